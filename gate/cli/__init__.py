@@ -1,0 +1,97 @@
+"""The `gate` command: one table of names, of which only the called one is imported."""
+
+import os
+import sys
+from importlib import import_module
+
+from gate.errors import GateError
+
+# name: ("module:function", summary). The function takes the remaining arguments and returns the exit code.
+COMMANDS = {
+    "demo": ("gate_seed.cli:demo", "Sync a made-up bank through a throwaway Postgres and audit the wire"),
+    "seed": ("gate_seed.cli:seed", "Create the made-up bank in a database"),
+    "bus": ("gate_bus.cli:bus", "Set up, inspect or prune the mailbox"),
+    "policy": ("gate_agents.cli.policy:policy", "Draft or check a masking policy"),
+    "producer": ("gate_agents.cli.producer:producer", "Answer requests on the bus with masked rows"),
+    "sync": ("gate_agents.cli.sync:sync", "Bring a target database in step with masked production"),
+    "verify-wire": ("gate_agents.cli.verify:verify_wire", "Audit every message that crossed the bus"),
+    "agent": ("gate_agents.cli.agent:agent", "Give an AI agent one role's tools and nothing else"),
+    "run": ("gate.cli.run:run", "Run a command, or filter stdin, and redact the output"),
+    "hook": ("gate.cli.hook:hook", "Answer a harness's pre-tool call (the harness runs this)"),
+    "mcp": ("gate.cli.mcp:mcp", "Proxy a stdio MCP server and redact what it sends"),
+    "init": ("gate.cli.install:init", "Install the hook in a harness, or wrap its MCP servers"),
+    "uninstall": ("gate.cli.install:uninstall", "Undo what init did"),
+    "protect": ("gate.cli.install:protect", "Hand the config and the hook's filter to root"),
+    "unprotect": ("gate.cli.install:unprotect", "Hand the config and the hook's filter back"),
+    "config": ("gate.cli.config:config", "Edit, print or create the config file"),
+    "validate": ("gate.cli.config:validate", "Check the config and the installed hooks"),
+    "list": ("gate.cli.config:list_tools", "List the guarded tools"),
+    "allowlist": ("gate.cli.config:allowlist", "Exempt columns from redaction by name"),
+    "enable": ("gate.cli.config:enable", "Turn redaction on"),
+    "disable": ("gate.cli.config:disable", "Turn redaction off"),
+    "scan": ("gate.cli.scan:scan", "Report which columns of a schema hold personal data"),
+    "retro": ("gate.cli.retro:retro", "Tally what has been redacted so far"),
+    "version": ("gate.cli:version", "Print gate's version"),
+}
+
+
+def main() -> int:
+    try:
+        code = _dispatch(sys.argv[1:])
+        sys.stdout.flush()
+        return code
+    except GateError as error:
+        return _fail(str(error), error.exit_code)
+    except KeyboardInterrupt:
+        return _fail("interrupted", 130)
+    except BrokenPipeError:
+        # Python flushes stdout once more at exit, which would fail again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except OSError as error:
+        return _fail(f"{error.filename or 'system error'}: {error.strerror or type(error).__name__}", 2)
+    except Exception as error:
+        return _fail(f"internal error: {_where(error)}. Please report it.", 2)
+
+
+def version(argv: list[str]) -> int:
+    from gate import __version__
+    from gate.cli.parsing import command_parser
+
+    command_parser("version", example="gate version").parse_args(argv)
+    print(f"gate {__version__}")
+    return 0
+
+
+def _dispatch(argv: list[str]) -> int:
+    if not argv or argv[0] in ("-h", "--help", "help"):
+        print(_usage(), file=sys.stdout if argv else sys.stderr)
+        return 0 if argv else 2
+    name = "version" if argv[0] in ("-V", "--version") else argv[0]
+    if name not in COMMANDS:
+        from difflib import get_close_matches
+
+        hint = "".join(f" Did you mean '{close}'?" for close in get_close_matches(name, COMMANDS, n=1))
+        raise GateError(f"no command '{name}'.{hint} See 'gate --help'.")
+    module, function = COMMANDS[name][0].split(":")
+    code: int = getattr(import_module(module), function)(argv[1:])
+    return code
+
+
+def _usage() -> str:
+    commands = "\n".join(f"  {name:<13}{summary}" for name, (_, summary) in COMMANDS.items())
+    return f"usage: gate COMMAND [--help] ...\n\n{commands}\n\nexample:\n  gate demo"
+
+
+def _where(error: Exception) -> str:
+    """An unexpected error's own text may quote data, so only its type and place are shown."""
+    from traceback import extract_tb
+
+    frame = extract_tb(error.__traceback__)[-1]
+    return f"{type(error).__name__} at {frame.filename}:{frame.lineno}"
+
+
+def _fail(message: str, code: int) -> int:
+    for line in message.splitlines():
+        print(f"gate: {line}", file=sys.stderr)
+    return code

@@ -1,0 +1,1 @@
+"""The redactor's config file: its model, loading and editing."""

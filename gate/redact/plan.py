@@ -1,0 +1,16 @@
+"""What SQL lineage tells the redactor. Kept apart so that reading a plan does not import sqlglot."""
+
+from typing import NamedTuple
+
+
+class Output(NamedTuple):
+    name: str | None  # as the client will print it, if that is known
+    type: str | None  # the placeholder type when the column comes from PII
+
+
+class Plan(NamedTuple):
+    results: tuple[tuple[Output, ...], ...] = ()  # the output columns of each statement that returns rows
+    tables: tuple[str, ...] = ()  # context for names: `name` is PII in customers, not in products
+    wildcard: bool = False  # a `*` was not expanded, so positions are unknown
+    unsure: bool = False  # PII is mentioned but could not be followed: redact every cell
+    warnings: tuple[str, ...] = ()
