@@ -1,0 +1,1 @@
+"""The commands of the producer, the consumer and their agents."""

@@ -1,0 +1,10 @@
+-- name: settings
+-- Values travel as text, so every end must write and read them alike, whatever its own defaults are.
+-- With row_security off, a policy that would hide rows raises an error instead.
+SELECT set_config(name, value, false)
+FROM (VALUES
+    ('DateStyle', 'ISO, YMD'), ('IntervalStyle', 'postgres'), ('TimeZone', 'UTC'), ('extra_float_digits', '3'),
+    ('bytea_output', 'hex'), ('lc_monetary', 'C'), ('xmloption', 'content'), ('array_nulls', 'on'),
+    ('standard_conforming_strings', 'on'), ('row_security', 'off'), ('jit', 'off'),
+    ('statement_timeout', '0'), ('idle_in_transaction_session_timeout', '0')
+) AS setting (name, value);

@@ -1,0 +1,79 @@
+import os
+import secrets
+import subprocess
+import sys
+from pathlib import Path
+
+import psycopg
+import pytest
+from hypothesis import settings
+
+from gate_seed.postgres import find_binaries, throwaway
+
+settings.register_profile("gate", derandomize=True, deadline=None, database=None)
+settings.load_profile("gate")
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with throwaway() as server:
+        yield server
+
+
+@pytest.fixture
+def admin(postgres):
+    """Runs a statement as superuser, and its `undo` when the test ends."""
+    undos = []
+    with psycopg.connect(postgres.url(), autocommit=True) as connection:
+
+        def run(statement, undo):
+            connection.execute(statement)
+            undos.append(undo)
+
+        yield run
+        # Databases first: a role cannot go while it owns something.
+        for undo in sorted(undos, key=lambda undo: "DATABASE" not in undo):
+            connection.execute(undo)
+
+
+@pytest.fixture
+def database(postgres, admin):
+    """Makes a fresh database, runs the given SQL in it and returns its URL."""
+
+    def create(sql=""):
+        name = f"gate_test_{secrets.token_hex(6)}"
+        admin(f"CREATE DATABASE {name} TEMPLATE template0", undo=f"DROP DATABASE {name} WITH (FORCE)")
+        if sql:
+            with psycopg.connect(postgres.url(name), autocommit=True) as connection:
+                connection.execute(sql)
+        return postgres.url(name)
+
+    return create
+
+
+@pytest.fixture
+def bare_environment(tmp_path):
+    """A throwaway HOME and a PATH that holds gate and psql. Nothing else of the caller's."""
+    home = tmp_path / "home"
+    home.mkdir(exist_ok=True)
+    folders = [Path(sys.executable).parent, find_binaries(), os.environ["PATH"]]
+    return {"HOME": str(home), "PATH": os.pathsep.join(str(folder) for folder in folders if folder)}
+
+
+@pytest.fixture
+def gate(bare_environment, tmp_path):
+    """Runs the real command."""
+
+    def run(*arguments, env=None, stdin="", cwd=None, timeout=120):
+        return subprocess.run(
+            [Path(sys.executable).with_name("gate"), *map(str, arguments)],
+            env={**bare_environment, **(env or {})},
+            input=stdin,
+            cwd=cwd or tmp_path,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=timeout,
+        )
+
+    run.home = Path(bare_environment["HOME"])
+    return run
