@@ -1,0 +1,210 @@
+"""Finds the config file and checks every entry in it. This runs on each `gate run` and `gate hook`."""
+
+import os
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from gate.config.model import Config, Mcp, Pattern, Pii, Stats, Tool
+from gate.yaml_file import Data, Keys, YamlFile, suggestion
+
+VERSION = 1
+
+# Turns one entry into its value, or raises ValueError with the rest of a sentence about it.
+Reader = Callable[[YamlFile, Keys, Data], Any]
+
+
+def config_path() -> str:
+    return os.environ.get("GATE_CONFIG") or os.path.expanduser("~/.config/gate/config.yaml")
+
+
+def load_config() -> Config:
+    """The config in force. A missing file means the defaults, which guard no tools."""
+    path = config_path()
+    try:
+        # Only absence counts: a dangling link or a closed folder must not switch gate off.
+        os.lstat(path)
+    except FileNotFoundError:
+        return Config()
+    except OSError:
+        pass
+    return parse_config(YamlFile.read(path))
+
+
+def parse_config(file: YamlFile) -> Config:
+    fields = _read(_CONFIG, file, (), file.data) or {}
+    file.check()
+    fields.pop("version", None)
+    return Config(**fields)
+
+
+def _read(reader: Reader, file: YamlFile, keys: Keys, data: Data) -> Any:
+    try:
+        return None if data is None else reader(file, keys, data)
+    except ValueError as error:
+        file.complain(keys, f"{_label(keys)} {error}")
+        return None
+
+
+def _label(keys: Keys) -> str:
+    return ".".join(key for key in keys if isinstance(key, str)) or "the file"
+
+
+def _entries(data: Data) -> dict[str, Data]:
+    if not isinstance(data, dict):
+        raise ValueError("must hold 'key: value' lines, with a space after each colon.")
+    return data
+
+
+def _section(readers: Mapping[str, Reader], build: Callable[..., Any] = dict) -> Reader:
+    def read(file: YamlFile, keys: Keys, data: Data) -> Any:
+        fields = {}
+        for key, entry in _entries(data).items():
+            if key not in readers:
+                file.complain((*keys, key), f"unknown key '{_label((*keys, key))}'. {_hint(key, readers)}")
+            elif (value := _read(readers[key], file, (*keys, key), entry)) is not None:
+                fields[key] = value
+        return build(**fields)
+
+    return read
+
+
+def _hint(key: str, readers: Mapping[str, Reader]) -> str:
+    homes = {"pii": Pii._fields, "mcp": Mcp._fields, "tools.NAME": Tool._fields}
+    for home, fields in homes.items():
+        if key in fields:
+            return f"It belongs under '{home}'; check the indentation."
+    return suggestion(key, readers)
+
+
+def _text(file: YamlFile, keys: Keys, data: Data) -> str:
+    if not isinstance(data, str):
+        raise ValueError("must be text. Put it in quotes.")
+    return data
+
+
+def _word(file: YamlFile, keys: Keys, data: Data) -> str:
+    return _text(file, keys, data).strip()
+
+
+def _choice(*choices: str) -> Reader:
+    def read(file: YamlFile, keys: Keys, data: Data) -> str:
+        word = _word(file, keys, data).lower()
+        if word not in choices:
+            raise ValueError(f"cannot be '{word}'. {suggestion(word, choices)}")
+        return word
+
+    return read
+
+
+def _flag(file: YamlFile, keys: Keys, data: Data) -> bool:
+    word = str(data).strip().lower()
+    if word not in ("true", "yes", "on", "false", "no", "off"):
+        raise ValueError("must be true or false.")
+    return word in ("true", "yes", "on")
+
+
+def _number(kind: Callable[[str], float], low: float, high: float, wanted: str) -> Reader:
+    def read(file: YamlFile, keys: Keys, data: Data) -> float:
+        try:
+            if low <= (number := kind(str(data))) <= high:
+                return number
+        except ValueError:
+            pass
+        raise ValueError(f"must be {wanted}.")
+
+    return read
+
+
+def _texts(file: YamlFile, keys: Keys, data: Data) -> tuple[str, ...]:
+    if not isinstance(data, list):
+        raise ValueError("must be a list, such as [a, b].")
+    items = (_read(_text, file, (*keys, index), item) for index, item in enumerate(data))
+    return tuple(item for item in items if item is not None)
+
+
+def _columns(file: YamlFile, keys: Keys, data: Data) -> frozenset[str]:
+    return frozenset(name.strip().lower() for name in _texts(file, keys, data)) - {""}
+
+
+def _tools(file: YamlFile, keys: Keys, data: Data) -> dict[str, Tool]:
+    tools = {}
+    for name, entry in _entries(data).items():
+        where = (*keys, name)
+        if name.split() != [name] or "/" in name:
+            file.complain(where, f"tool '{name}' would never match. Use the program's bare name, as in psql.")
+        tools[name] = tool = _read(_TOOL, file, where, entry) or Tool()
+        for key in ("json_tool", "json_sql_path"):
+            if getattr(tool, key) and not tool.sql_arg:
+                file.complain((*where, key), f"{_label((*where, key))} needs sql_arg beside it.")
+    return tools
+
+
+def _regex(file: YamlFile, keys: Keys, data: Data) -> str:
+    import re2
+
+    regex = _text(file, keys, data)
+    if "\b" in regex:
+        raise ValueError(r"holds a backspace, which is what \b means in double quotes. Use single quotes.")
+    options = re2.Options()
+    options.log_errors = False
+    try:
+        re2.compile(regex, options)
+    except re2.error as error:
+        reason = error.args[0].decode(errors="replace")
+        raise ValueError(f"is not a valid RE2 pattern: {reason}.") from None
+    return regex
+
+
+def _patterns(file: YamlFile, keys: Keys, data: Data) -> tuple[Pattern, ...]:
+    patterns = []
+    for name, entry in _entries(data).items():
+        fields = _read(_PATTERN, file, (*keys, name), entry) or {}
+        if len(fields) == 2:
+            patterns.append(Pattern(name, **fields))
+        for key in ("regex", "confidence"):
+            if entry is None or (isinstance(entry, dict) and entry.get(key) is None):
+                file.complain((*keys, name), f"{_label((*keys, name))} needs a {key}.")
+    return tuple(patterns)
+
+
+def _pii(**fields: Any) -> Pii:
+    if "column_names" in fields:
+        if "column_denylist" in fields:
+            raise ValueError("has both column_denylist and its old name, column_names. Merge them.")
+        fields["column_denylist"] = fields.pop("column_names")
+    return Pii(**fields)
+
+
+_FRACTION = _number(float, 0, 1, "a number from 0 to 1, such as 0.8")
+_PATTERN = _section({"regex": _regex, "confidence": _FRACTION})
+_TOOL = _section(
+    {"sql_arg": _word, "json_sql_path": _word, "json_tool": _word, "extra_args": _texts, "pipe": _text}, Tool
+)
+_PII = {
+    "column_denylist": _columns,
+    "column_names": _columns,
+    "column_allowlist": _columns,
+    "action": _choice("redact", "warn", "reject"),
+    "wildcard_policy": _choice("warn", "reject"),
+    "patterns": _patterns,
+    "confidence_threshold": _FRACTION,
+    "column_name_boost": _FRACTION,
+    "redaction": _text,
+    "include_summary": _flag,
+    "hash_values": _flag,
+    "hash_salt": _text,
+}
+_MCP = {
+    "redact_tool_results": _flag,
+    "max_payload_bytes": _number(int, 1, 2**62, "a whole number of bytes, such as 5242880"),
+}
+_CONFIG = _section(
+    {
+        "version": _number(int, VERSION, VERSION, f"{VERSION}. A later format needs a later gate"),
+        "enabled": _flag,
+        "tools": _tools,
+        "pii": _section(_PII, _pii),
+        "mcp": _section(_MCP, Mcp),
+        "stats": _section({"enabled": _flag}, Stats),
+    }
+)
