@@ -1,0 +1,120 @@
+"""What a column holds, judged by its name and by the table or key above it."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from gate.detect.vocabulary import ABOUT, CATEGORIES, FLAGS, GLUE, NEUTRAL, OWNERS, THINGS
+
+__all__ = ["Category", "about_people", "classify"]
+
+_CONFIDENCE = {"anywhere": 0.95, "last": 0.85, "owned": 0.8}
+_LONGEST_PHRASE = 4  # words
+_LONGEST_WORD = 40  # letters; anything longer is data, and is not cut into words
+
+
+class Category(NamedTuple):
+    kind: str  # picks the mask
+    type: str  # names the placeholder
+    group: str
+    tier: str  # critical, elevated or standard
+    confidence: float
+
+
+class _Phrase(NamedTuple):
+    category: Category
+    strength: str
+    owners: frozenset[str]
+
+
+@lru_cache(maxsize=16384)
+def classify(name: str, parent: str = "") -> Category | None:
+    """The personal data that column or key `name` holds, if any. `parent` is its table or parent key."""
+    path, _, leaf = name.rpartition(".")
+    if path and (category := classify(leaf, path.rpartition(".")[2])):
+        return category
+    words = split(name)
+    if len(words) > 1 and words[0] in FLAGS and "".join(words) not in _phrases():
+        return None
+    above = _subject(parent)
+    # English puts the head noun last, so the rightmost phrase decides, and then the longest.
+    for end in range(len(words), 0, -1):
+        for start in range(max(0, end - _LONGEST_PHRASE), end):
+            phrase = _phrases().get(_singular("".join(words[start:end])))
+            if phrase and _counts(phrase, words[:start], words[end:], above):
+                return phrase.category
+    return None
+
+
+def about_people(columns: Iterable[str]) -> bool:
+    """Whether a record with no table name describes a person, so that "person" can stand as its parent."""
+    telling = ("email", "phone", "dob", "ssn", "national_id", "passport", "gender", "salary", "last_name")
+    return any(category.kind in telling for category in map(classify, columns) if category)
+
+
+def split(name: str) -> list[str]:
+    """The words of a name, in lower case and in the singular. Digits and accents are dropped."""
+    if not name.isascii():
+        from unicodedata import normalize
+
+        name = re.sub("[\u0300-\u036f]", "", normalize("NFKD", name.replace("ß", "ss")))
+    parts = re.findall(r"[A-Z]{2,}s(?![a-z])|IPv|[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name.replace("'s", "s"))
+    return [_singular(word) for part in parts for word in _cut(part.lower())]
+
+
+def _counts(phrase: _Phrase, before: Sequence[str], after: Sequence[str], above: str) -> bool:
+    if phrase.strength == "anywhere":
+        return ABOUT.isdisjoint(after)
+    if not NEUTRAL.issuperset(after):
+        return False
+    qualifiers = [word for word in before if word not in NEUTRAL]
+    owner = qualifiers[-1] if qualifiers else above
+    if phrase.strength == "last":
+        return owner not in THINGS
+    return owner in phrase.owners
+
+
+@lru_cache(maxsize=1024)
+def _subject(parent: str) -> str:
+    """What a table is about: `customer` for public.customer_list, `order` for customer_orders."""
+    words = [word for word in split(parent.rpartition(".")[2]) if word not in NEUTRAL]
+    return words[-1] if words else ""
+
+
+def _singular(word: str) -> str:
+    if word in _known() or not word.endswith("s"):
+        return word
+    return next((stem for stem in (word[:-1], word[:-2], word[:-3] + "y") if stem in _known()), word)
+
+
+@lru_cache(maxsize=16384)
+def _cut(word: str) -> tuple[str, ...]:
+    """Cut a run-together name into as few known words as it takes; leave it whole if there is no way."""
+    if _singular(word) in _known() or len(word) > _LONGEST_WORD:
+        return (word,)
+    best: dict[int, tuple[str, ...]] = {0: ()}
+    for end in range(2, len(word) + 1):
+        cuts = [
+            (*head, word[at:end]) for at, head in best.items() if end - at > 1 and word[at:end] in _known()
+        ]
+        if cuts:
+            best[end] = min(cuts, key=len)
+    return best.get(len(word)) or (word,)
+
+
+@cache
+def _phrases() -> dict[str, _Phrase]:
+    phrases = {}
+    for (group, tier), entries in CATEGORIES.items():
+        for entry in entries:
+            for strength, confidence in _CONFIDENCE.items():
+                category = Category(entry.kind, entry.type, group, tier, confidence)
+                spellings = getattr(entry, strength).replace("_", "").split()
+                phrases.update(dict.fromkeys(spellings, _Phrase(category, strength, OWNERS[entry.owners])))
+    return phrases
+
+
+@cache
+def _known() -> frozenset[str]:
+    return frozenset(_phrases()).union(ABOUT, FLAGS, GLUE, NEUTRAL, THINGS, *OWNERS.values())

@@ -1,0 +1,213 @@
+"""The words that `names` knows. A phrase matches however it is spelt: birth_date, BirthDate, BIRTHDATE."""
+
+from typing import NamedTuple
+
+
+class Entry(NamedTuple):
+    kind: str
+    type: str
+    anywhere: str  # counts beside any other word
+    last: str = ""  # counts as the last word, unless it is said of a thing: `address`, not `bind_address`
+    owned: str = ""  # counts only when said of one of `owners`: `customer.name`, not `product.name`
+    owners: str = "people"
+
+
+# (group, tier): entries. Phrases are separated by spaces, and their words by underscores.
+# fmt: off
+CATEGORIES = {
+    ("Names", "elevated"): (
+        Entry("first_name", "name", "first_name given_name fore_name christian_name name_first fname "
+              "first_nm vorname prenom voornaam primer_nombre", owned="first given"),
+        Entry("middle_name", "name", "middle_name second_name mname patronymic", owned="middle"),
+        Entry("last_name", "name", "last_name family_name surname maiden_name name_last lname last_nm "
+              "nachname familienname apellido cognome sobrenome achternaam", owned="last family"),
+        Entry("full_name", "name", "legal_name preferred_name real_name birth_name nick_name name_on_card "
+              "card_holder account_holder contact_person", "full_name bill_to ship_to sold_to attention attn",
+              "name nm display_name alias nom nombre nome naam"),
+        Entry("initials", "name", "middle_initial", "initials"),
+        Entry("salutation", "salutation", "salutation honorific title_of_courtesy name_prefix name_suffix"),
+    ),
+    ("Contact", "elevated"): (
+        Entry("email", "email", "email e_mail mail_address correo courriel",
+              "mail bcc reply_to mail_from mail_to", "from to cc sender recipient", "messages"),
+        Entry("phone", "phone", "phone telephone cell_phone msisdn mobile_number mobile_no cell_number "
+              "cell_no contact_number contact_no fax landline whatsapp telefon telefono telefone",
+              "mobile tel telecom caller_id", "cell pager"),
+        Entry("contact", "address", "", "contact_info contact_details contact_information"),
+    ),
+    ("Address and location", "elevated"): (
+        Entry("street", "address", "street address_line addr_line house_number house_no po_box strasse "
+              "direccion endereco indirizzo", "address addr adresse apartment",
+              "line apt suite unit building", "addresses"),
+        Entry("postcode", "address", "post_code postal_code zip_code post_cd postal_cd postleitzahl "
+              "codigo_postal code_postal eircode", "zip postal plz cep"),
+        Entry("city", "address", "", "home_town", "city town suburb village locality district", "addresses"),
+        Entry("state", "address", "", "", "state province county region", "addresses"),
+        Entry("country", "address", "", "", "country", "addresses"),
+        Entry("gps", "gps", "latitude longitude geo_location lat_lng lat_lon lat_long",
+              "gps lat lng lon geohash", "coordinates coords location geo"),
+    ),
+    ("Birth", "critical"): (
+        Entry("dob", "dob", "dob date_of_birth birth_date birth_day birth_dt date_birth born_on born_at "
+              "birth_year year_of_birth birth_month birth_time geburtsdatum fecha_nacimiento "
+              "fecha_de_nacimiento date_naissance date_de_naissance data_nascimento", "birth born bday yob"),
+        Entry("birthplace", "lob", "birth_place place_of_birth birth_city birth_country city_of_birth "
+              "country_of_birth birth_location location_of_birth"),
+        Entry("death_date", "dob", "date_of_death death_date deceased_date"),
+    ),
+    ("Government ids", "critical"): (
+        Entry("ssn", "ssn", "ssn social_security soc_sec itin"),
+        Entry("tax_id", "tax_id", "tax_id tax_number tax_no tax_file_number taxpayer_id tax_identification "
+              "tax_identifier tfn ird_number vat_number vat_id steuer_id codice_fiscale fiscal_code cpf",
+              "tin ein abn ird utr nif cnpj"),
+        Entry("national_id", "national_id", "national_id national_identifier national_identity nino "
+              "national_insurance ni_number social_insurance aadhaar aadhar nric personnummer pesel curp "
+              "government_id gov_id id_card identity_card identity_number citizen_id voter_id personal_id "
+              "identity_document pps_number", "sin nin dni nie bsn cpr hetu",
+              "id_number id_no identification document_number"),
+        Entry("passport", "passport", "passport"),
+        Entry("license", "license", "driver_license drivers_license driver_licence drivers_licence "
+              "driving_license driving_licence dl_number", "license_number licence_number license_no",
+              "license licence"),
+        Entry("visa", "visa", "visa_number visa_no", owned="visa"),
+        Entry("resident_id", "resident_id", "resident_id resident_number residence_permit green_card"),
+        Entry("immigration_id", "immigration_id", "immigration_id immigration_number immigration_status "
+              "alien_number alien_registration"),
+        Entry("vehicle", "license", "license_plate licence_plate number_plate plate_number", "vin"),
+    ),
+    ("Financial", "critical"): (
+        Entry("credit_card", "credit_card", "credit_card debit_card card_number card_num card_no cc_number "
+              "cc_num cc_no", "pan", "number last last_four last_digits", "cards"),
+        Entry("cvv", "cvv", "cvv cvc card_verification", "security_code"),
+        Entry("card_expiry", "expiry", "", "", "expiry expiration exp exp_month exp_year expiry_date "
+              "expiry_month expiry_year expiration_date expiration_month expiration_year exp_date", "cards"),
+        Entry("bank_account", "bank_account", "bank_account bank_acct account_number account_num account_no "
+              "acct_number acct_num acct_no bban clabe kontonummer"),
+        Entry("routing_number", "bank_account", "routing_number routing_no sort_code transit_number",
+              "bsb aba ifsc"),
+        Entry("iban", "iban", "iban"),
+        Entry("swift", "swift", "swift_code swift_bic", "bic swift"),
+        Entry("credit_score", "financial", "credit_score fico net_worth"),
+        Entry("wallet", "financial", "wallet_address bitcoin_address btc_address"),
+    ),
+    ("Health", "critical"): (
+        Entry("medical_id", "medical", "mrn medical_record patient_number nhs_number nhs_no nhi "
+              "medicare medicaid insurance_number health_insurance health_card", "nhs policy_number"),
+        Entry("medical", "medical", "diagnosis diagnoses medication prescription allergy allergies icd "
+              "medical_history medical_condition medical_notes clinical_notes blood_type blood_group "
+              "blood_pressure lab_result immunization vaccination", "medical symptom",
+              "treatment condition procedure"),
+        Entry("health", "health", "disability disability_status health_condition mental_health pregnancy "
+              "hiv hiv_status", "bmi", "health health_status weight height"),
+        Entry("npi", "npi", "npi dea_number"),
+    ),
+    ("Biometric", "critical"): (
+        Entry("biometric", "biometric", "biometric voice_print face_print face_encoding face_embedding "
+              "face_template iris_scan retina_scan fingerprint_template genotype", "dna",
+              "fingerprint signature"),
+    ),
+    ("Credentials", "critical"): (
+        Entry("password", "password", "password passwd pass_phrase passcode passwort security_answer "
+              "secret_answer recovery_code backup_code", "pwd pin otp", "pass pw salt"),
+        Entry("auth_token", "auth_token", "api_key secret_key private_key access_key signing_key auth_key "
+              "encryption_key license_key session_key client_secret access_token refresh_token auth_token "
+              "api_token id_token session_token secret_token",
+              "token secret jwt bearer authorization cookie credential"),
+    ),
+    ("Employment", "elevated"): (
+        Entry("salary", "salary", "salary salaries wage gross_pay net_pay base_pay pay_rate annual_income "
+              "monthly_income household_income", "compensation", "income pay bonus earnings hourly_rate"),
+    ),
+    ("Employment", "standard"): (
+        Entry("job_title", "job_title", "job_title occupation profession", owned="title designation job"),
+        Entry("employer", "employer", "", "employer employer_name", "company company_name workplace"),
+        Entry("staff_number", "id", "employee_number employee_no staff_number student_number badge_number "
+              "payroll_number"),
+    ),
+    ("Family", "elevated"): (
+        Entry("next_of_kin", "next_of_kin", "next_of_kin", "spouse"),
+        Entry("emergency_contact", "emergency_contact", "emergency_contact"),
+    ),
+    ("Demographics", "elevated"): (
+        Entry("ethnicity", "demographic", "ethnicity ethnic_group ethnic_origin", owned="race caste"),
+        Entry("belief", "demographic", "religion political_affiliation political_party union_membership"),
+        Entry("sexual_orientation", "demographic", "sexual_orientation sexuality"),
+        Entry("criminal_record", "demographic", "criminal_record criminal_history"),
+    ),
+    ("Demographics", "standard"): (
+        Entry("gender", "gender", "gender pronoun", "sex"),
+        Entry("nationality", "nationality", "nationality citizenship country_of_citizenship"),
+        Entry("marital_status", "demographic", "marital_status civil_status"),
+        Entry("age", "demographic", "", owned="age"),
+    ),
+    ("Online identifiers", "standard"): (
+        Entry("username", "username", "user_name login_name screen_name", owned="login login_id handle nick"),
+        Entry("social_profile", "username", "", "twitter facebook linkedin instagram skype telegram",
+              "website homepage blog"),
+        Entry("ip", "ip", "ip_address ip_addr remote_addr remote_address forwarded_for", "ip ipv"),
+        Entry("mac_address", "mac_address", "mac_address mac_addr"),
+        Entry("device_id", "id", "imei imsi idfa udid advertising_id device_fingerprint"),
+        Entry("photo", "photo", "profile_picture profile_photo profile_image profile_pic headshot selfie",
+              owned="photo picture avatar image portrait"),
+    ),
+}
+# fmt: on
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+OWNERS = {
+    "people": _words(
+        "person people persons individual human user appuser customer cust client member employee emp staff "
+        "patient contact student teacher instructor author owner manager supervisor applicant candidate "
+        "guest passenger traveler traveller buyer seller payer payee sender recipient receiver beneficiary "
+        "holder borrower guarantor signer signatory subscriber donor volunteer attendee participant visitor "
+        "resident citizen voter lead prospect doctor physician nurse practitioner driver rider courier actor "
+        "player mother father spouse wife husband guardian kin dependent sibling friend witness insured "
+        "claimant landlord assignee reporter reviewer committer creator approver requester salesperson rep "
+        "profile personal personnel bill billing ship shipping address card cardholder invitee referrer "
+        "kunde cliente usuario utilisateur"
+    ),
+    "addresses": _words("address addr home residence residential mailing postal bill billing ship shipping"),
+    "cards": _words("card cc creditcard"),
+    "messages": _words("email mail sent"),
+}
+
+# Words that make an ambiguous word technical: bind_address, page_token, repository.full_name.
+THINGS = _words(
+    "bind listen listener listening server host socket memory mem base virtual start end return load proxy "
+    "gateway broker service node cluster contract pod network interface endpoint upstream backend pointer "
+    "symbol register page next prev previous continuation pagination sync cursor input output prompt "
+    "completion total max min cached cache reasoning idempotency lexer repo repository package module class "
+    "file archive gpio avg version product"
+)
+
+# A name that starts with one of these is a flag or a count.
+FLAGS = _words(
+    "is has have can should allow allows show hide use uses enable disable require requires need needs "
+    "send notify include accept accepts receive wants num count n nb total no non"
+)
+
+# After a telling phrase, these say that the column is about the data and does not hold it.
+ABOUT = _words(
+    "id uuid guid fk pk sk key count cnt total type kind category class status state flag enum verified "
+    "confirmed validated valid invalid enabled disabled required allowed visible visibility public opt optin "
+    "optout consent subscribed sent at on date time timestamp ts updated changed created modified expires "
+    "expired expiry expiration ttl length len size format template subject campaign provider method policy "
+    "setting preference frequency notification promotion attempts limit usage used brand network issuer "
+    "response check error regex pattern label field column index strength algorithm version source bounced "
+    "domain mode style config scope model service server host port queue set present exists score rate "
+    "remaining interval timeout days unit currency"
+)
+
+# After a telling phrase, these leave its meaning alone.
+NEUTRAL = _words(
+    "number num no nr nbr code cd value val text txt str string raw plain full hash hashed digest encrypted "
+    "enc normalized normalised formatted canonical lower old new primary secondary alt home work list json "
+    "data info details url uri path line name amount usd handle v one two ext extension"
+)
+
+# Known only so that run-together names can be cut apart.
+GLUE = _words("of by last current office business company order invoice account payment reset sales")
