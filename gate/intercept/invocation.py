@@ -57,6 +57,7 @@ MENTIONS = frozenset(
     """.split()  # noqa: SIM905
 )
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
+_ESCAPED_SPACE = re.compile(r"\\[nt]")
 _KEYWORDS = ("!", "{", "if", "then", "elif", "else", "while", "until", "do", "exec")
 _SEPARATORS = ";&|()`\n"
 _MAX_DEPTH = 8
@@ -69,6 +70,7 @@ def find_tools(argv: Sequence[str], tools: Collection[str]) -> list[Invocation]:
 
 def named_tools(text: str, tools: Collection[str]) -> list[str]:
     """The tools that stand in the text as a word of their own, or at the end of a path."""
+    text = f"{text} {_ESCAPED_SPACE.sub(' ', text)}"
     return [
         tool
         for tool in tools

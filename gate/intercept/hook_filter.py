@@ -1,0 +1,79 @@
+"""The `sh` filter that harnesses call. It spares unrelated commands the start of Python."""
+
+import json
+import os
+import re
+import shlex
+import sys
+import time
+from collections.abc import Collection
+
+from gate.config.load import config_path, load_config
+from gate.config.model import Config
+from gate.files import write_atomic
+
+PLACE = ".config/gate/hook.sh"  # under the home folder
+# Some shells compare file times in whole seconds. A config this new could change again unnoticed.
+SETTLE_SECONDS = 2
+
+
+def filter_path() -> str:
+    return os.path.expanduser(f"~/{PLACE}")
+
+
+def gate_command() -> list[str]:
+    """How to start this very gate, whatever is on the PATH."""
+    if os.path.basename(sys.argv[0]) == "gate":
+        return [os.path.abspath(sys.argv[0])]
+    # Without -P, a folder named gate in the agent's project would be run instead.
+    return [sys.executable, "-P", "-m", "gate"]
+
+
+def config_time() -> int | None:
+    """Take this before loading the config, so that an edit in between leaves the filter out of date."""
+    try:
+        return os.stat(config_path()).st_mtime_ns
+    except OSError:
+        return None
+
+
+def build(path: str) -> Config:
+    modified, config = config_time(), load_config()
+    write(path, config.tools, modified)
+    return config
+
+
+def write(path: str, tools: Collection[str], modified: int | None) -> None:
+    text = _render(tools)
+    if _read(path) != text:
+        write_atomic(path, text)
+    if modified is not None:
+        settled = abs(time.time_ns() - modified) > SETTLE_SECONDS * 10**9
+        stamp = modified if settled else modified - SETTLE_SECONDS * 10**9
+        if os.stat(path).st_mtime_ns != stamp:
+            os.utime(path, ns=(stamp, stamp))
+
+
+def last_known_tools(path: str) -> list[str]:
+    listed = re.search(r"^# tools: (\[.*\])$", _read(path), re.MULTILINE)
+    return json.loads(listed[1]) if listed else []
+
+
+def _render(tools: Collection[str]) -> str:
+    bare = (re.sub(r"""['"\\]""", "", tool) for tool in tools)
+    fields = {
+        "TOOLS": json.dumps(list(tools)),
+        "CONFIG": shlex.quote(os.path.realpath(config_path())),
+        "PATTERNS": " | ".join(f"*'{name}'*" for name in bare) or "''",
+        "GATE": shlex.join(gate_command()),
+    }
+    with open(os.path.join(os.path.dirname(__file__), "hook_filter.sh"), encoding="utf-8") as template:
+        return re.sub(r"@([A-Z]+)@", lambda field: fields[field[1]], template.read())
+
+
+def _read(path: str) -> str:
+    try:
+        with open(path, encoding="utf-8", errors="replace") as file:
+            return file.read()
+    except FileNotFoundError:
+        return ""

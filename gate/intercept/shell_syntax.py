@@ -1,0 +1,118 @@
+"""Parses a shell line with tree-sitter, and gives up wherever tree-sitter is known to differ from bash."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+
+import tree_sitter_bash
+from tree_sitter import Language, Node, Parser
+
+UNKNOWN = "$"  # stands for what an expansion will give
+
+_PARSER = Parser(Language(tree_sitter_bash.language()))
+_EXPANSIONS = ("expansion", "simple_expansion", "command_substitution", "process_substitution")
+_TEXT = ("word", "regex", "extglob_pattern", "string_content", "heredoc_content", "heredoc_body")
+_RESERVED = re.compile(r"[{}!]|coproc|if|then|elif|else|fi|for|while|until|do|done|case|esac|function")
+_SUBSTITUTION = re.compile(rb"`|\$\(")
+_ESCAPED = re.compile(rb"\\.", re.DOTALL)
+_WORD_GAP = re.compile(rb"((\\\n)*[ \t]([ \t]|\\\n)*)?")
+
+
+class Unclear(Exception):
+    """The line cannot be taken apart with certainty."""
+
+
+def parse(source: bytes) -> list[Node]:
+    """Every node of the line's tree."""
+    nodes = _nodes(source)
+    # tree-sitter takes the keyword `time` for a program and loses what follows it.
+    if timers := [word for node in nodes if node.type == "command" for word in _timer(node)]:
+        source = blank(source, timers)
+        nodes = _nodes(source)
+    if nodes[0].has_error or any(_misread(node, source) for node in nodes):
+        raise Unclear
+    return nodes
+
+
+def words(command: Node) -> list[Node]:
+    return command.children_by_field_name("name") + command.children_by_field_name("argument")
+
+
+def stray_words(nodes: list[Node]) -> Iterator[Node]:
+    """Words after a redirection, as in `sudo 2>&1 psql`. They hang on the redirection, not the command."""
+    for node in nodes:
+        if node.type.endswith("_redirect"):
+            closes = any(child.type in (">&-", "<&-") for child in node.children)
+            yield from node.children_by_field_name("destination")[0 if closes else 1 :]
+            yield from node.children_by_field_name("argument")
+
+
+def function_names(nodes: list[Node]) -> list[Node]:
+    definitions = (node for node in nodes if node.type == "function_definition")
+    return [name for node in definitions for name in node.children_by_field_name("name")]
+
+
+def text(node: Node) -> str:
+    return (node.text or b"").decode()
+
+
+def spelling(word: Node) -> str:
+    """The word as written, with UNKNOWN in place of each expansion."""
+    if word.type in _EXPANSIONS:
+        return UNKNOWN
+    written, spelt, at = word.text or b"", "", 0
+    for child in word.children:
+        spelt += written[at : child.start_byte - word.start_byte].decode() + spelling(child)
+        at = child.end_byte - word.start_byte
+    return spelt + written[at:].decode()
+
+
+def blank(source: bytes, nodes: Iterable[Node], offset: int = 0) -> bytes:
+    """The source with spaces in place of these nodes, so that every other byte keeps its position."""
+    blanked = bytearray(source)
+    for node in nodes:
+        blanked[node.start_byte - offset : node.end_byte - offset] = b" " * (node.end_byte - node.start_byte)
+    return bytes(blanked)
+
+
+def _nodes(source: bytes) -> list[Node]:
+    nodes = [_PARSER.parse(source).root_node]
+    for node in nodes:
+        nodes.extend(node.children)
+    return nodes
+
+
+def _timer(command: Node) -> list[Node]:
+    first = [text(child) for child in command.children[:3]]
+    length = 2 if first[:2] == ["time", "-p"] else 1
+    is_keyword = first[0] == "time" and len(first) > length and not first[length].startswith("-")
+    return command.children[:length] if is_keyword else []
+
+
+def _misread(node: Node, source: bytes) -> bool:
+    written = source[node.start_byte : node.end_byte] if node.type in _TEXT else b""
+    match node.type:
+        case "command_name":
+            return bool(_RESERVED.fullmatch(text(node)))
+        case "command" | "file_redirect" | "declaration_command" | "unset_command":
+            gaps = (source[left.end_byte : right.start_byte] for left, right in pairwise(node.children))
+            return not all(map(_WORD_GAP.fullmatch, gaps)) or any(
+                child.type == "subshell" for child in node.children
+            )
+        case "comment":
+            return source[: node.start_byte][-1:] not in b" \t\n;&|("
+        case "command_substitution":  # bash reads the text between backticks twice
+            return text(node).lstrip()[0] == "`" and bool(re.search(r"[`\\]", text(node).lstrip()[1:-1]))
+        case "``":
+            return True
+        case "heredoc_body" | "heredoc_content" if _is_quoted_heredoc(node):
+            return False
+        case "word" if b"\n" in _ESCAPED.sub(b"", written):
+            return True
+    unparsed = blank(written, node.children, node.start_byte) if written else b""
+    return bool(_SUBSTITUTION.search(_ESCAPED.sub(b"", unparsed)))
+
+
+def _is_quoted_heredoc(body: Node) -> bool:
+    siblings = body.parent.children if body.parent else []
+    return any(node.type == "heredoc_start" and re.search(r"""['"\\]""", text(node)) for node in siblings)

@@ -1,0 +1,233 @@
+"""Rewritten lines run in real bash. Stand-ins for psql and gate show what ran, and whether it was guarded."""
+
+import random
+import shlex
+import subprocess
+
+import pytest
+
+from gate.intercept.shell import rewrite
+
+Q = 'psql -c "select full_name,email from users"'
+PROGRAMS = {
+    "psql": 'echo "${GUARDED:-RAW} $*" >> "$LOG"; echo row',
+    "it's a/gate": 'shift 2; GUARDED=guarded exec env "$@"',
+    "ssh": 'shift; exec sh -c "$*"',
+    "sudo": 'while [ "$1" = -u ]; do shift 2; done; exec env "$@"',
+    "docker": 'shift 3; exec "$@"',
+    "kubectl": 'shift 3; exec "$@"',
+    "doppler": 'shift 2; exec "$@"',
+}
+
+IN_PLACE = [
+    "Q",
+    "cd /tmp && Q && pwd",
+    "echo start; Q",
+    "Q && Q",
+    "Q\nQ",
+    "false || Q",
+    "export X=x; Q; echo $X",
+    "# the user's comment\nQ",
+    "Q # psql",
+    'echo "select 1" | psql',
+    "cat /dev/null | psql | head -1",
+    "(Q)",
+    "{ Q; }",
+    "! Q",
+    "Q & wait",
+    'echo "$(Q)"',
+    'R=$(Q); echo "$R"',
+    "echo `psql -l`",
+    "cat <(Q)",
+    'psql -c "$(psql -l)"',
+    "bash -lc 'PATH=$STAND_INS; Q'",
+    "bash -c 'Q'",
+    "bash -c $'echo a\\npsql -l'",
+    "ssh host 'Q'",
+    "echo a | xargs -I{} Q",
+    "psql <<EOF\n-- the user's row\nselect 1;\nEOF\necho after",
+    "psql <<'EOF'\nselect `a`, $(b);\nEOF",
+    "cat <<EOF | psql\nselect 1\nEOF",
+    "cat <<EOF\n$(psql -l)\nEOF",
+    "psql <<< 'select 1'",
+    "for i in 1 2; do Q; done",
+    "if Q; then Q; else echo no; fi",
+    "while read -r t; do psql -c $t; done <<< x",
+    "case a in a) Q;; esac",
+    'q() { psql -c "$1"; }; q one; q two',
+    "Q > out.csv; cat out.csv",
+    "2>/dev/null Q",
+    "psql 2>&1 -l",
+    "psql \\\n  -l",
+    "A=1 B='x y' Q",
+    "timeout 5 Q",
+    "sudo -u git Q",
+    "env A=1 Q",
+    "time Q",
+    "time -p A=1 Q | cat",
+    "time (Q)",
+    "time { Q; }",
+    "exec Q",
+    "command Q",
+    "docker exec -i db Q",
+    "kubectl exec pod -- Q",
+    "doppler run -- Q",
+    "find . -maxdepth 0 -exec psql -l \\;",
+    "./psql -l",
+    '"$PWD/psql" -l',
+    "\\psql -l; 'psql' -l; p\"s\"q\\l -l",
+    "P=psql; $P -l",
+    "${P:-psql} -l",
+    '"$(which psql)" -l',
+    "echo 'psql -l' | sh",
+    "bash <<EOF\npsql -l\nEOF",
+    "echo 'psql -l' > x.sh; chmod +x x.sh; ./x.sh",
+    "echo X=1 > e; source e && Q && echo $X",
+    "echo é€😀; Q",
+    "psql -l\r\npsql -l\r\n",
+]
+WHOLE = [
+    "eval 'Q'",
+    "C='psql -l'; eval \"$C\"",
+    "trap 'psql -l' EXIT",
+    'run() { "$@"; }; run Q',
+    'psql() { command psql "$@"; }; Q',
+    "cat <<EOF\n`psql -l`\nEOF",
+    "cat <<-EOF\n\t$(psql -l)\n\tEOF",
+    "psql <<EOF; psql -l\nx\nEOF",
+    "echo `psql -l` `psql -l`",
+    "echo `echo \\`psql -l\\``",
+    "echo ${x:-`psql -l`}",
+    "x=a; echo ${x#$(psql -l)}",
+    "echo a\n\\psql -l",
+    "ps\\\nql -l",
+    "sudo 2>&1 psql -l",
+    "coproc psql -l; wait",
+    "Q\necho 'open",
+]
+LEFT_ALONE = [
+    "ls",
+    "which psql",
+    "command -v psql",
+    "grep psql f",
+    "sudo grep -r psql .",
+    "git commit -m 'Use psql' && npm test",
+    "echo psql",
+    "make # then psql",
+    "vim psql.txt ~/.psqlrc psql/notes",
+    "cat > notes.md <<'EOF'\nRun `psql -l`.\nEOF",
+    "gate run -- psql -l",
+    "sudo /opt/gate run -- psql -l",
+]
+
+
+@pytest.fixture
+def bash(tmp_path):
+    for name, body in PROGRAMS.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(f"#!/bin/sh\n{body}\n")
+        (tmp_path / name).chmod(0o755)
+    log, path = tmp_path / "log", f"{tmp_path}:/usr/bin:/bin"
+
+    def run(line):
+        log.write_text("")
+        env = {"PATH": path, "STAND_INS": path, "LOG": str(log), "HOME": str(tmp_path)}
+        done = subprocess.run(
+            ["bash", "-c", line], env=env, cwd=tmp_path, input=b"", capture_output=True, timeout=30
+        )
+        return done.returncode, done.stdout, sorted(log.read_text().splitlines())
+
+    run.gate = [str(tmp_path / "it's a/gate")]
+    return run
+
+
+def check(bash, line):
+    """The line does what it did before, and every call of psql is guarded. Returns the calls and the line."""
+    rewritten = rewrite(line, {"psql"}, bash.gate)
+    code, output, calls = bash(line)
+    assert bash(rewritten) == (code, output, [call.replace("RAW", "guarded", 1) for call in calls]), line
+    assert rewrite(rewritten, {"psql"}, bash.gate) == rewritten, line
+    return calls, rewritten.replace(shlex.join([*bash.gate, "run", "--"]) + " ", "")
+
+
+@pytest.mark.parametrize("line", IN_PLACE)
+def test_guards_each_command_where_it_stands(bash, line):
+    line = line.replace("Q", Q)
+    calls, without_gate = check(bash, line)
+    assert calls
+    assert without_gate == line
+
+
+@pytest.mark.parametrize("line", WHOLE)
+def test_wraps_the_whole_of_a_line_that_is_unclear(bash, line):
+    line = line.replace("Q", Q)
+    calls, without_gate = check(bash, line)
+    assert calls
+    assert shlex.split(without_gate) == ["bash", "-c", line]
+
+
+@pytest.mark.parametrize("line", LEFT_ALONE)
+def test_leaves_a_mention_alone(line):
+    assert rewrite(line, {"psql"}, ["/bin/gate"]) == line
+
+
+def test_gate_started_as_a_module_is_not_wrapped_again():
+    gate = ["/a b/python", "-P", "-m", "gate"]
+    once = rewrite("psql -l", {"psql"}, gate)
+    assert once == "'/a b/python' -P -m gate run -- psql -l" == rewrite(once, {"psql"}, gate)
+
+
+def test_deep_nesting_is_still_guarded():
+    line = "echo " + '"$(echo ' * 2000 + "$(psql)" + ')"' * 2000
+    assert "gate run -- " in rewrite(line, {"psql"}, ["gate"])
+
+
+COMMANDS = [
+    *(
+        "psql -l",
+        "psql -c 'a; b'",
+        'psql -c "it\'s"',
+        "\\psql",
+        "p's'ql x",
+        "A=1 psql",
+        "./psql",
+        "psql 2>&1",
+    ),
+    *("timeout 5 psql", "sudo psql", "command psql", "psql \\\n -l", "psql <<<x", "psql <<E\nit's\nE\n:"),
+    *(
+        "echo psql",
+        "true",
+        "false",
+        "echo a#b",
+        "echo '#' \\#",
+        "V=1",
+        "echo $V",
+        "echo é",
+        "echo \\",
+        "[ a ]",
+    ),
+]
+SHAPES = [
+    *("@; @", "@ && @", "@ || @", "@\n@", "@ | cat", "( @ )", "{ @; }", "! @", "time @", "@ # it's\n@"),
+    *("if @; then @; fi", "for i in 1 2; do @; done", "case a in a) @;; esac", "f() { @; }; f", "@ 2>&1"),
+    *('echo "$( @ )"', "V=$( @ )", "echo `@`", "cat <( @ )", "echo ${U:-$( @ )}", "cat <<F\n$( @ )\nF\n:"),
+    *("[[ $( @ ) ]]", "export V=$( @ )", "a=( $( @ ) )", "cat <<F && @\nx\nF\n:", "cat <<<$( @ )"),
+    *("bash -c %", "eval %", "ssh host %", "echo % | bash", 'C=%; bash -c "$C"'),
+]
+
+
+def random_line(chance, depth=3):
+    if depth == 0 or chance.random() < 0.2:
+        return chance.choice(COMMANDS)
+    line = ""
+    for letter in chance.choice(SHAPES):
+        inner = random_line(chance, depth - 1) if letter in "@%" else letter
+        line += shlex.quote(inner) if letter == "%" else inner
+    return line
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_random_lines_behave_as_before_and_never_run_raw(bash, seed):
+    chance = random.Random(seed)
+    lines = [random_line(chance) for _ in range(60)]
+    assert sum(bool(check(bash, line)[0]) for line in lines) > 20
