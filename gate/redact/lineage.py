@@ -1,0 +1,128 @@
+"""Gate 1: works out from the SQL which output columns will hold personal data, whatever they are called.
+
+Lineage only ever adds redaction. The parser is slow to import, so a skim comes first, and SQL that names
+nothing personal and uses no whole rows never reaches it.
+"""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import pairwise, product
+
+from gate.config.model import Pii
+from gate.detect.names import classify
+from gate.errors import GateError
+from gate.redact.lineage_model import WHOLE_ROW, Column, Judge, Source, Untraceable
+from gate.redact.lineage_script import Statement, split
+from gate.redact.plan import Output, Plan
+
+MAX_PARSED_CHARACTERS = 250_000
+
+# These print a status or a description of the schema, and never a table's cells.
+_QUIET_VERBS = {
+    *("abort", "alter", "analyze", "begin", "close", "comment", "commit", "deallocate", "desc", "describe"),
+    *("drop", "end", "explain", "grant", "lock", "pragma", "refresh", "reindex", "release", "reset"),
+    *("revoke", "rollback", "savepoint", "show", "start", "truncate", "use", "vacuum"),
+}
+_WRITING_VERBS = {"insert", "replace", "delete", "create", "set"}
+_READING_WORDS = {"select", "returning", "output", "function", "procedure"}
+
+
+def analyse(sql: Sequence[str], pii: Pii) -> Plan:
+    """Plan the redaction of what `sql` will print. Raises GateError if the config says to reject it."""
+    judge = _judge(pii)
+    statements = [statement for statement in split(sql) if _may_read(statement)]
+    tables = tuple(dict.fromkeys(table for statement in statements for table in statement.tables))
+    if not any(statement.whole_rows or _mentions(statement, judge) for statement in statements):
+        return Plan(tables=tables)
+
+    from gate.redact.lineage_trace import Tracer
+
+    tracer = Tracer(judge)
+    results: list[list[Column]] = []
+    lost: dict[str, set[Source]] = {}
+    budget = MAX_PARSED_CHARACTERS
+    for statement in statements:
+        budget -= len(statement.text)
+        try:
+            if statement.obstacle or budget < 0:
+                raise Untraceable(statement.obstacle or "it is too long")
+            if columns := tracer.statement(statement.text):
+                results.append(columns)
+        except Untraceable as reason:
+            sources = _mentions(statement, judge) | tracer.stored(statement.words)
+            if statement.whole_rows:
+                sources.add(WHOLE_ROW)
+            lost.setdefault(str(reason), set()).update(sources)
+    return _plan(results, lost, tables, pii)
+
+
+def _plan(
+    results: list[list[Column]], lost: dict[str, set[Source]], tables: tuple[str, ...], pii: Pii
+) -> Plan:
+    columns = [column for result in results for column in result]
+    wildcard = any(column.star is not None for column in columns)
+    if wildcard and (nameless := [column for column in columns if column.sources and not column.named]):
+        lost["beside a *, each expression needs an alias"] = {
+            s for column in nameless for s in column.sources
+        }
+    selected = {source for column in columns for source in column.sources}.union(*lost.values())
+    if pii.wildcard_policy == "reject" and (wildcard or WHOLE_ROW in selected):
+        raise GateError("query refused: it selects every column (pii.wildcard_policy is reject). Name them.")
+    if pii.action == "reject" and selected:
+        raise GateError(
+            f"query refused: it selects personal data: {', '.join(_types(selected))} (pii.action is reject). "
+            "Leave those columns out."
+        )
+
+    def redacted(sources: Iterable[Source]) -> list[str]:
+        return _types(source for source in sources if source.column.lower() not in pii.column_allowlist)
+
+    warnings = ["the columns behind * are judged by name and value only"] if wildcard else []
+    if pii.action == "warn":
+        if kinds := redacted(selected):
+            warnings.append(f"the query selects personal data ({', '.join(kinds)}); aliases are not followed")
+        return Plan(tables=tables, wildcard=wildcard, warnings=tuple(warnings))
+    reasons = [reason for reason, sources in lost.items() if redacted(sources)]
+    warnings += [f"every cell is redacted, because the SQL could not be followed: {why}" for why in reasons]
+    if any(WHOLE_ROW in column.sources for column in columns):
+        warnings.append("a whole row is redacted as one value; select its columns by name")
+    outputs = tuple(
+        tuple(Output(c.name, next(iter(redacted(c.sources)), None)) for c in result if c.star is None)
+        for result in results
+    )
+    return Plan(outputs, tables, wildcard, bool(reasons), tuple(warnings))
+
+
+def _types(sources: Iterable[Source]) -> list[str]:
+    return sorted({source.type for source in sources})
+
+
+def _may_read(statement: Statement) -> bool:
+    words = {word.lower() for word in statement.words}
+    if statement.obstacle:
+        return True
+    if statement.verb == "copy" and "to" not in words:
+        return False
+    if statement.verb in _WRITING_VERBS:
+        return bool(words & _READING_WORDS) or {"as", "table"} <= words
+    return statement.verb not in _QUIET_VERBS
+
+
+def _mentions(statement: Statement, judge: Judge) -> set[Source]:
+    # The word before can give context too, as in customer.name.
+    parents = {(word, parent) for parent, word in pairwise(statement.all_words)}
+    parents.update(product(set(statement.all_words), ("", *statement.tables)))
+    return {source for word, parent in parents for source in judge(word, parent)}
+
+
+def _judge(pii: Pii) -> Judge:
+    denylist = sorted(pii.column_denylist)
+
+    @cache
+    def judge(name: str, parent: str) -> frozenset[Source]:
+        category = classify(name, parent)
+        denied = (entry for entry in denylist if entry in name.lower())
+        kind = category.type if category else next(denied, None)
+        return frozenset([Source(name, kind)] if kind else ())
+
+    return judge

@@ -1,0 +1,95 @@
+"""Relations as lineage sees them: columns that know their sources, and stars that stand for unknown ones."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import NamedTuple
+
+
+class Untraceable(Exception):
+    """The text says why, and quotes none of the SQL."""
+
+
+class Source(NamedTuple):
+    """A stored column, or a JSON key, that holds personal data."""
+
+    column: str
+    type: str
+
+
+Sources = frozenset[Source]
+NOTHING: Sources = frozenset()
+WHOLE_ROW = Source("", "row")
+
+# From a column's name and its table or parent key to its source: none, or one if it is personal.
+Judge = Callable[[str, str], Sources]
+
+
+class Column(NamedTuple):
+    name: str | None = None
+    sources: Sources = NOTHING
+    star: str | None = None  # set when this stands for all of a table's columns; "" if it has no name
+    named: bool = False  # every client prints `name` as the heading; otherwise only Postgres does
+
+
+Relation = list[Column]
+
+
+class Scope(NamedTuple):
+    ctes: Mapping[str, Relation]
+    relations: list[tuple[str, Relation]]  # what FROM has brought in so far, by alias
+    outer: Scope | None = None
+
+    def inner(self) -> Scope:
+        return Scope(self.ctes, [], self)
+
+    def visible(self) -> list[tuple[str, Relation]]:
+        return self.relations + (self.outer.visible() if self.outer else [])
+
+
+def union(sets: Iterable[Sources]) -> Sources:
+    return NOTHING.union(*sets)
+
+
+def has_star(relation: Relation) -> bool:
+    return any(column.star is not None for column in relation)
+
+
+def called(name: str, relation: Relation) -> Relation:
+    return [column for column in relation if column.named and str(column.name).lower() == name.lower()]
+
+
+def whole(relation: Relation) -> Sources:
+    """The sources of a value that is made from every column."""
+    return union(column.sources | {WHOLE_ROW} if column.star else column.sources for column in relation)
+
+
+def lookup(name: str, relation: Relation, judge: Judge) -> Sources:
+    # An expression without an alias goes by a different name in each database.
+    columns = called(name, relation) or [column for column in relation if not column.named]
+    stars = (column.sources | judge(name, column.star) for column in relation if column.star is not None)
+    return union(column.sources for column in columns).union(*stars)
+
+
+def rename(relation: Relation, names: list[str], judge: Judge) -> Relation:
+    """Name columns by position, as in `users u(a, b)`."""
+    if names and has_star(relation):
+        renamed = [Column(name, whole(relation) | judge(name, ""), named=True) for name in names]
+        return renamed + relation
+    renamed = [Column(name, old.sources, named=True) for name, old in zip(names, relation, strict=False)]
+    return renamed + relation[len(names) :]
+
+
+def stack(top: Relation, below: Relation, judge: Judge) -> Relation:
+    """The columns of a UNION: the first query's names, and the sources of both."""
+    stars_line_up = len(top) == len(below) and all(
+        (first.star is None) == (other.star is None)
+        # A table of people under a table of things would lend its columns harmless names.
+        and judge("name", first.star or "") >= judge("name", other.star or "")
+        for first, other in zip(top, below, strict=True)
+    )
+    if not stars_line_up:
+        return [column._replace(sources=column.sources | whole(below)) for column in top]
+    return [
+        first._replace(sources=first.sources | other.sources) for first, other in zip(top, below, strict=True)
+    ]

@@ -1,0 +1,264 @@
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from gate.config.model import Pii
+from gate.errors import GateError
+from gate.redact.lineage import analyse
+from gate.redact.plan import Output, Plan
+
+
+def plan(sql, **pii):
+    return analyse([sql], Pii(**pii))
+
+
+def forced(sql, **pii):
+    """The last result's types by position, with - for a column that stays."""
+    found = plan(sql, **pii)
+    assert not found.unsure, found.warnings
+    return " ".join(output.type or "-" for output in found.results[-1])
+
+
+@pytest.mark.parametrize(
+    ("sql", "types"),
+    [
+        ("select id, email as x from users", "- email"),
+        ("SELECT Id, EMAIL X FROM Users", "- email"),
+        ("select upper(full_name) as n, max(dob), full_name::text as m from users", "name dob name"),
+        ("select first_name || ' ' || last_name from users", "name"),
+        ("select json_agg(full_name), string_agg(phone, ',') from users", "name phone"),
+        ("select mode() within group (order by full_name) from users", "name"),
+        ("select lag(full_name) over (order by id) from users", "name"),
+        ("select case when id = 1 then email end, gender = 'F' from users", "email gender"),
+        (
+            "with a as (select id i, email x from users), b as (select x y, i from a) select * from b",
+            "email -",
+        ),
+        ("with a(p, q) as (select id, email from users) select q, p from a", "email -"),
+        ("with users as (select 1 as x) select x, (select email from users) from users", "- -"),
+        ("select b, a from (select id, email from users) t(a, b)", "email -"),
+        ("select x from (select *, email as x from users) t", "email"),
+        ("select upper from (select upper(email) from users) t", "email"),
+        ("select sku, 1 from products union select email, 2 from users", "email -"),
+        ("select email from users union all select sku from products", "email"),
+        ("select sku from products except select email from users", "-"),
+        ("select a, b from things union select * from users", "row row"),
+        ("select (select email from users u where u.id = o.user_id), id from orders o", "email -"),
+        ("select (select u.email) from users u", "email"),
+        ("select array(select phone from users)", "phone"),
+        ("select x from users u, lateral (select u.email) l(x)", "email"),
+        ("select p from users, unnest(phones) p", "phone"),
+        ("select v from users, lateral (values (email), (note)) t(v)", "email"),
+        ("select value from users u, jsonb_each_text(to_jsonb(u))", "row"),
+        ("select g, email from generate_series(1, 3) g, users", "- email"),
+        ("select c.name as a, p.name as b from customers c join products p on true", "name -"),
+        ("select j.email x from (users join orders using (id)) j", "email"),
+        ("select public.customers.name as a from public.customers", "name"),
+        ("select name as x from products p, customers", "name"),
+        ("select data->>'email', data->>'sku', f(data->'phone') from events", "email - phone"),
+        ("select data#>>'{customer,name}', data->'customer'->>'name' from events", "name name"),
+        ("select json_extract(data, '$.full_name') as x from events", "name"),
+        ("select query_to_xml('select email x from users', true, true, '')", "email"),
+        ("select u, id from users u", "row -"),
+        ("select users from users", "row"),
+        ("select row_to_json(u), to_jsonb(u.*), u::text from users as u", "row row row"),
+        ("select t from (select 1 + 1, full_name from users) t", "name"),
+        ("select json_agg(t) from (select id, total from orders) t", "-"),
+        ("select b from users u(a, b)", "row"),
+        ("update users set note = 'x' returning full_name as n, id", "name -"),
+        ("update users set note = full_name returning note", "name"),
+        ("update orders o set n = 1 from users u returning u.email x, o.id", "email -"),
+        ("delete from users returning phone p", "phone"),
+        ("insert into log(a, b) select id, email from users returning b, a", "email -"),
+        ("with gone as (delete from users returning email x) select x from gone", "email"),
+        ("create temp table t as select email x, id from users; select id, x from t", "- email"),
+        ("select email x into t from users; select x from t", "email"),
+        ("create view v as select * from customers; select name as x from v", "name"),
+        ("copy (select id, full_name from users) to stdout with csv", "- name"),
+        ("copy users (id, full_name) to stdout", "- name"),
+        ("\\copy (select id, full_name from users) to stdout csv", "- name"),
+        (
+            "with recursive r(a, b, c) as (select email, '', '' from users union all select '', a, b from r)"
+            " select c from r",
+            "email",
+        ),
+        # Counts, null tests and sort keys give no value away.
+        ("select count(email) as email_count, count(distinct phone), count(*) from users", "- - -"),
+        ("select email is null, exists (select email from users) from users", "- -"),
+        ("select sum(case when email like '%.nz' then 1 else 0 end) from users", "-"),
+        ("select max(id) filter (where email > ''), row_number() over (order by dob) from users", "- -"),
+        ("select string_agg(sku, ',' order by email) from users where phone > '' order by dob", "-"),
+        ("select price * quantity as total, email x from orders", "- email"),
+        # Other dialects.
+        ("select `id`, group_concat(`full_name` separator ', ') as n from `users`", "- name"),
+        ("select 'O\\'Brien', email x, 'D\\'Arcy' from users", "- email -"),
+        ("# the user's rows\nselect email x from users\\G", "email"),
+        ("select email as x, upper(x) from users", "email email"),
+        (".mode csv\n.headers off\nselect [full name] as n, id from users;", "name -"),
+        ("select profile.email as x, raw:phone as y from main.crm.events", "email phone"),
+        ("select y from users lateral view explode(emails) e as y", "email"),
+        ("select top 5 [email] as x from dbo.users\nGO", "email"),
+        # Scripts.
+        ("\ufeff-- it's a comment;\r\nSELECT email x /* ; */ FROM users;\r\n", "email"),
+        ("\\timing on\n\\pset format csv\nselect email x from users \\g\n\\echo done", "email"),
+        ("\\set col full_name\nselect :col as x, :'other' from users where id = :id", "name -"),
+        ("begin; set search_path = a; select $$;$$, E'\\';', email from users; commit", "- - email"),
+        ("copy t from stdin;\nit's\tdata\n\\.\nselect email x from users;", "email"),
+    ],
+)
+def test_follows_columns(sql, types):
+    assert forced(sql) == types
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "selec email as x from users",
+        "select email as x from users where note = 'open",
+        "prepare p as select email x from users; execute p",
+        "declare c cursor for select * from users; fetch all c",
+        "do $$ begin raise notice '%', (select full_name from users); end $$",
+        "select full_name as n from users \\gset\n\\echo :n",
+        "select email into @x from users; select @x",
+        "select *, upper(full_name) from users",
+        "select * from products union select * from customers",
+        "select (u).* from users u",
+        "select v from users unpivot (v for k in (email, phone))",
+        "\\i /nowhere/query.sql",
+        ".dump users",
+        "select " + "(" * 3000 + "email" + ")" * 3000,
+        "select email from users where id in (" + "1000000," * 40_000 + "1)",
+    ],
+    ids=lambda sql: sql[:50],
+)
+def test_leans_to_redacting(sql):
+    found = plan(sql)
+    assert found.unsure
+    assert any("could not be followed" in warning for warning in found.warnings)
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "",
+        "\\d users",
+        "selec id from orders",
+        "explain select email from users",
+        "show columns from customers",
+        "insert into users (email) values ('a@example.com')",
+        "create table people (email text)",
+        "select 2 * 3",
+    ],
+)
+def test_nothing_to_force(sql):
+    assert plan(sql)._replace(tables=()) == Plan()
+
+
+def test_names_are_the_headings_that_postgres_prints():
+    assert plan('select u.id, upper(email), dob::text, phone "P", 1 from users u').results == (
+        (
+            Output("id", None),
+            Output("upper", "email"),
+            Output("dob", "dob"),
+            Output("P", "phone"),
+            Output(None, None),
+        ),
+    )
+
+
+def test_each_statement_has_its_own_result():
+    found = analyse(["select 1 as a; update t set a = 1", "select email from users"], Pii())
+    assert found.results == ((Output("a", None),), (Output("email", "email"),))
+
+
+@pytest.mark.parametrize(
+    "sql",
+    ["select * from users", "select u.* from users u", "table users", "copy users to stdout"],
+)
+def test_wildcards(sql):
+    found = plan(sql)
+    assert (found.wildcard, found.unsure, found.tables) == (True, False, ("users",))
+    assert found.warnings
+    with pytest.raises(GateError, match="wildcard_policy"):
+        plan(sql, wildcard_policy="reject")
+
+
+def test_an_alias_beside_a_wildcard_is_forced_by_name():
+    assert plan("select *, email as x from users").results == ((Output("x", "email"),),)
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "select price * quantity from orders",
+        "select count(*) from users",
+        "select id from users where exists (select * from orders)",
+        "select * from (select id from users) t",
+    ],
+)
+def test_other_stars_are_not_wildcards(sql):
+    assert not plan(sql, wildcard_policy="reject").wildcard
+
+
+def test_reject_refuses_selected_data_even_if_allowlisted():
+    with pytest.raises(GateError, match=r"personal data: email \(pii.action"):
+        plan("select upper(email) x from users", action="reject", column_allowlist=frozenset({"email"}))
+    assert forced("select count(email) from users where phone > ''", action="reject") == "-"
+
+
+def test_warn_only_warns():
+    found = plan("select email x from users", action="warn")
+    assert found.results == ()
+    assert "(email)" in found.warnings[0]
+
+
+def test_denylist_matches_inside_column_names():
+    assert forced("select old_Badge_code x, id from t", column_denylist=frozenset({"badge"})) == "badge -"
+
+
+def test_allowlist_frees_a_source_and_not_an_alias():
+    sql = "select upper(email) x, full_name as email from users"
+    assert forced(sql, column_allowlist=frozenset({"email"})) == "- name"
+
+
+def test_included_files_are_followed(tmp_path):
+    (tmp_path / "q.sql").write_text("select email x from users;")
+    (tmp_path / "loop.sql").write_text(f"\\i {tmp_path}/loop.sql")
+    for command in ("\\i", ".read", "source"):
+        assert forced(f"{command} {tmp_path}/q.sql") == "email"
+    assert plan(f"\\i {tmp_path}/loop.sql").unsure
+
+
+def test_no_literal_reaches_a_warning_or_stderr(capfd, caplog):
+    found = plan("do $$ select email where full_name = 'Zelda' $$; select email x from where 'Zelda'")
+    assert found.unsure
+    assert "Zelda" not in f"{found}{capfd.readouterr()}{caplog.text}"
+
+
+def test_harmless_sql_does_not_import_the_parser():
+    code = """
+import sys
+from gate.config.model import Pii
+from gate.redact.lineage import analyse
+sql = "select p.name, count(*), sum(a * b) from products p join stock s on s.id = p.id group by 1"
+print(analyse([sql], Pii()).tables, "sqlglot" in sys.modules)
+"""
+    output = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    assert output == "('products', 'stock') False\n"
+
+
+PIECES = """select from where with as union join lateral values returning insert into update set delete
+    copy to create table users u email x * , , . ( ( ) ) ; ' " ` $$ \\g \\i :v -> [ ] 1 -- /* */ f(
+    count( over"""
+
+
+@settings(derandomize=True, max_examples=400, deadline=None, database=None)
+@given(
+    st.sampled_from(["", "select", "select email from"]),
+    st.lists(st.sampled_from(PIECES.split()), max_size=12),
+)
+def test_any_text_gets_a_plan(start, pieces):
+    assert isinstance(plan(" ".join([start, *pieces])), Plan)
