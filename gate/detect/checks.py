@@ -14,9 +14,10 @@ _LETTER_VALUES = {ord("A") + place: str(10 + place) for place in range(26)}
 
 # Endings of `name@something.ending` that are files and systemd units, and no top-level domain.
 _FILE_ENDINGS = (
-    ".png .jpg .jpeg .gif .svg .webp .avif .ico .js .mjs .ts .css .json .yaml .yml .html .txt .csv .pdf .tgz "
-    ".gz .lock .patch .log .service .socket .timer .slice .mount"
-)
+    ".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif", ".ico", ".js", ".mjs", ".ts", ".css", ".json",
+    ".yaml", ".yml", ".html", ".txt", ".csv", ".pdf", ".tgz", ".gz", ".lock", ".patch", ".log", ".service",
+    ".socket", ".timer", ".slice", ".mount",
+)  # fmt: skip
 _IBAN_COUNTRIES = {
     15: "NO", 16: "BE", 18: "DK FI FK FO GL NL SD", 19: "MK SI", 20: "AT BA EE KZ LT LU MN XK",
     21: "CH HR LI LV", 22: "BG BH CR DE GB GE IE ME RS VA", 23: "AE GI IL IQ OM SO TL",
@@ -24,7 +25,7 @@ _IBAN_COUNTRIES = {
     27: "BI CM DJ FR GR IT MC MG MR SM", 28: "AL AZ BJ BY CI CY DO GT HN HU LB MA ML NI PL SN SV",
     29: "BR EG PS QA UA", 30: "JO KW MU YE", 31: "MT SC", 32: "LC", 33: "RU",
 }  # fmt: skip
-IBAN_LENGTHS = {code: length for length, codes in _IBAN_COUNTRIES.items() for code in codes.split()}
+_IBAN_LENGTHS = {code: length for length, codes in _IBAN_COUNTRIES.items() for code in codes.split()}
 
 
 def digits(text: str) -> bytes:
@@ -64,16 +65,11 @@ def email(text: str) -> str:
         if not local or "." not in domain:
             return ""
         text = f"{local}@{domain}"
-    name, _, ending = text.rpartition(".")
-    if ending.lower() in _file_endings():
+    if text.endswith(_FILE_ENDINGS):
+        name = text.rpartition(".")[0]
         # alice@example.com.pdf is a file, and an address all the same.
         return name if re.search(r"@.*[a-zA-Z]\.[a-zA-Z]{2,}$", name) else ""
     return "" if text.startswith("git@") else text
-
-
-@cache
-def _file_endings() -> frozenset[str]:
-    return frozenset(_FILE_ENDINGS.replace(".", "").split())
 
 
 def _one_word(text: str) -> str:
@@ -99,7 +95,7 @@ def card(text: str) -> bool:
 
 def iban(text: str) -> bool:
     code = text.replace(" ", "").replace("-", "").upper()
-    if len(code) != IBAN_LENGTHS.get(code[:2]):
+    if len(code) != _IBAN_LENGTHS.get(code[:2]):
         return False
     # One random token in 97 passes the checksum. An IBAN is not hexadecimal, and in small letters is rare.
     if not code[2:].isdigit() and not code.strip("0123456789ABCDEF"):
@@ -110,12 +106,13 @@ def iban(text: str) -> bool:
 
 
 def international_phone(text: str) -> bool:
+    text = text.partition("x")[0].removesuffix("e")  # the extension
     number = digits(text)
     if text.startswith("00"):
-        return _assigned(number[2:])
+        return 11 <= len(number) <= 16 and _assigned(number[2:])
     if number.startswith(b"1"):
         return len(number) == 11
-    if not 8 <= len(number) <= 15 or dated(text[1:]):
+    if not 8 <= len(number) <= 15 or _dated(text[1:]):
         return False
     # A signed number or a line of a diff looks much the same, so only then is the numbering plan loaded.
     if text.count(".") == 1 and text[1:].replace(".", "").isdigit():
@@ -132,9 +129,17 @@ def _assigned(number: bytes) -> bool:
         return False
 
 
-def dated(text: str) -> bool:
-    date = r"(?:19|20)\d\d([-/.])[01]\d\1[0-3]\d(?!\d)|[0-3]\d([-/.])[0-3]\d\2(?:19|20)\d\d(?!\d)"
-    return re.match(date, text) is not None
+def national_phone(text: str) -> bool:
+    return 9 <= len(digits(text)) <= 12 and not _dated(text)
+
+
+def _dated(text: str) -> bool:
+    return _date().match(text) is not None
+
+
+@cache
+def _date() -> re.Pattern[str]:
+    return re.compile(r"(?:(?:19|20)\d\d[-/.][01]\d[-/.][0-3]\d|(?:[0-3]\d[-/.]){2}(?:19|20)\d\d)(?!\d)")
 
 
 def number_of(fewest: int, most: int) -> Check:
@@ -144,7 +149,7 @@ def number_of(fewest: int, most: int) -> Check:
         if text.isdigit():
             return fewest <= len(text) <= most
         decimal = text.count(".") == 1 and text.replace(".", "").isdigit()
-        return fewest <= len(digits(text)) <= most and not decimal and not dated(text)
+        return fewest <= len(digits(text)) <= most and not decimal and not _dated(text)
 
     return leading(valid)
 
@@ -179,4 +184,14 @@ def nhi(text: str) -> bool:
 def secret(text: str) -> bool:
     """Not a word of the sentence, a type or a piece of code, as in `password: required`."""
     words = "null none nil true false yes no required optional string str text varchar undefined redacted"
-    return text.lower().rstrip(".") not in words.split() and not text.endswith(("(", "["))
+    code = r"[a-z_.]+[(\[]|(?:self|this|args|config|process)\.|[A-Z][a-z]+\[|\w*password\)*$|%[s(]"
+    return text.lower().rstrip(".):") not in words.split() and not re.match(code, text)
+
+
+def token(text: str) -> bool:
+    """Random, and so not a word or a name from a program: it has a digit, or changes case often."""
+    return bool(digits(text)) or len(re.findall("[a-z][A-Z]", text)) > 3 or text.endswith("=")
+
+
+def device(text: str) -> bool:
+    return text.lower() not in ("00:00:00:00:00:00", "ff:ff:ff:ff:ff:ff")

@@ -1,13 +1,19 @@
 """Text as the rules need it: escapes undone, look-alikes made plain, and one byte to a character."""
 
 import re
-from bisect import bisect_left
-from functools import cached_property, lru_cache
+from bisect import bisect_right
+from collections.abc import Callable
+from functools import cache, lru_cache
 from itertools import accumulate
 
-# Several backslashes are one escape written into JSON more than once.
-BACKSLASH = r"""\\\\{0,7}(?:u[0-9a-fA-F]{4}|xa0|[nrtbf"'/])"""
-WEB = r"%(?:25){0,2}[0-9a-fA-F]{2}|&#[0-9]{2,4};|&#[xX][0-9a-fA-F]{2,4};|&nbsp;"
+Span = tuple[int, int, str, float]  # start, end, type, confidence
+
+# Several backslashes are one escape that was written into JSON more than once.
+_BACKSLASH = r"""\\\\{0,7}(?:u[0-9a-fA-F]{4}|xa0|[nrtbf"'/])"""
+_WEB = (
+    r"%(?:25){0,2}[0-7][0-9a-fA-F]|%[c-fC-F][0-9a-fA-F](?:%[89abAB][0-9a-fA-F]){1,3}"
+    r"|&#[0-9]{2,4};|&#[xX][0-9a-fA-F]{2,4};|&nbsp;"
+)
 
 _SPACES = "\xa0\u2002\u2003\u2007\u2009\u200a\u202f\u3000"
 _DASHES = "\u2010\u2011\u2012\u2013\u2212"
@@ -16,37 +22,59 @@ _FULL_WIDTH = 0xFEE0  # from an ASCII character to its East Asian twin
 _FOREIGN = bytes.maketrans(b"?\x1a", b"\x80?")
 
 
-class Unescaped:
-    """A text with each escape turned into one character, and the way back to the original's indexes."""
+def look_through(text: str, scan: Callable[[str], list[Span]], *, literally: bool = False) -> list[Span]:
+    """What `scan` finds once escapes are undone, at the indexes of `text` itself.
 
-    def __init__(self, text: str, escape: str) -> None:
-        self._parts = re.split(f"({escape})", text)
-        self.changed = len(self._parts) > 1
-        parts = self._parts.copy()
-        parts[1::2] = map(_character, parts[1::2])
-        self.text = "".join(parts)
+    A percent sign may be just that, as in LIKE '%219-09-9999', so such text is read both ways.
+    `literally` does the same for backslashes.
+    """
+    backslash = [_BACKSLASH] if "\\" in text else []
+    web = [_WEB] if ("%" in text or "&" in text) and re.search(_WEB, text) else []
+    spans = _scan_unescaped(text, backslash + web, scan)
+    if web or (literally and backslash):
+        ends = {span[1] for span in spans}
+        for span in _scan_unescaped(text, [] if literally else backslash, scan):
+            if span[1] not in ends or not text.endswith(("%", "\\"), 0, span[0]):
+                spans.append(span)
+    return spans
 
-    def original(self, index: int) -> int:
-        places, extra = self._shifts
-        return index + extra[bisect_left(places, index)]
 
-    @cached_property
-    def _shifts(self) -> tuple[list[int], list[int]]:
-        """Where each escape now stands, and how many characters were lost before it."""
-        places = [end - 1 for end in accumulate(len(part) + 1 for part in self._parts[:-1:2])]
-        return places, [0, *accumulate(len(part) - 1 for part in self._parts[1::2])]
+def _scan_unescaped(text: str, escapes: list[str], scan: Callable[[str], list[Span]]) -> list[Span]:
+    if not escapes:
+        return scan(text)
+    parts = re.split(f"({'|'.join(escapes)})", text)
+    written = parts[1::2]
+    parts[1::2] = map(_character, written)
+    spans = scan("".join(parts))
+    if not spans:
+        return spans
+    # Each escape is now one character: where each one ends, and how many characters were lost up to there.
+    ends = list(accumulate(len(part) + 1 for part in parts[:-1:2]))
+    lost = [0, *accumulate(len(escape) - 1 for escape in written)]
+    return [
+        (start + lost[bisect_right(ends, start)], end + lost[bisect_right(ends, end)], type, confidence)
+        for start, end, type, confidence in spans
+    ]
 
 
 def plain(text: str) -> str:
     """The same text, at the same indexes, with typographic spaces, dashes and digits in ASCII."""
     if text.isascii():
         return text
-    twins = dict.fromkeys(_SPACES, " ") | dict.fromkeys(_DASHES, "-")
-    twins |= {chr(zero + digit): str(digit) for zero in _ZEROS for digit in range(10)}
-    twins |= {chr(ord(char) + _FULL_WIDTH): char for char in "0123456789@.+-():"}
-    for twin, char in twins.items():
-        text = text.replace(twin, char)
+    for twin, char in _twins().items():
+        if twin in text:
+            text = text.replace(twin, char)
     return text
+
+
+@cache
+def _twins() -> dict[str, str]:
+    return {
+        **dict.fromkeys(_SPACES, " "),
+        **dict.fromkeys(_DASHES, "-"),
+        **{chr(zero + digit): str(digit) for zero in _ZEROS for digit in range(10)},
+        **{chr(ord(char) + _FULL_WIDTH): char for char in "0123456789@.+-():"},
+    }
 
 
 def narrow(text: str) -> bytes:
@@ -59,7 +87,8 @@ def narrow(text: str) -> bytes:
 @lru_cache(maxsize=8192)
 def _character(escape: str) -> str:
     if escape[0] == "%":
-        return chr(int(escape[-2:], 16))
+        pairs = escape[-2:] if escape.count("%") == 1 else escape.replace("%", "")
+        return bytes.fromhex(pairs).decode(errors="replace")[0]
     if escape == "&nbsp;":
         return " "
     code = escape.lstrip("\\&#").rstrip(";")

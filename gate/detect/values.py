@@ -1,21 +1,21 @@
-"""Finds personal data inside values. One pass tells which rules occur at all, and only those then run."""
+"""Finds personal data inside values, by the built-in rules and by the user's own patterns."""
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, lru_cache
+from functools import partial
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import re2
 
-from gate.detect import escapes, names
-from gate.detect.rules import LABELS, RULES, Rule, labelled, number
-from gate.errors import ConfigError, GateError
+from gate.detect import escapes, names, search
+from gate.detect.escapes import Span
+from gate.errors import ConfigError
 
 __all__ = ["Detector", "Match"]
 
-_OVERRIDABLE = ("email", "ssn", "phone", "credit_card")
-_MARGIN = b"\0\0"  # the most that a rule consumes beside an identifier, and what parts two cells
+_OVERRIDABLE = frozenset(("email", "ssn", "phone", "credit_card"))
+_GAP = 2  # characters between two cells: one to end a match and one to start the next
 
 
 class Match(NamedTuple):
@@ -30,7 +30,7 @@ class Detector:
 
     def __init__(self, patterns: Iterable[tuple[str, str, float]] = (), boost: float = 0.15) -> None:
         self._patterns = [_UserPattern(*pattern) for pattern in patterns]
-        self._replaced = {pattern.name for pattern in self._patterns}.intersection(_OVERRIDABLE)
+        self._replaced = _OVERRIDABLE.intersection(pattern.name for pattern in self._patterns)
         self._boost = boost
 
     def find(self, text: str, column: str = "") -> list[Match]:
@@ -40,15 +40,17 @@ class Detector:
     def find_column(self, cells: Sequence[str | None], column: str = "") -> dict[int, list[Match]]:
         """What `find` gives for each cell that holds anything, by index, in one scan of them all."""
         texts = [cell or "" for cell in cells]
-        text = "\0\0".join(texts)
-        found = self._built_in(text, column)
-        starts = [0, *accumulate(map((2).__add__, map(len, texts)))] if found or self._patterns else []
+        built_in = partial(search.spans, column, self._replaced)
+        spans = escapes.look_through(("\0" * _GAP).join(texts), built_in)
+        if not spans and not self._patterns:
+            return {}
+        starts = [0, *accumulate(map(_GAP.__add__, map(len, texts)))]
         for pattern in self._patterns:
-            found += pattern.find(texts, starts)
-        category = names.classify(column) if found else None
+            spans += pattern.spans(texts, starts)
+        category = names.classify(column)
         agreed = category.type if category else None
         hits: dict[int, list[Match]] = {}
-        for start, end, type, confidence in _merged(found):
+        for start, end, type, confidence in _merged(spans):
             index = bisect_right(starts, start) - 1
             if type == agreed:
                 confidence = min(1.0, confidence + self._boost)
@@ -56,115 +58,50 @@ class Detector:
             hits.setdefault(index, []).append(match)
         return hits
 
-    def _built_in(self, text: str, column: str) -> list[Match]:
-        found = self._unescaped(text, column, escapes.BACKSLASH if "\\" in text else "")
-        if "%" in text or "&" in text:
-            found += self._unescaped(text, column, f"{escapes.BACKSLASH}|{escapes.WEB}")
-        return found
 
-    def _unescaped(self, text: str, column: str, escape: str) -> list[Match]:
-        if not escape:
-            return self._scan(text, column)
-        view = escapes.Unescaped(text, escape)
-        return [
-            Match(view.original(start), view.original(end), type, confidence)
-            for start, end, type, confidence in self._scan(view.text, column)
-        ]
-
-    def _scan(self, text: str, column: str) -> list[Match]:
-        text = escapes.plain(text)
-        data = b"".join((_MARGIN, escapes.narrow(text), _MARGIN))
-        rules = [rule for rule in (*_occurring(data), *_told_by(column)) if rule.type not in self._replaced]
-        return [match for rule in rules for match in _matches(rule, text, data)]
-
-
-def _matches(rule: Rule, text: str, data: bytes) -> Iterator[Match]:
-    search, position = _compiled(rule.regex).search, 0
-    while found := search(data, position):
-        start, position = found.span(1)
-        if start < 0:
-            position = found.end()
-            continue
-        start -= len(_MARGIN)
-        candidate = text[start : position - len(_MARGIN)]
-        if part := rule.check(candidate) if rule.check else candidate:
-            start += candidate.find(part)
-            position = start + len(part) + len(_MARGIN)
-            yield Match(start, start + len(part), rule.type, rule.confidence)
-        elif " " in candidate:  # the identifier may start at a later group
-            position = start + candidate.index(" ") + len(_MARGIN)
-
-
-def _merged(found: list[Match]) -> list[Match]:
-    """Overlapping matches become one that covers them all, so no part of either is left showing."""
-    merged: list[Match] = []
-    for match in sorted(found):
-        if merged and match.start < merged[-1].end:
+def _merged(spans: list[Span]) -> list[Span]:
+    """Overlapping spans become one that covers them all, so no part of either is left showing."""
+    merged: list[Span] = []
+    for span in sorted(spans):
+        if merged and span[0] < merged[-1][1]:
             last = merged.pop()
-            best = max(last, match, key=lambda one: (one.end - one.start, one.confidence))
-            match = Match(last.start, max(last.end, match.end), best.type, best.confidence)
-        merged.append(match)
+            best = max(last, span, key=lambda one: (one[1] - one[0], one[3]))  # longer, then surer
+            span = (last[0], max(last[1], span[1]), best[2], best[3])
+        merged.append(span)
     return merged
 
 
-def _occurring(data: bytes) -> list[Rule]:
-    hints, rules = _first_pass()
-    indexes = hints.Match(data)
-    if not indexes:  # re2 reports its own failure as "no match", which is why one hint always matches
-        raise GateError("the scan for personal data ran out of memory")
-    return [rule for index in sorted(indexes) for rule in rules[index]]
-
-
-@cache
-def _first_pass() -> tuple[Any, list[list[Rule]]]:
-    by_hint: dict[str, list[Rule]] = {r"\A": []}
-    for rule in (*RULES, *(rule for label in LABELS for rule in labelled(label))):
-        by_hint.setdefault(rule.hint or rule.regex, []).append(rule)
-    hints = re2.Set.SearchSet(_options(latin1=True))
-    for hint in by_hint:
-        hints.Add(hint.encode())
-    hints.Compile()
-    return hints, list(by_hint.values())
-
-
-@lru_cache(maxsize=4096)
-def _told_by(column: str) -> list[Rule]:
-    """Rules for bare numbers, which count in a column whose name says what they are."""
-    words = names.split(column)
-    if not words:
-        return []
-    category = names.classify(column)
-    return [
-        Rule(label.type, 0.7, number(label.shape), label.check)
-        for label in LABELS
-        if label.check and category and category.type == label.type
-    ]
-
-
-@cache
-def _compiled(regex: str) -> Any:
-    return re2.compile(regex.encode(), _options(latin1=True))
-
-
-def _options(*, latin1: bool) -> Any:
-    options = re2.Options()
-    options.log_errors = False
-    options.max_mem = 32 << 20
-    if latin1:
-        options.encoding = re2.Options.Encoding.LATIN1
-    return options
-
-
 class _UserPattern:
+    """A user's regex may match across cells, so the joined column only tells which cells to try."""
+
     def __init__(self, name: str, regex: str, confidence: float) -> None:
         self.name, self._confidence = name, confidence
         try:
-            self._regex = re2.compile(regex, _options(latin1=False))
+            self._in_cell = re2.compile(regex, search.options())
+            self._in_lines = re2.compile(f"(?m){regex}", search.options())
         except re2.error as error:
-            raise ConfigError(f"pattern '{name}' is not a valid regex: {error.args[0].decode()}") from None
+            reason = error.args[0].decode(errors="replace")
+            raise ConfigError(f"pattern '{name}' is not a valid regex: {reason}") from None
+        self._needs_whole_cell = any(anchor in regex for anchor in (r"\A", r"\z", "-m"))
 
-    def find(self, texts: Sequence[str], starts: Sequence[int]) -> Iterator[Match]:
-        for text, base in zip(texts, starts, strict=False):
-            for found in self._regex.finditer(text.encode(errors="replace").decode()):
-                if found.end() > found.start():
-                    yield Match(base + found.start(), base + found.end(), self.name, self._confidence)
+    def spans(self, texts: Sequence[str], starts: Sequence[int]) -> Iterator[Span]:
+        for index in self._likely(texts, starts):
+            for start, end, type, confidence in self._search(self._in_cell, texts[index]):
+                if end > start:
+                    yield starts[index] + start, starts[index] + end, type, confidence
+
+    def _likely(self, texts: Sequence[str], starts: Sequence[int]) -> Iterable[int]:
+        if self._needs_whole_cell or len(texts) <= 1:
+            return range(len(texts))
+        spans = self._search(self._in_lines, ("\n" * _GAP).join(texts))
+        ranges = (range(bisect_right(starts, span[0]) - 1, bisect_right(starts, span[1])) for span in spans)
+        return set().union(*ranges)
+
+    def _search(self, regex: "re2._Regexp", text: str) -> list[Span]:
+        def scan(view: str) -> list[Span]:
+            encodable = view.encode(errors="replace").decode()  # re2 refuses lone surrogates
+            return [
+                (hit.start(), hit.end(), self.name, self._confidence) for hit in regex.finditer(encodable)
+            ]
+
+        return escapes.look_through(text, scan, literally=True)

@@ -91,8 +91,9 @@ CATEGORIES = {
         Entry("wallet", "financial", "wallet_address bitcoin_address btc_address"),
     ),
     ("Health", "critical"): (
-        Entry("medical_id", "medical", "mrn medical_record patient_number nhs_number nhs_no nhi "
-              "medicare medicaid insurance_number health_insurance health_card", "nhs policy_number"),
+        Entry("medical_id", "medical", "mrn medical_record patient_number"),
+        Entry("health_id", "health", "nhs_number nhs_no nhi medicare medicaid insurance_number "
+              "health_insurance health_card", "nhs policy_number"),
         Entry("medical", "medical", "diagnosis diagnoses medication prescription allergy allergies icd "
               "medical_history medical_condition medical_notes clinical_notes blood_type blood_group "
               "blood_pressure lab_result immunization vaccination", "medical symptom",
@@ -186,7 +187,7 @@ THINGS = _words(
 
 # A name that starts with one of these is a flag or a count.
 FLAGS = _words(
-    "is has have can should allow allows show hide use uses enable disable require requires need needs "
+    "is has have can cannot must should allow allows show hide use uses enable disable require requires need needs "
     "send notify include accept accepts receive wants num count n nb total no non"
 )
 
