@@ -6,6 +6,7 @@ import re
 import sys
 import time
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import groupby
 from typing import Literal, NamedTuple
 
 from gate.config.model import Config
@@ -96,14 +97,9 @@ def _append(path: str, line: bytes) -> None:
 
 def _without_values(column: str) -> str:
     known = _COLUMN_WORDS.split()
-
-    def keep_or_hide(word: re.Match[str]) -> str:
-        text = word[0].lower()
-        return text if text in known or text.removesuffix("s") in known else "*"
-
-    return re.sub(
-        r"\*[*_ ]*\*", "*", re.sub(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^_ ]", keep_or_hide, column[:64])
-    )
+    words = [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W_]", column[:64])]
+    kept = (word if word in known or word.removesuffix("s") in known else "*" for word in words)
+    return "_".join(word for word, _ in groupby(kept)) or "*"
 
 
 def _event(line: str) -> Event | None:
@@ -111,13 +107,15 @@ def _event(line: str) -> Event | None:
         fields = json.loads(line)
         if fields.get("v", VERSION) != VERSION:
             return None
+        time.gmtime(fields["ts"] / 1000)  # raises if it is no date
+        rust_columns = re.findall(r"key=(.*?) pattern=", "\n".join(fields.get("warnings", ())))
         return Event(
             ts=int(fields["ts"]),
             path="run" if fields["path"] == "bash" else str(fields["path"]),
             tool=str(fields["tool"]),
             types={kind: int(count) for kind, count in fields["types"].items()},
             overhead_us=int(fields.get("overhead_us", 0)),
-            low_confidence=[str(column) for column in fields.get("low_confidence", ())],
+            low_confidence=[str(column) for column in fields.get("low_confidence", {*rust_columns})],
         )
-    except (ValueError, KeyError, TypeError, AttributeError, OverflowError):
+    except (ValueError, KeyError, TypeError, AttributeError, OverflowError, OSError):
         return None

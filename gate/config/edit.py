@@ -51,6 +51,15 @@ def disallow(columns: Iterable[str]) -> list[str]:
     return old
 
 
+def config_text() -> str:
+    path = config_path()
+    try:
+        with open(path, encoding="utf-8", newline="") as file:
+            return file.read()
+    except UnicodeError:
+        raise GateError(f"{path}: is not UTF-8 text. Save it as UTF-8.") from None
+
+
 def _names(columns: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(name.strip().lower() for name in columns if name.strip()))
 
@@ -64,14 +73,11 @@ def _edit(changes: list[Callable[[str], str]], wanted: Config) -> None:
     if not changes:
         return
     path = config_path()
+    text = config_text()
     try:
-        with open(path, encoding="utf-8", newline="") as file:
-            text = file.read()
         for change in changes:
             text = change(text)
         correct = parse_config(YamlFile(path, text.encode())) == wanted
-    except UnicodeError:
-        raise GateError(f"{path}: only UTF-8 text can be edited. Change it with 'gate config'.") from None
     except (ConfigError, yaml.YAMLError):
         correct = False
     if not correct:

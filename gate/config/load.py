@@ -33,8 +33,7 @@ def load_config() -> Config:
 def parse_config(file: YamlFile) -> Config:
     fields = _read(_CONFIG, file, (), file.data) or {}
     file.check()
-    fields.pop("version", None)
-    return Config(**fields)
+    return Config(**{key: value for key, value in fields.items() if key in Config._fields})
 
 
 def _read(reader: Reader, file: YamlFile, keys: Keys, data: Data) -> Any:
@@ -201,6 +200,7 @@ _MCP = {
 _CONFIG = _section(
     {
         "version": _number(int, VERSION, VERSION, f"{VERSION}. A later format needs a later gate"),
+        "min_gate_version": _text,  # names a release of the Rust gate, so it has no effect here
         "enabled": _flag,
         "tools": _tools,
         "pii": _section(_PII, _pii),

@@ -1,0 +1,25 @@
+"""Settings that are valid, and protect less than their owner may think."""
+
+from gate.config.model import Config
+
+
+def advice(config: Config) -> list[str]:
+    pii = config.pii
+    both = ", ".join(sorted(pii.column_allowlist & pii.column_denylist))
+    piped = ", ".join(name for name, tool in config.tools.items() if tool.pipe)
+    checks = (
+        (not config.enabled, "gate is off, so nothing is redacted. Run 'gate enable'."),
+        (not config.tools, "no tool is guarded. List some under 'tools' with 'gate config'."),
+        (
+            not config.mcp.redact_tool_results,
+            "mcp.redact_tool_results is false, so MCP servers are not redacted.",
+        ),
+        (pii.action == "warn", "pii.action is warn, so a column under a SQL alias is judged by value only."),
+        (
+            pii.hash_values and not pii.hash_salt,
+            "pii.hash_values has no hash_salt, so anyone can test a guess against a suffix.",
+        ),
+        (both, f"on both column lists, where the allowlist wins: {both}."),
+        (piped, f"'pipe' is set for {piped}. gate reads tables, CSV and text without it."),
+    )
+    return [text for applies, text in checks if applies]
