@@ -43,6 +43,10 @@ class Scope(NamedTuple):
     def inner(self) -> Scope:
         return Scope(self.ctes, [], self)
 
+    def declares(self, name: str) -> bool:
+        """Whether this query's own FROM is known to have such a column."""
+        return any(_called(name, relation) for _, relation in self.relations)
+
     def visible(self) -> list[tuple[str, Relation]]:
         return self.relations + (self.outer.visible() if self.outer else [])
 
@@ -55,7 +59,7 @@ def has_star(relation: Relation) -> bool:
     return any(column.star is not None for column in relation)
 
 
-def called(name: str, relation: Relation) -> Relation:
+def _called(name: str, relation: Relation) -> Relation:
     return [column for column in relation if column.named and str(column.name).lower() == name.lower()]
 
 
@@ -66,7 +70,7 @@ def whole(relation: Relation) -> Sources:
 
 def lookup(name: str, relation: Relation, judge: Judge) -> Sources:
     # An expression without an alias goes by a different name in each database.
-    columns = called(name, relation) or [column for column in relation if not column.named]
+    columns = _called(name, relation) or [column for column in relation if not column.named]
     stars = (column.sources | judge(name, column.star) for column in relation if column.star is not None)
     return union(column.sources for column in columns).union(*stars)
 

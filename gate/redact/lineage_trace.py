@@ -21,7 +21,6 @@ from gate.redact.lineage_model import (
     Scope,
     Sources,
     Untraceable,
-    called,
     lookup,
     rename,
     stack,
@@ -34,7 +33,9 @@ logging.getLogger("sqlglot").disabled = True  # its warnings quote the SQL
 
 _DIALECTS = ("postgres", "mysql", "sqlite", "databricks", "tsql")
 _QUERY = re.compile(r"(?is)\s*(select|with)\b.*\bfrom\b")
-_KEY_READERS = re.compile(r"(?i)extract|json_?(value|query|path|table)|get_?(json|path)|xpath|bracket|lambda")
+_KEY_READERS = re.compile(
+    r"(?i)extract|jsonb?_?(value|query|path|table)|get_?(json|path)|xpath|bracket|lambda"
+)
 
 
 class Tracer:
@@ -168,9 +169,7 @@ class Tracer:
         name = node.alias or body.name
         if isinstance(body, exp.Identifier):
             columns = self._table(body.name, scope)
-        elif isinstance(body, exp.Table) or (
-            isinstance(body, exp.Subquery) and body is not node and body.alias
-        ):
+        elif body is not node and (isinstance(body, exp.Table) or body.alias):
             start = len(scope.relations)  # a join in brackets
             self._relation(body, scope)
             columns = [column for _, relation in scope.relations[start:] for column in relation]
@@ -209,6 +208,7 @@ class Tracer:
                 continue
             # MySQL and Databricks let an expression use an alias to its left.
             used = {column.name.lower() for column in item.find_all(exp.Column) if not column.table}
+            used = {name for name in used if not scope.declares(name)}
             sources = self._sources(item, scope).union(
                 *(left.sources for left in columns if left.named and str(left.name).lower() in used)
             )
@@ -221,9 +221,8 @@ class Tracer:
         return columns
 
     def _heading(self, node: exp.Expr) -> str | None:
-        if isinstance(node, exp.Alias | exp.Column):
-            identifier = node.args["alias"] if isinstance(node, exp.Alias) else node.this
-            return str(identifier.name)
+        if isinstance(node, exp.Alias | exp.Column | exp.Dot) and not node.is_star:
+            return node.alias_or_name
         if isinstance(node, exp.Cast | exp.Paren | exp.Window | exp.Filter | exp.WithinGroup):
             return self._heading(node.this)
         if isinstance(node, exp.Func) and "start" in node.meta:
@@ -268,7 +267,7 @@ class Tracer:
         if not relations:
             return self._judge(name, "")
         sources = union(lookup(name, relation, self._judge) for _, relation in relations)
-        if any(called(name, relation) for _, relation in scope.relations):
+        if scope.declares(name):
             return sources
         return sources.union(*(whole(relation) for alias, relation in relations if alias == name.lower()))
 
