@@ -95,12 +95,13 @@ def card(text: str) -> bool:
 
 def iban(text: str) -> bool:
     code = text.replace(" ", "").replace("-", "").upper()
-    if len(code) != _IBAN_LENGTHS.get(code[:2]):
+    # The length shows where a spaced IBAN ends. One in a single piece may be from a country new to IBANs.
+    if len(code) != _IBAN_LENGTHS.get(code[:2]) and text != code:
         return False
-    # One random token in 97 passes the checksum. An IBAN is not hexadecimal, and in small letters is rare.
+    # One random token in 97 passes the checksum. An IBAN is mostly digits, and is not hexadecimal.
     if not code[2:].isdigit() and not code.strip("0123456789ABCDEF"):
         return False
-    if not text.isupper() and len(digits(code)) * 2 < len(code):
+    if len(digits(code)) * 3 < len(code):
         return False
     return int((code[4:] + code[:4]).translate(_LETTER_VALUES)) % 97 == 1
 
@@ -117,16 +118,18 @@ def international_phone(text: str) -> bool:
     # A signed number or a line of a diff looks much the same, so only then is the numbering plan loaded.
     if text.count(".") == 1 and text[1:].replace(".", "").isdigit():
         return text.index(".") <= 4 and len(number) >= 11 and _assigned(number)
-    return 11 <= len(number) <= 13 or not text[1:].isdigit() or _assigned(number)
+    return 11 <= len(number) <= 13 or not text[1:].isdigit() or _assigned(number, exactly=False)
 
 
-def _assigned(number: bytes) -> bool:
+def _assigned(number: bytes, *, exactly: bool = True) -> bool:
+    """In a range that its country uses or, if not `exactly`, at least of the right length."""
     import phonenumbers
 
     try:
-        return phonenumbers.is_valid_number(phonenumbers.parse(f"+{number.decode()}"))
+        parsed = phonenumbers.parse(f"+{number.decode()}")
     except phonenumbers.NumberParseException:
         return False
+    return phonenumbers.is_valid_number(parsed) if exactly else phonenumbers.is_possible_number(parsed)
 
 
 def national_phone(text: str) -> bool:
@@ -183,7 +186,7 @@ def nhi(text: str) -> bool:
 
 def secret(text: str) -> bool:
     """Not a word of the sentence, a type or a piece of code, as in `password: required`."""
-    words = "null none nil true false yes no required optional string str text varchar undefined redacted"
+    words = "null none nil true false yes no required optional string str bytes bool text undefined redacted"
     code = r"[a-z_.]+[(\[]|(?:self|this|args|config|process)\.|[A-Z][a-z]+\[|\w*password\)*$|%[s(]"
     return text.lower().rstrip(".):") not in words.split() and not re.match(code, text)
 

@@ -17,7 +17,7 @@ _WEB = (
 
 _SPACES = "\xa0\u2002\u2003\u2007\u2009\u200a\u202f\u3000"
 _DASHES = "\u2010\u2011\u2012\u2013\u2212"
-_ZEROS = (0x660, 0x6F0, 0x966)  # Arabic, Persian and Devanagari digits
+_ZEROS = (0x660, 0x6F0, 0x966, 0x9E6)  # Arabic, Persian, Devanagari and Bengali digits
 _FULL_WIDTH = 0xFEE0  # from an ASCII character to its East Asian twin
 _FOREIGN = bytes.maketrans(b"?\x1a", b"\x80?")
 

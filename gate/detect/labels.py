@@ -18,7 +18,7 @@ class Label(NamedTuple):
     columns: tuple[str, ...] = ()  # telling column names, beside those that `classify` gives this type
 
 
-_DIGITS = r"\(?\d(?:(?:[ ./-]|\) ?| ?\()?\d){5,}"
+_DIGITS = r"\(?\d(?:(?:[ ./-]|\)[ ./-]?| ?\()?\d){5,}"
 _CODE = r"(?:[A-Z]{1,2} )?[A-Za-z]{0,6}-?\d[A-Za-z\d]*(?:[ ./+-]\d[A-Za-z\d]*){0,6}(?:-[A-Za-z])?"
 _DATE = (
     r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}"
@@ -53,7 +53,10 @@ LABELS = (
 )
 # fmt: on
 
-_LINKS = "(?i:number|num|no|nr|is|was|me|us|him|her|them|back|at|on|to)"
+_LINKS = (
+    "(?i:number|num|no|nr)?(?i:[ _.:-]{1,2}(?:number|num|no|nr|is|was|me|us|him|her|them|back|at|on|to)){0,3}"
+)
+_BREAK = r"(?:[^A-Za-z\d\x00]|[Nn][UuOoRr])"  # what can come first after a label
 _PUNCTUATION = r"(?:\*\*)?(?:[ \t:=#\"'`.>\]_-]{1,8}\(?|:\*\* |:\s+| +\| +)"
 _WORD_START = r"(?:[^0-9A-Za-z:]|[^I]:|[^I]I:)"  # but not after "PII:"
 
@@ -62,10 +65,11 @@ def rules() -> Iterator[Rule]:
     """For each label, the rules for "SSN is 219099999" and for "219099999 (SSN)"."""
     for type, shape, check, sure, loose, _ in LABELS:
         words = _spelt(f"{sure}|{loose}" if loose else sure)
-        phrase = rf"(?:{words}|{_spelt(sure)}(?: [A-Za-z']{{1,12}}){{1,3}})(?:[ _.:-]{{0,2}}{_LINKS}){{0,3}}"
+        phrase = rf"(?:{words}|{_spelt(sure)}(?: [A-Za-z']{{1,12}}){{1,3}}){_LINKS}"
         glued = f"|{_spelt(sure)}" if shape.startswith(_DIGITS) else ""
         before = rf"{PLACEHOLDER}|{_WORD_START}(?:{phrase}{_PUNCTUATION}{glued})({shape}){END}"
-        yield Rule(type, 0.88, before, check, rf"{_WORD_START}{words}(?:\d|(?:[^a-z]|n[uor])[^\d\x00]*\d)")
+        hint = rf"{_WORD_START}(?:{words}{_BREAK}[^\d\x00]*{glued})\d"
+        yield Rule(type, 0.88, before, check, hint)
         after = rf" (?:\(|is (?:my|his|her|their|the) ){_spelt(sure)}[^A-Za-z]"
         yield Rule(type, 0.88, f"{START}({shape}){after}", check, after)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from gate.detect.vocabulary import ABOUT, CATEGORIES, FLAGS, GLUE, NEUTRAL, OWNERS, THINGS
+from gate.detect import vocabulary
 
 __all__ = ["Category", "about_people", "classify"]
 
@@ -34,9 +34,13 @@ def classify(name: str, parent: str = "") -> Category | None:
     path, _, leaf = name.rpartition(".")
     if path and (category := classify(leaf, path.rpartition(".")[2])):
         return category
-    words = split(name)
-    if len(words) > 1 and words[0] in FLAGS and "".join(words) not in _phrases():
+    words = _split(name)
+    if len(words) > 1 and words[0] in vocabulary.FLAGS and "".join(words) not in _phrases():
         return None
+    if words[:2] == ["number", "of"]:
+        return None
+    if words[:2] == ["name", "of"]:
+        words = [*words[2:], "name"]
     above = _subject(parent)
     # English puts the head noun last, so the rightmost phrase decides, and then the longest.
     for end in range(len(words), 0, -1):
@@ -50,10 +54,11 @@ def classify(name: str, parent: str = "") -> Category | None:
 def about_people(columns: Iterable[str]) -> bool:
     """Whether a record with no table name describes a person, so that "person" can stand as its parent."""
     telling = ("email", "phone", "dob", "ssn", "national_id", "passport", "gender", "salary", "last_name")
-    return any(category.kind in telling for category in map(classify, columns) if category)
+    own = (column for column in columns if not column.lower().startswith(("author", "maintainer", "owner")))
+    return any(category.kind in telling for category in map(classify, own) if category)
 
 
-def split(name: str) -> list[str]:
+def _split(name: str) -> list[str]:
     """The words of a name, in lower case and in the singular. Digits and accents are dropped."""
     if not name.isascii():
         from unicodedata import normalize
@@ -64,21 +69,25 @@ def split(name: str) -> list[str]:
 
 
 def _counts(phrase: _Phrase, before: Sequence[str], after: Sequence[str], above: str) -> bool:
-    if phrase.strength == "anywhere":
-        return ABOUT.isdisjoint(after)
-    if not NEUTRAL.issuperset(after):
+    if phrase.category.group == "Credentials" and not vocabulary.ABOUT_SECRETS.isdisjoint(after):
         return False
-    qualifiers = [word for word in before if word not in NEUTRAL]
+    if phrase.strength == "anywhere":
+        return vocabulary.ABOUT.isdisjoint(after) and vocabulary.TIMES.isdisjoint(after[-1:])
+    if not vocabulary.NEUTRAL.issuperset(after):
+        return False
+    qualifiers = [word for word in before if word not in vocabulary.NEUTRAL]
     owner = qualifiers[-1] if qualifiers else above
     if phrase.strength == "last":
-        return owner not in THINGS
+        return owner not in vocabulary.THINGS
     return owner in phrase.owners
 
 
 @lru_cache(maxsize=1024)
 def _subject(parent: str) -> str:
     """What a table is about: `customer` for public.customer_list, `order` for customer_orders."""
-    words = [word for word in split(parent.rpartition(".")[2]) if word not in NEUTRAL]
+    words = _split(parent.rpartition(".")[2])
+    while len(words) > 1 and words[-1] in vocabulary.TABLE_ENDINGS:
+        words.pop()
     return words[-1] if words else ""
 
 
@@ -95,26 +104,34 @@ def _cut(word: str) -> tuple[str, ...]:
         return (word,)
     best: dict[int, tuple[str, ...]] = {0: ()}
     for end in range(2, len(word) + 1):
-        cuts = [
-            (*head, word[at:end]) for at, head in best.items() if end - at > 1 and word[at:end] in _known()
-        ]
-        if cuts:
+        pieces = ((head, word[at:end]) for at, head in best.items() if end - at > 1)
+        if cuts := [(*head, piece) for head, piece in pieces if _singular(piece) in _known()]:
             best[end] = min(cuts, key=len)
-    return best.get(len(word)) or (word,)
+    if len(word) in best:
+        return best[len(word)]
+    # A long and unmistakable phrase also counts after a word that is not known: assistantphone.
+    for at in range(1, len(word) - 4):
+        phrase = _phrases().get(_singular(word[at:]))
+        if phrase and phrase.strength == "anywhere" and word[at + 1 :] != "name":  # not co+lname
+            return word[:at], word[at:]
+    return (word,)
 
 
 @cache
 def _phrases() -> dict[str, _Phrase]:
     phrases = {}
-    for (group, tier), entries in CATEGORIES.items():
+    for (group, tier), entries in vocabulary.CATEGORIES.items():
         for entry in entries:
             for strength, confidence in _CONFIDENCE.items():
                 category = Category(entry.kind, entry.type, group, tier, confidence)
                 spellings = getattr(entry, strength).replace("_", "").split()
-                phrases.update(dict.fromkeys(spellings, _Phrase(category, strength, OWNERS[entry.owners])))
+                phrases.update(
+                    dict.fromkeys(spellings, _Phrase(category, strength, vocabulary.OWNERS[entry.owners]))
+                )
     return phrases
 
 
 @cache
 def _known() -> frozenset[str]:
-    return frozenset(_phrases()).union(ABOUT, FLAGS, GLUE, NEUTRAL, THINGS, *OWNERS.values())
+    lists = (vocabulary.ABOUT, vocabulary.FLAGS, vocabulary.GLUE, vocabulary.NEUTRAL, vocabulary.THINGS)
+    return frozenset(_phrases()).union(*lists, vocabulary.TIMES, *vocabulary.OWNERS.values())

@@ -49,7 +49,7 @@ _NORTH_AMERICAN = (
 _TRUNK_ZERO = (  # Australia, New Zealand, most of Europe, Japan
     r"(?:\(0\d{1,4}\)[ -]?|0[1-9]\d{0,3}[ /-])(?:\d{2,4}[ -]\d{3,4}|\d{3}[ -]\d\d[ -]\d\d|\d{6,8})"
     r"|\(0\d{1,4}\) ?\d{5}|0[1-9]\d[ -]\d{3}[ -]\d{5}|0[1-9](?:[ .]\d\d){4}|0[1-9]\d\d?(?: \d\d){3}"
-    r"|0[1-9]\d\.\d{3,4}\.\d{4}|0[1-9]\.\d{4}\.\d{4}|\([1-9]\d\) ?\d{4,5}[ -]\d{4}"
+    r"|(?:0[1-9]\d?|\(0\d\d?\))\.\d{3,4}\.\d{4}|\([1-9]\d\) ?\d{4,5}[ -]\d{4}"
 )
 
 _ISSUER = r"(?:[3-6]\d{3}|2[2-7]\d\d|8[12]\d\d)"
@@ -57,8 +57,8 @@ _CARD = (
     rf"{_ISSUER}\d{{12}}|(?:4\d|35|6[0257])\d{{17}}|(?:3[47]|1\d|21)\d{{13}}|3[0689]\d{{12}}|4\d{{12}}"
     rf"|{_ISSUER}(?:(?:[ .+-]\d{{4}}){{2}}[ .+-](?:\d{{4}}(?:[ -]\d{{3}})?|\d{{1,3}})"
     r"|[ .+-]\d{6}[ .+-]\d{4,5})"
+    r"|(?:5018|5020|5038|5893|6304|6390|6759|676[1-3])\d{8}"
 )
-_SHORT_MAESTRO = r"(?:5018|5020|5038|5893|6304|6759|676[1-3])\d{8}"
 _AADHAAR = r"[2-9]\d{3}[ -]\d{4}[ -]\d{4}"
 
 _COUNTRY = "(?i:[a-z][g-z]|[g-z][a-z]|ad|ae|ba|be|de|ee)"  # most hexadecimal starts are no country
@@ -68,7 +68,7 @@ _OCTET = r"(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
 _QUAD = r"\d+\.\d+\.\d+\.\d+"
 _VERSION = (
     rf"(?i:version|\bver|\bbuild|\brelease|\bfirmware|\bsection)[ :=\"'>.]{{1,4}}{_QUAD}"
-    r"|\b[A-Z][A-Za-z]+/\d+\.\d\.\d+\.\d+|(?:[=~<>]=|[a-z]-)\d\.\d+\.\d+\.\d+"
+    r"|\b[A-Z][A-Za-z]+/\d+\.\d\.\d+\.\d+|(?:[=~<>]=|[a-z][_-]|[ (]\d:)\d\.\d+\.\d+\.\d+"
     r"|[^\w.]\d\.\d+\.\d+\.\d+[-+~]\w+[^\w.]"
 )
 _IPV4 = (
@@ -117,7 +117,7 @@ def _password(value: str) -> Rule:
 RULES = (
     Rule("email", 0.95, _EMAIL, checks.email, r"[\w\x80.+-]@[\w\x80-]+\."),
 
-    Rule("phone", 0.9, rf"(?:[^0-9A-Za-z+]|[A-Za-z]{{3}})({_INTERNATIONAL}){_EDGE}",
+    Rule("phone", 0.9, rf"(?:{_EDGE}|[A-Za-z]{{3}})({_INTERNATIONAL}){_EDGE}",
          leading(checks.international_phone), r"\+\(?[1-9][\d ().+/-]{7}"),
     _number("phone", 0.8, r"00[1-9]\d{0,2}(?:[ -]\d{1,10}){1,5}", leading(checks.international_phone)),
     _number("phone", 0.8, f"(?:{_NORTH_AMERICAN}){EXTENSION}"),
@@ -127,7 +127,6 @@ RULES = (
 
     # A spreadsheet or a data frame writes a long number with ".0".
     Rule("credit_card", 0.95, rf"{START}({_CARD})(?:\.0)?{END}", leading(checks.card)),
-    Rule("credit_card", 0.7, rf"[^\w.-]({_SHORT_MAESTRO}){END}", whole(checks.card)),  # no UUID's tail
     Rule("iban", 0.95, f"{_EDGE}({_IBAN}){_EDGE}", leading(checks.iban)),
 
     Rule("ip", 0.85, _IPV4, hint=r"\d\.\d+\.\d+\.\d"),
@@ -154,12 +153,12 @@ RULES = (
     _number("health", 0.7, r"[A-HJ-NP-Z]{3}\d\d(?:\d\d|[A-HJ-NP-Z]{2})", whole(checks.nhi)),
     _number("bank_account", 0.85, r"\d\d[ -]\d{4}[ -]\d{7}[ -]\d{2,3}"),  # New Zealand
     _number("national_id", 0.75, r"\d{3} \d{3} \d{3}|\d{3}-\d{3}-\d{3}", whole(checks.luhn)),  # Canada
-    Rule("national_id", 0.8, rf"{START}(?:\d{{4}}(?: \d{{4}}){{3,}}|({_AADHAAR})){END}", stdnum("in_.aadhaar"),
-         START + _AADHAAR + END),
+    Rule("national_id", 0.8, rf"{START}(?:\d{{4}}(?: \d{{4}}){{3,}}|({_AADHAAR})){END}",
+         stdnum("in_.aadhaar"), START + _AADHAAR + END),
     _number("national_id", 0.75, r"[A-CEGHJ-PR-TW-Z][A-CEGHJ-NPR-TW-Z] ?\d\d ?\d\d ?\d\d ?[A-D]"),  # Britain
     _number("national_id", 0.8, r"(?:\d{8}|[XYZxyz]-?\d{7})-?[A-Zg-z]", stdnum("es.dni", "es.nie")),
     _number("national_id", 0.85, r"[0-3]\d[01]\d{3}[-+A-FU-Y]\d{3}[0-9A-Y]", stdnum("fi.hetu")),
-    _number("national_id", 0.8, r"(?:19|20)?\d\d[01]\d[0-3]\d[-+]\d{4}", stdnum("se.personnummer")),
+    _number("national_id", 0.8, r"\d\d[01]\d[0-3]\d[-+]\d{4}", stdnum("se.personnummer")),
     _number("national_id", 0.7, r"[0-3]\d[01]\d{3}-\d{4}", stdnum("dk.cpr")),
     _number("national_id", 0.8, r"\d\d[0156]\d[0-3]\d/\d{4}", stdnum("cz.rc")),
     _number("national_id", 0.8, r"[0-7]\d[01]\d{3} \d{5}", stdnum("no.fodselsnummer")),

@@ -1,5 +1,6 @@
 """Runs the built-in rules. One pass tells which of them occur at all, and only those then look closer."""
 
+import re
 from collections.abc import Callable, Container, Iterator
 from functools import cache, partial
 from typing import Any
@@ -12,6 +13,7 @@ from gate.detect.rules import RULES, Rule
 from gate.errors import GateError
 
 _MARGIN = 2  # the most that a rule consumes on either side of an identifier
+_UUID = r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 
 
 def spans(column: str, without: Container[str], text: str) -> list[Span]:
@@ -41,6 +43,8 @@ def _matches(rule: Rule, text: str, data: bytes) -> Iterator[Span]:
         if start < 0:  # a look-alike, whose last character may be the next match's boundary
             position = consumed - 1
             continue
+        if "-" in (text[start - 1], text[position]) and _in_uuid(text, start, position):
+            continue
         if check:
             candidate = text[start:position]
             part = check(candidate)
@@ -51,6 +55,11 @@ def _matches(rule: Rule, text: str, data: bytes) -> Iterator[Span]:
             start += candidate.find(part)
             position = start + len(part)
         yield start - _MARGIN, position - _MARGIN, type, confidence
+
+
+def _in_uuid(text: str, start: int, end: int) -> bool:
+    """A few UUIDs in a million hold a run of digits that would pass for a phone or card number."""
+    return re.search(_UUID, text[max(0, end - 36) : start + 36]) is not None
 
 
 def _occurring(data: bytes) -> list[Rule]:

@@ -22,7 +22,8 @@ CATEGORIES = {
         Entry("last_name", "name", "last_name family_name surname maiden_name name_last lname last_nm "
               "nachname familienname apellido cognome sobrenome achternaam", owned="last family"),
         Entry("full_name", "name", "legal_name preferred_name real_name birth_name nick_name name_on_card "
-              "card_holder account_holder contact_person", "full_name bill_to ship_to sold_to attention attn",
+              "card_holder account_holder contact_person name_full",
+              "full_name bill_to ship_to sold_to attention attn beneficiary payee",
               "name nm display_name alias nom nombre nome naam"),
         Entry("initials", "name", "middle_initial", "initials"),
         Entry("salutation", "salutation", "salutation honorific title_of_courtesy name_prefix name_suffix"),
@@ -32,7 +33,7 @@ CATEGORIES = {
               "mail bcc reply_to mail_from mail_to", "from to cc sender recipient", "messages"),
         Entry("phone", "phone", "phone telephone cell_phone msisdn mobile_number mobile_no cell_number "
               "cell_no contact_number contact_no fax landline whatsapp telefon telefono telefone",
-              "mobile tel telecom caller_id", "cell pager"),
+              "mobile mob mob_no ph_no tel telecom caller_id", "cell pager"),
         Entry("contact", "address", "", "contact_info contact_details contact_information"),
     ),
     ("Address and location", "elevated"): (
@@ -45,7 +46,7 @@ CATEGORIES = {
         Entry("state", "address", "", "", "state province county region", "addresses"),
         Entry("country", "address", "", "", "country", "addresses"),
         Entry("gps", "gps", "latitude longitude geo_location lat_lng lat_lon lat_long",
-              "gps lat lng lon geohash", "coordinates coords location geo"),
+              "gps gps_coordinates lat lng lon geohash", "coordinates coords location geo"),
     ),
     ("Birth", "critical"): (
         Entry("dob", "dob", "dob date_of_birth birth_date birth_day birth_dt date_birth born_on born_at "
@@ -53,7 +54,7 @@ CATEGORIES = {
               "fecha_de_nacimiento date_naissance date_de_naissance data_nascimento", "birth born bday yob"),
         Entry("birthplace", "lob", "birth_place place_of_birth birth_city birth_country city_of_birth "
               "country_of_birth birth_location location_of_birth"),
-        Entry("death_date", "dob", "date_of_death death_date deceased_date"),
+        Entry("death_date", "dob", "date_of_death death_date deceased_date deceased_date_time"),
     ),
     ("Government ids", "critical"): (
         Entry("ssn", "ssn", "ssn social_security soc_sec itin"),
@@ -65,7 +66,7 @@ CATEGORIES = {
               "government_id gov_id id_card identity_card identity_number citizen_id voter_id personal_id "
               "identity_document pps_number", "sin nin dni nie bsn cpr hetu",
               "id_number id_no identification document_number"),
-        Entry("passport", "passport", "passport"),
+        Entry("passport", "passport", "passport passport_id"),
         Entry("license", "license", "driver_license drivers_license driver_licence drivers_licence "
               "driving_license driving_licence dl_number", "license_number licence_number license_no",
               "license licence"),
@@ -109,15 +110,16 @@ CATEGORIES = {
     ),
     ("Credentials", "critical"): (
         Entry("password", "password", "password passwd pass_phrase passcode passwort security_answer "
-              "secret_answer recovery_code backup_code", "pwd pin otp", "pass pw salt"),
+              "secret_answer recovery_code backup_code", "pwd pin otp db_pass", "pass pw salt"),
         Entry("auth_token", "auth_token", "api_key secret_key private_key access_key signing_key auth_key "
               "encryption_key license_key session_key client_secret access_token refresh_token auth_token "
-              "api_token id_token session_token secret_token",
+              "api_token id_token session_token secret_token access_key_id",
               "token secret jwt bearer authorization cookie credential"),
+        Entry("auth_token", "auth_token", "", owned="tokens", owners="logins"),  # otherwise a count
     ),
     ("Employment", "elevated"): (
         Entry("salary", "salary", "salary salaries wage gross_pay net_pay base_pay pay_rate annual_income "
-              "monthly_income household_income", "compensation", "income pay bonus earnings hourly_rate"),
+              "monthly_income household_income", "compensation income", "pay bonus earnings hourly_rate"),
     ),
     ("Employment", "standard"): (
         Entry("job_title", "job_title", "job_title occupation profession", owned="title designation job"),
@@ -130,7 +132,7 @@ CATEGORIES = {
         Entry("emergency_contact", "emergency_contact", "emergency_contact"),
     ),
     ("Demographics", "elevated"): (
-        Entry("ethnicity", "demographic", "ethnicity ethnic_group ethnic_origin", owned="race caste"),
+        Entry("ethnicity", "demographic", "ethnicity ethnic_group ethnic_origin", "race caste"),
         Entry("belief", "demographic", "religion political_affiliation political_party union_membership"),
         Entry("sexual_orientation", "demographic", "sexual_orientation sexuality"),
         Entry("criminal_record", "demographic", "criminal_record criminal_history"),
@@ -169,10 +171,11 @@ OWNERS = {
         "player mother father spouse wife husband guardian kin dependent sibling friend witness insured "
         "claimant landlord assignee reporter reviewer committer creator approver requester salesperson rep "
         "profile personal personnel bill billing ship shipping address card cardholder invitee referrer "
-        "kunde cliente usuario utilisateur"
+        "partner by name kunde cliente usuario utilisateur"
     ),
     "addresses": _words("address addr home residence residential mailing postal bill billing ship shipping"),
     "cards": _words("card cc creditcard"),
+    "logins": _words("user account device push oauth auth") | {""},
     "messages": _words("email mail sent"),
 }
 
@@ -182,26 +185,29 @@ THINGS = _words(
     "gateway broker service node cluster contract pod network interface endpoint upstream backend pointer "
     "symbol register page next prev previous continuation pagination sync cursor input output prompt "
     "completion total max min cached cache reasoning idempotency lexer repo repository package module class "
-    "file archive gpio avg version product"
+    "file archive gpio avg version product usage"
 )
 
 # A name that starts with one of these is a flag or a count.
 FLAGS = _words(
-    "is has have can cannot must should allow allows show hide use uses enable disable require requires need needs "
-    "send notify include accept accepts receive wants num count n nb total no non"
+    "is has have can cannot must should allow allows show hide use uses enable disable require "
+    "requires need needs send include accept accepts receive wants num count n nb total no non"
 )
 
 # After a telling phrase, these say that the column is about the data and does not hold it.
 ABOUT = _words(
     "id uuid guid fk pk sk key count cnt total type kind category class status state flag enum verified "
     "confirmed validated valid invalid enabled disabled required allowed visible visibility public opt optin "
-    "optout consent subscribed sent at on date time timestamp ts updated changed created modified expires "
+    "optout consent subscribed sent date time timestamp ts updated changed created modified expires "
     "expired expiry expiration ttl length len size format template subject campaign provider method policy "
     "setting preference frequency notification promotion attempts limit usage used brand network issuer "
     "response check error regex pattern label field column index strength algorithm version source bounced "
     "domain mode style config scope model service server host port queue set present exists score rate "
-    "remaining interval timeout days unit currency"
+    "remaining interval timeout days unit currency call ms"
 )
+
+TIMES = _words("at on")  # only as the last word: email_checked_at, but phone_at_work
+ABOUT_SECRETS = _words("name path file ref arn")
 
 # After a telling phrase, these leave its meaning alone.
 NEUTRAL = _words(
@@ -210,5 +216,13 @@ NEUTRAL = _words(
     "data info details url uri path line name amount usd handle v one two ext extension"
 )
 
-# Known only so that run-together names can be cut apart.
-GLUE = _words("of by last current office business company order invoice account payment reset sales")
+# These say nothing about a table's subject: customers_archive is about customers.
+TABLE_ENDINGS = NEUTRAL | _words(
+    "archive backup bak copy history master dim view vw tbl table tmp staging export record account detail"
+)
+
+# Known only so that run-together names are cut in the right place, or not at all.
+GLUE = _words(
+    "of current office business company order invoice payment reset sales "
+    "skip strip bypass archivos microphone headphone earphone smartphone iphone saxophone voicemail"
+)
