@@ -24,7 +24,7 @@ _EDGE = r"[^0-9A-Za-z]"
 START = r"(?:[^0-9A-Za-z.-]|[^0-9][.-])"
 END = r"(?:[^0-9A-Za-z.-]|[.-][^0-9])"
 # gate's own placeholders name a type, and must not be taken for a label.
-PLACEHOLDER = r"PII:[\w:]+\]|\b[a-z_]+:[0-9a-f]{8}[\]>}]"
+PLACEHOLDER = r"PII:[\w:]+\]|(?:\w:|\W)[a-z_]+:[0-9a-f]{8}[\]>]"
 # An access log's status, size and duration.
 _ACCESS_LOG = r'(?: /[^\s\x00]*|HTTP/[\d.]+"?) [1-5]\d\d \d+ \d+ ?'
 
@@ -103,6 +103,7 @@ _PRIVATE_KEY = (
 _BEARER = r"(?:[Bb]earer|(?i:authorization)[\"']?[:=] ?[\"']?\w+) ([\w.~+/-]{12,}=*)"
 _URL_PASSWORD = r"://[^\s\x00/:\"']*:([^\s\x00/*$<\[{\"][^\s\x00/\"]*)@[\w\[/]"
 _HASH_SCHEME = r"(?:\$(?:2[abxy]|argon2\w+|scrypt|[156y])|SCRAM-SHA-256|pbkdf2_sha\d+)\$"
+_PASSWORD_HASH = rf"({_HASH_SCHEME}(?:v=\d+\$m=\d+,t=\d+,)?[\w./+=$:]{{20,}})"
 _PASSWORD = r"(?i:passw(?:or)?d|passphrase)"
 _TOKEN = r"(?i:(?:api|access|secret|private|account)[_-]?key|token|secret|sessionid)"
 _FIRST = r"[^\s\x00\"'`\\*$<\[{(=:,;&|)]"  # not a mask, a placeholder or a variable
@@ -139,7 +140,7 @@ RULES = (
     Rule("auth_token", 0.9, _BEARER, whole(checks.token), "(?i:bearer|authorization)"),
     Rule("auth_token", 0.85, rf"{_TOKEN}{_SET_TO}[\"']?([\w+/.~-]{{16,}}=*)", whole(checks.token), _TOKEN),
     Rule("password", 0.96, _URL_PASSWORD, hint=r"://[^\s\x00/]*@"),
-    Rule("password", 0.95, rf"({_HASH_SCHEME}[\w./+=$,:]{{19,}}[\w./+=])", hint=_HASH_SCHEME),
+    Rule("password", 0.95, _PASSWORD_HASH, hint=_HASH_SCHEME),
     _password(rf"{_SET_TO}({_FIRST}[^\s\x00\"',;&]*)"),
     _password(rf'{_SET_TO}"({_FIRST}[^\n\x00"]*)"'),
     _password(rf"(?:{_SET_TO}| )'({_FIRST}[^\n\x00']*)'"),

@@ -82,6 +82,8 @@ class _UserPattern:
         except re2.error as error:
             reason = error.args[0].decode(errors="replace")
             raise ConfigError(f"pattern '{name}' is not a valid regex: {reason}") from None
+        except UnicodeError:
+            raise ConfigError(f"pattern '{name}' holds half of a surrogate pair") from None
         self._needs_whole_cell = any(anchor in regex for anchor in (r"\A", r"\z", "-m"))
 
     def spans(self, texts: Sequence[str], starts: Sequence[int]) -> Iterator[Span]:

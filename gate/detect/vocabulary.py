@@ -29,7 +29,7 @@ CATEGORIES = {
         Entry("salutation", "salutation", "salutation honorific title_of_courtesy name_prefix name_suffix"),
     ),
     ("Contact", "elevated"): (
-        Entry("email", "email", "email e_mail mail_address correo courriel",
+        Entry("email", "email", "email email_address email_addr mail_address mail_addr correo courriel",
               "mail bcc reply_to mail_from mail_to", "from to cc sender recipient", "messages"),
         Entry("phone", "phone", "phone telephone cell_phone msisdn mobile_number mobile_no cell_number "
               "cell_no contact_number contact_no fax landline whatsapp telefon telefono telefone",
@@ -147,7 +147,8 @@ CATEGORIES = {
         Entry("username", "username", "user_name login_name screen_name", owned="login login_id handle nick"),
         Entry("social_profile", "username", "", "twitter facebook linkedin instagram skype telegram",
               "website homepage blog"),
-        Entry("ip", "ip", "ip_address ip_addr remote_addr remote_address forwarded_for", "ip ipv"),
+        Entry("ip", "ip", "ip_address ip_addr ipv_address remote_addr remote_address forwarded_for",
+              "ip ipv client_addr"),
         Entry("mac_address", "mac_address", "mac_address mac_addr"),
         Entry("device_id", "id", "imei imsi idfa udid advertising_id device_fingerprint"),
         Entry("photo", "photo", "profile_picture profile_photo profile_image profile_pic headshot selfie",
@@ -185,7 +186,7 @@ THINGS = _words(
     "gateway broker service node cluster contract pod network interface endpoint upstream backend pointer "
     "symbol register page next prev previous continuation pagination sync cursor input output prompt "
     "completion total max min cached cache reasoning idempotency lexer repo repository package module class "
-    "file archive gpio avg version product usage"
+    "file archive gpio avg version product usage web"
 )
 
 # A name that starts with one of these is a flag or a count.

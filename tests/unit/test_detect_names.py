@@ -1,0 +1,81 @@
+import pytest
+
+from gate.detect.names import Category, about_people, classify
+from gate.detect.vocabulary import CATEGORIES
+
+# "parent/name", or a name alone.
+KINDS = {
+    "first_name": "first_name firstName FIRSTNAME cust_fname Prénom customer/first name/given",
+    "middle_name": "MiddleName",
+    "last_name": "surname mothersmaidenname name/family lastname2",
+    "full_name": "customers/name customer_list/name public.staff/name customers_archive/name customer.name "
+    "invoice/bill_to orders/ship_name ContactName name_of_patient created_by_name full_name",
+    "initials": "initials",
+    "username": "User/login user_name",
+    "email": "email e-mail email_address EmailAddr EMailAddress CUSTOMEREMAIL recoveryemail emails "
+    "u.email email_on_file emails/cc",
+    "phone": "phone1 HomePhone mobile_no assistantphone Teléfono phone_e164 fax",
+    "street": "address/address address/address2 AddressLine1 billingaddress1 Straße address/line1",
+    "city": "billing_city address/city",
+    "state": "ShipRegion addresses/state",
+    "country": "BillingCountry",
+    "postcode": "zip postal_code ZIPCode",
+    "gps": "latitude lng",
+    "dob": "dob dateOfBirth date_of_birth birthdate born_on",
+    "ssn": "ssn SSNLast4 socialsecuritynumber",
+    "national_id": "NationalIDNumber",
+    "tax_id": "tax_id",
+    "credit_card": "card_number card/last4 credit_cards/number",
+    "bank_account": "account_no",
+    "routing_number": "routing_number",
+    "iban": "IBAN",
+    "ip": "ip last_login_ip IPv6Address allowedIPs",
+    "password": "password encrypted_password PGPASSWORD password_digest",
+    "auth_token": "X-Api-Key reset_password_token Authorization tokens access_tokens",
+    "photo": "staff/picture",
+    "salary": "annual_salary",
+    "gender": "sex",
+    "job_title": "employees/title JobTitle",
+    "employer": "customer/company",
+}
+PLAIN = (
+    "id name title state key city customers/city customers/country user_id address_id email_verified "
+    "emailverified card_type email_count number_of_emails is_mobile has_password password_changed_at "
+    "products/name genre/name customer_orders/name user_roles/name table_name product_name colname license "
+    "health cache_expiry routing_key zip_file token_count output_tokens next_page_token listener/address "
+    "listen_address repository/full_name users/last_login secretName private_key_path microphone voicemail "
+    "skip bypass shipment_state ship_date weight age 123 ."
+)
+
+
+def category(example):
+    parent, _, name = example.rpartition("/")
+    return classify(name, parent)
+
+
+@pytest.mark.parametrize(("kind", "example"), [(k, e) for k, text in KINDS.items() for e in text.split()])
+def test_kind(kind, example):
+    assert category(example).kind == kind
+
+
+@pytest.mark.parametrize("example", [*PLAIN.split(), "", "x" * 5000], ids=lambda example: example[:30])
+def test_not_personal(example):
+    assert category(example) is None
+
+
+def test_a_category_names_its_placeholder_and_tier():
+    assert classify("Social Security Number") == Category("ssn", "ssn", "Government ids", "critical", 0.95)
+
+
+def test_every_phrase_counts_however_it_is_spelt():
+    for entries in CATEGORIES.values():
+        for entry in entries:
+            for phrase in f"{entry.anywhere} {entry.last}".split():
+                joined = phrase.title().replace("_", "")
+                for name in (phrase, phrase.upper(), phrase.replace("_", " "), joined, joined.lower()):
+                    assert classify(name) and classify(name).kind == entry.kind, name
+
+
+def test_siblings_show_whether_a_record_is_a_person():
+    assert about_people(["id", "name", "email"])
+    assert not about_people(["name", "version", "author_email"])
