@@ -15,7 +15,7 @@ _TEXT = ("word", "regex", "extglob_pattern", "string_content", "heredoc_content"
 _RESERVED = re.compile(r"[{}!]|coproc|if|then|elif|else|fi|for|while|until|do|done|case|esac|function")
 _SUBSTITUTION = re.compile(rb"`|\$\(")
 _ESCAPED = re.compile(rb"\\.", re.DOTALL)
-_WORD_GAP = re.compile(rb"((\\\n)*[ \t]([ \t]|\\\n)*)?")
+_WORD_GAP = re.compile(rb"(\\\n)*[ \t]([ \t]|\\\n)*")
 
 
 class Unclear(Exception):
@@ -95,10 +95,7 @@ def _misread(node: Node, source: bytes) -> bool:
         case "command_name":
             return bool(_RESERVED.fullmatch(text(node)))
         case "command" | "file_redirect" | "declaration_command" | "unset_command":
-            gaps = (source[left.end_byte : right.start_byte] for left, right in pairwise(node.children))
-            return not all(map(_WORD_GAP.fullmatch, gaps)) or any(
-                child.type == "subshell" for child in node.children
-            )
+            return any(_misjoined(left, right, source) for left, right in pairwise(node.children))
         case "comment":
             return source[: node.start_byte][-1:] not in b" \t\n;&|("
         case "command_substitution":  # bash reads the text between backticks twice
@@ -111,6 +108,13 @@ def _misread(node: Node, source: bytes) -> bool:
             return True
     unparsed = blank(written, node.children, node.start_byte) if written else b""
     return bool(_SUBSTITUTION.search(_ESCAPED.sub(b"", unparsed)))
+
+
+def _misjoined(left: Node, right: Node, source: bytes) -> bool:
+    """tree-sitter sometimes joins two lines into one command, or cuts a word in two at a backslash."""
+    gap = source[left.end_byte : right.start_byte]
+    may_touch = not (left.is_named and right.is_named) or right.type.endswith("_redirect")
+    return right.type == "subshell" or not (_WORD_GAP.fullmatch(gap) if gap else may_touch)
 
 
 def _is_quoted_heredoc(body: Node) -> bool:

@@ -102,6 +102,7 @@ WHOLE = [
     "echo a\n\\psql -l",
     "ps\\\nql -l",
     "sudo 2>&1 psql -l",
+    '"psq"\\l -l',
     "coproc psql -l; wait",
     "Q\necho 'open",
 ]

@@ -1,0 +1,61 @@
+"""What the hook adds to a shell command, called the way that a harness calls it."""
+
+import json
+import os
+import subprocess
+import tempfile
+from functools import partial
+from pathlib import Path
+
+from measure import GATE, medians, once, report
+
+CALLS = [
+    ("unrelated command", "git status --short && npm test", 300, "2.5x"),
+    ("unrelated command, 20 kB heredoc", "cat > a.txt <<E\n" + "a line of its text.\n" * 1000 + "E", 50, ""),
+    ("guarded command", "cd app && psql -c 'select * from users' | head", 15, ""),
+]
+
+
+def payload(command: str) -> str:
+    """Shaped and sized like Claude Code's."""
+    session = "47223179-9330-4259-b66c-f2db26efb20c"
+    return json.dumps(
+        {
+            "session_id": session,
+            "transcript_path": f"/home/user/.claude/projects/-home-user-app/{session}.jsonl",
+            "cwd": "/home/user/app",
+            "permission_mode": "default",
+            "hook_event_name": "PreToolUse",
+            "tool_name": "Bash",
+            "tool_input": {"command": command, "description": "Run the next step"},
+            "tool_use_id": "toolu_0123456789abcdefghijklmn",
+        }
+    )
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        home = Path(folder)
+        env = {"HOME": folder, "PATH": os.defpath}
+        subprocess.run([GATE, "init"], env=env, cwd=home, check=True, capture_output=True)
+        # The filter relies on a config only once it is a few seconds old.
+        os.utime(home / ".config/gate/config.yaml", (1e9, 1e9))
+        settings = json.loads((home / ".claude/settings.json").read_text())
+        registered = settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
+        call, reply = home / "call", home / "reply"
+        for work, command, runs, target in CALLS:
+            call.write_text(payload(command))
+            baseline, cost = medians(
+                runs,
+                partial(once, ["sh", "-c", "cat >/dev/null"], stdin=call, env=env),
+                partial(once, ["sh", "-c", registered], stdin=call, stdout=reply, env=env),
+            )
+            if ("run -- psql" in reply.read_text()) != ("psql" in command):
+                raise SystemExit(f"wrong reply for the {work}")
+            if target:
+                report("sh -c 'cat >/dev/null'", baseline)
+            report(f"hook, {work}", cost, baseline, target)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,205 @@
+"""`gate init`, `uninstall`, `protect` and `unprotect`."""
+
+import os
+import shlex
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from importlib.resources import files
+from pathlib import Path
+
+from gate.cli.parsing import command_parser
+from gate.config.edit import ensure_starter
+from gate.config.guard import refuse_inside_agent
+from gate.config.load import config_path, load_config
+from gate.errors import GateError
+from gate.harness import hooks, projects, protection, servers
+from gate.harness.catalog import HARNESSES, SCOPES, Harness
+from gate.harness.status import bypassed_rules, hook_status
+from gate.intercept import hook_filter
+
+
+def init(argv: list[str]) -> int:
+    parser = command_parser("init", example="gate init --harness codex\ngate init --wrap-mcp --yes")
+    parser.add_argument("--harness", choices=HARNESSES, default="claude-code", type=str.lower)
+    parser.add_argument(
+        "--scope",
+        choices=SCOPES,
+        default="global",
+        type=lambda word: "global" if word.lower() == "user" else word.lower(),
+        help="your own settings (the default), or those of the project in this folder",
+    )
+    job = parser.add_mutually_exclusive_group()
+    job.add_argument("--wrap-mcp", action="store_true", help="put gate in front of existing MCP servers")
+    job.add_argument("--mcp", metavar="NAME", help="add an MCP server with gate in front of it")
+    parser.add_argument("--mcp-cmd", metavar="CMD", help="the command that starts that server")
+    parser.add_argument("--servers", metavar="A,B", help="with --wrap-mcp: only these servers")
+    parser.add_argument("--yes", action="store_true", help="with --wrap-mcp: write; without it, only show")
+    options = parser.parse_args(argv)
+    if (options.mcp is None) != (options.mcp_cmd is None):
+        parser.error("--mcp and --mcp-cmd go together")
+    if options.servers is not None and not options.wrap_mcp:
+        parser.error("--servers needs --wrap-mcp")
+    refuse_inside_agent("init")
+
+    harness = HARNESSES[options.harness]
+    if options.wrap_mcp:
+        _wrap_servers(harness, options.scope, options.servers, options.yes)
+    elif options.mcp is not None:
+        _add_server(harness, options.scope, options.mcp, options.mcp_cmd)
+    else:
+        _install_hook(harness, options.scope)
+    return 0
+
+
+def _prepare(scope: str) -> None:
+    if ensure_starter():
+        print(f"Wrote a starter config to {config_path()}.")
+    load_config()
+    if scope == "project":
+        protection.refuse_if_protected()
+        projects.remember(Path.cwd())
+    if os.environ.get("GATE_CONFIG"):
+        _warn("GATE_CONFIG is set. Start the harness with it too, or gate will not find this config.")
+
+
+def _install_hook(harness: Harness, scope: str) -> None:
+    path = harness.hook_path(scope, Path.cwd())
+    hooks.is_installed(harness, path)  # refuses a broken file before anything is written
+    _prepare(scope)
+    with suppress(PermissionError):  # a protected filter's time stamp
+        hook_filter.build(hook_filter.filter_path())
+    print(f"{'Installed the hook' if hooks.install(harness, path) else 'The hook is already'} in {path}.")
+
+    config = load_config()
+    if not config.enabled:
+        _warn("gate is turned off. Run 'gate enable'.")
+    print(f"Guarded tools: {', '.join(config.tools) or 'none'}. Change them with 'gate config'.")
+    run = shlex.join([*hook_filter.gate_command(), "run", "--"])
+    for place, tool in bypassed_rules(harness, Path.cwd(), config.tools):
+        _warn(f"{place}: a rule about {tool} will stop matching. Add the same rule for: {run} {tool}")
+    if harness.name == "codex":
+        print("Codex runs gate inside its sandbox, so a database on the network needs network access there.")
+    if (status := hook_status(harness, scope, Path.cwd())) and not status.active:
+        print(f"Not active yet: {status.reason}")
+    print(f"Restart {harness.name}, then check with 'gate validate'.")
+
+
+def _wrap_servers(harness: Harness, scope: str, only: str | None, write: bool) -> None:
+    found = servers.find(harness, scope, Path.cwd())
+    if only is not None:
+        names = {name.strip() for name in only.split(",")} - {""}
+        if unknown := names - {server.name for server in found}:
+            known = ", ".join(server.name for server in found) or "none"
+            raise GateError(
+                f"no {scope} MCP server is named {', '.join(sorted(unknown))}. There are: {known}."
+            )
+        found = [server for server in found if server.name in names]
+    if not found:
+        print(f"{harness.name} has no MCP servers in its {scope} settings.")
+    for server in found:
+        if not server.argv:
+            state = "UNPROTECTED: it has no command to wrap, as with HTTP servers"
+        elif server.proxy:
+            state = "already wrapped"
+        else:
+            server.wrap(hook_filter.gate_command())
+            state = "wrapped" if write else "would be wrapped"
+        print(f"{server.name} ({server.settings.path}): {state}")
+    changed = {server.settings for server in found if server.settings.changed}
+    if changed and write:
+        _prepare(scope)
+        for settings in changed:
+            settings.save()
+        print(f"Restart {harness.name}.")
+    elif changed:
+        print("Nothing was written. Add --yes to do it.")
+
+
+def _add_server(harness: Harness, scope: str, name: str, command: str) -> None:
+    try:
+        argv = shlex.split(command)
+    except ValueError:
+        raise GateError("--mcp-cmd has a quote that is never closed.") from None
+    if not argv or not name:
+        raise GateError("--mcp and --mcp-cmd cannot be empty.")
+    server = servers.add(harness, scope, Path.cwd(), name, argv, hook_filter.gate_command())
+    _prepare(scope)
+    server.settings.save()
+    print(f"{name} runs behind gate in {server.settings.path}. Restart {harness.name}.")
+
+
+def uninstall(argv: list[str]) -> int:
+    parser = command_parser("uninstall", example="gate uninstall")
+    parser.add_argument("--yes", action="store_true", help="do not ask before each step")
+    options = parser.parse_args(argv)
+    refuse_inside_agent("uninstall")
+    protection.refuse_if_protected()
+
+    def step(question: str, action: Callable[[], None]) -> bool:
+        print(f"{question}? [y/N] ", end="yes\n" if options.yes else "", flush=True)
+        if agreed := options.yes or sys.stdin.readline().strip().lower() in ("y", "yes"):
+            action()
+        return agreed
+
+    done, unread = [], []
+    for scope, project in projects.places():
+        for harness in HARNESSES.values():
+            try:
+                path = harness.hook_path(scope, project)
+                if hooks.is_installed(harness, path):
+                    done.append(step(f"Remove the hook from {path}", partial(hooks.uninstall, harness, path)))
+                for server in servers.find(harness, scope, project):
+                    if server.proxy:
+                        question = f"Unwrap MCP server {server.name} in {server.settings.path}"
+                        done.append(step(question, partial(_unwrap, server)))
+            except GateError as error:
+                unread.append(str(error))
+    # A hook without its filter would deny every command.
+    if all(done) and not unread:
+        done += [step(f"Delete {path}", path.unlink) for path in _own_files() if path.exists()]
+        with suppress(OSError):
+            projects.record_path().parent.rmdir()
+    if unread:
+        raise GateError("\n".join(dict.fromkeys(unread)))
+    print("Done." if done and all(done) else "Some of it was kept." if done else "Nothing is installed.")
+    if os.path.exists(config_path()):
+        print(f"Your config stays in {config_path()}.")
+    return 0
+
+
+def _unwrap(server: servers.Server) -> None:
+    server.unwrap()
+    server.settings.save()
+
+
+def _own_files() -> list[Path]:
+    """A config that the user has edited is theirs."""
+    config = Path(config_path())
+    is_starter = (
+        config.is_file() and config.read_bytes() == (files("gate.config") / "starter.yaml").read_bytes()
+    )
+    return [Path(hook_filter.filter_path()), projects.record_path(), *([config] if is_starter else [])]
+
+
+def protect(argv: list[str]) -> int:
+    command_parser("protect", example='sudo "$(command -v gate)" protect').parse_args(argv)
+    refuse_inside_agent("protect")
+    for path in protection.protect():
+        print(f"{path} now belongs to root.")
+    if Path.home().stat().st_uid == 0:
+        _warn("this home folder is root's own, and an agent that runs as root can still edit these.")
+    return 0
+
+
+def unprotect(argv: list[str]) -> int:
+    command_parser("unprotect", example='sudo "$(command -v gate)" unprotect').parse_args(argv)
+    refuse_inside_agent("unprotect")
+    for path in protection.unprotect():
+        print(f"{path} is yours again.")
+    return 0
+
+
+def _warn(message: str) -> None:
+    print(f"gate: warning: {message}", file=sys.stderr)
