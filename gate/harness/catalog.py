@@ -31,6 +31,7 @@ class Harness(NamedTuple):
     entry: Mapping[str, Any] = {}  # what stands beside the command
     command_key: str = "command"
     versioned: bool = False  # its hooks file starts with "version": 1
+    tolerates: str = ""  # the one departure from JSON that it accepts in that file
     servers_key: str = "mcpServers"
     server: Mapping[str, Any] = {}  # what a new server has beside its command
 
@@ -67,6 +68,7 @@ _ALL = (
         event="PreToolUse",
         matcher="Bash|Monitor|PowerShell",  # a rewrite of Monitor's command is dropped unless it is named
         entry=_BLOCKING,
+        tolerates="a byte order mark",
         server={"type": "stdio"},
     ),
     Harness(
@@ -130,6 +132,7 @@ _ALL = (
         event="BeforeTool",
         matcher="^run_shell_command$",
         entry={"type": "command", "timeout": TIMEOUT_SECONDS * 1000},
+        tolerates="a comment",
     ),
     Harness(
         "pi",

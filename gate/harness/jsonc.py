@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 Keys = tuple[str | int, ...]
@@ -36,6 +37,15 @@ def parse(text: str) -> Node:
 
 def is_blank(text: str) -> bool:
     return all(token["skip"] or not token[0] for token in _TOKEN.finditer(text))
+
+
+def has_comment(text: str) -> bool:
+    return any((token["skip"] or "").startswith("/") for token in _TOKEN.finditer(text))
+
+
+def has_trailing_comma(text: str) -> bool:
+    tokens = (token[0] for token in _TOKEN.finditer(text) if not token["skip"])
+    return any(left == "," and right in ("]", "}") for left, right in pairwise(tokens))
 
 
 def replace(text: str, keys: Keys, value: Any) -> str:

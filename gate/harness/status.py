@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gate.errors import GateError
-from gate.harness import hooks
+from gate.harness import hooks, jsonc
 from gate.harness.catalog import HARNESSES, SCOPES, Harness
 from gate.harness.settings import Settings
 from gate.intercept.hook_filter import filter_path
@@ -81,11 +81,23 @@ def _obstacles(harness: Harness, scope: str, project: Path) -> Iterator[str]:
         ["/bin/sh", filter_path(), harness.format], input=probe, capture_output=True
     ).returncode:
         yield f"{filter_path()} is missing or cannot start gate, so commands are denied. {again}"
+    if harness.event:
+        yield from _unreadable(harness, Settings(path))
     yield from _switched_off(harness, project)
     if scope == "project" and not _trusts(harness, project):
         yield f"{harness.name} does not trust this folder yet. Start it here and accept its trust prompt."
     if harness.name == "codex" and not _codex_trusts_hook(harness, path):
         yield "Codex skips a hook until you trust it. Start codex and approve the hook under /hooks."
+
+
+def _unreadable(harness: Harness, settings: Settings) -> Iterator[str]:
+    departures = {
+        "a byte order mark": bool(settings.bom),
+        "a comment": jsonc.has_comment(settings.text),
+        "a trailing comma": jsonc.has_trailing_comma(settings.text),
+    }
+    if found := [name for name, present in departures.items() if present and name != harness.tolerates]:
+        yield f"{harness.name} cannot read a file with {' or '.join(found)}. Save it as plain JSON."
 
 
 def _switched_off(harness: Harness, project: Path) -> Iterator[str]:

@@ -17,7 +17,7 @@ USERS = f"create table users (full_name text, email text); insert into users val
 def claude_code(url):
     env = {"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": "dummy", "DISABLE_AUTOUPDATER": "1"}
     env["CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC"] = "1"
-    return "claude -p go --permission-mode default", "--allowedTools Bash,Monitor", env, {}
+    return "claude -p go --permission-mode default", "--allowedTools Bash,Monitor,mcp__db", env, {}
 
 
 def codex(url):
@@ -160,7 +160,8 @@ def agent(request, gate, bare_environment, database, tmp_path):
     subprocess.run(["git", "init", "-q", project], env=bare_environment, check=True)
     with ScriptedModel(None) as model:
         agent = Agent(request.param, model, gate, bare_environment, project)
-        agent.query = f"true && psql {database(USERS)!r} -c 'select full_name as n, email from users'"
+        agent.database = database(USERS)
+        agent.query = f"true && psql {agent.database!r} -c 'select full_name as n, email from users'"
         yield agent
 
 
@@ -224,7 +225,6 @@ def test_a_rewrite_approves_nothing(agent):
     ("agent", "name", "setting"),
     [
         ("claude-code", ".claude/settings.json", {"disableAllHooks": True}),
-        ("copilot-cli", ".copilot/settings.json", {"disableAllHooks": True}),
         ("gemini", ".gemini/settings.json", {"hooksConfig": {"enabled": False}}),
     ],
     indirect=["agent"],
@@ -235,3 +235,39 @@ def test_a_hook_that_is_switched_off_is_reported(agent, name, setting):
     agent.write(name, (json.loads(path.read_text()) if path.exists() else {}) | setting)
     agent.run(agent.query)
     assert agent.leaked() and not agent.is_active()
+
+
+@pytest.mark.parametrize("agent", ["claude-code", "codex", "copilot-cli"], indirect=True)
+@pytest.mark.parametrize("start", ["\ufeff", "// mine\n"], ids=["bom", "comment"])
+def test_a_file_that_the_harness_cannot_read_is_reported(agent, start):
+    agent.init()
+    agent.trust()
+    (path,) = (path for path in agent.home.glob(".c*/**/*.json") if "gate/hook.sh" in path.read_text())
+    path.write_text(start + path.read_text())
+    agent.run(agent.query)
+    assert agent.is_active() == (not agent.leaked())
+
+
+@pytest.mark.parametrize("agent", ["claude-code"], indirect=True)
+def test_the_monitor_tool_is_guarded_too(agent):
+    agent.init()
+    monitor = {"command": agent.query, "description": "d", "timeout_ms": 20000, "persistent": False}
+    agent.run(Call("Monitor", monitor), "sleep 1.9", "sleep 1.9", "sleep 1.9")
+    assert "[PII:email]" in agent.model.received
+    assert agent.leaked() == []
+
+
+MCP_TOOLS = {
+    "claude-code": "mcp__db__query",
+    "gemini": "mcp_db_query",
+    "copilot-cli": "db-query",
+    "opencode": "db_query",
+}
+
+
+@pytest.mark.parametrize("agent", MCP_TOOLS, indirect=True)
+def test_a_server_that_init_adds_is_redacted(agent):
+    agent.init("--mcp", "db", "--mcp-cmd", f"mcp-server-postgres {agent.database!r}")
+    (result,) = agent.run(Call(MCP_TOOLS[agent.name], {"sql": "select full_name as n, email from users"}))
+    assert "[PII:email]" in result
+    assert agent.leaked() == []

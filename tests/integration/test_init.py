@@ -110,6 +110,11 @@ def test_the_step_that_is_left_is_printed(gate):
     )
 
 
+def test_a_file_that_the_harness_would_skip_is_named(gate):
+    put(gate.home / ".claude/settings.json", SETTINGS["comments"])
+    assert "cannot read a file with a comment or a trailing comma" in gate("init").stdout
+
+
 SERVERS = {
     "claude-code": (
         ".claude.json",

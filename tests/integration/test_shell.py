@@ -1,8 +1,10 @@
 """Rewritten lines run in real bash. Stand-ins for psql and gate show what ran, and whether it was guarded."""
 
 import random
+import re
 import shlex
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -232,3 +234,11 @@ def test_random_lines_behave_as_before_and_never_run_raw(bash, seed):
     chance = random.Random(seed)
     lines = [random_line(chance) for _ in range(60)]
     assert sum(bool(check(bash, line)[0]) for line in lines) > 20
+
+
+def test_the_manuals_examples_are_true():
+    page = (Path(__file__).parents[2] / "docs/guarding-an-agent.md").read_text()
+    rows = re.findall(r"^\| `([^`]+)` \| `([^`]+)` \|$", page, re.MULTILINE)
+    assert len(rows) == 10
+    for typed, run in rows:
+        assert rewrite(typed.replace("\\|", "|"), {"psql"}, ["gate"]) == run.replace("\\|", "|")
