@@ -33,9 +33,12 @@ def gate_finder():
 
 
 def presidio_finders(model):
+    import tldextract
     from presidio_analyzer import AnalyzerEngine
     from presidio_analyzer.nlp_engine import SpacyNlpEngine
 
+    # Its email rule would otherwise download the public suffix list. The bundled copy does as well.
+    tldextract.extract = tldextract.TLDExtract(suffix_list_urls=(), cache_dir=None)
     engine = AnalyzerEngine(nlp_engine=SpacyNlpEngine([{"lang_code": "en", "model_name": model}]))
     entities = sorted(set(engine.get_supported_entities()) - NOT_COMPARED)
 

@@ -14,7 +14,7 @@ COMMANDS = {
     "policy": ("gate_agents.cli.policy:policy", "Draft or check a masking policy"),
     "producer": ("gate_agents.cli.producer:producer", "Answer requests on the bus with masked rows"),
     "sync": ("gate_agents.cli.sync:sync", "Bring a target database in step with masked production"),
-    "verify-wire": ("gate_agents.cli.verify:verify_wire", "Audit every message that crossed the bus"),
+    "verify-wire": ("gate_bus.cli:verify_wire", "Audit every message that crossed the bus"),
     "agent": ("gate_agents.cli.agent:agent", "Give an AI agent one role's tools and nothing else"),
     "run": ("gate.cli.run:run", "Run a command, or filter stdin, and redact the output"),
     "hook": ("gate.cli.hook:hook", "Answer a harness's pre-tool call (the harness runs this)"),
@@ -29,7 +29,7 @@ COMMANDS = {
     "allowlist": ("gate.cli.config:allowlist", "Exempt columns from redaction by name"),
     "enable": ("gate.cli.config:enable", "Turn redaction on"),
     "disable": ("gate.cli.config:disable", "Turn redaction off"),
-    "scan": ("gate.cli.scan:scan", "Report which columns of a schema hold personal data"),
+    "scan": ("gate_agents.cli.scan:scan", "Report which columns of a schema hold personal data"),
     "retro": ("gate.cli.retro:retro", "Tally what has been redacted so far"),
     "version": ("gate.cli:version", "Print gate's version"),
 }

@@ -111,7 +111,7 @@ def international_phone(text: str) -> bool:
     number = digits(text)
     if text.startswith("00"):
         return 11 <= len(number) <= 16 and _assigned(number[2:])
-    if number.startswith(b"1"):
+    if number.startswith(b"1") and (text[1:].isdigit() or (" " in text and len(number) > 11)):
         return len(number) == 11
     if not 8 <= len(number) <= 15 or _dated(text[1:]):
         return False

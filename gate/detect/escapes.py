@@ -1,15 +1,16 @@
 """Text as the rules need it: escapes undone, look-alikes made plain, and one byte to a character."""
 
 import re
+from array import array
 from bisect import bisect_right
 from collections.abc import Callable
 from functools import cache, lru_cache
-from itertools import accumulate
 
 Span = tuple[int, int, str, float]  # start, end, type, confidence
 
 # Several backslashes are one escape that was written into JSON more than once.
 _BACKSLASH = r"""\\\\{0,7}(?:u[0-9a-fA-F]{4}|xa0|[nrtbf"'/])"""
+_COLOUR = r"(?:\x1b|\\u001[bB])\[[0-9;]{0,40}[mK]"
 _WEB = (
     r"%(?:25){0,2}[0-7][0-9a-fA-F]|%[c-fC-F][0-9a-fA-F](?:%[89abAB][0-9a-fA-F]){1,3}"
     r"|&#[0-9]{2,4};|&#[xX][0-9a-fA-F]{2,4};|&nbsp;"
@@ -28,7 +29,7 @@ def look_through(text: str, scan: Callable[[str], list[Span]], *, literally: boo
     A percent sign may be just that, as in LIKE '%219-09-9999', so such text is read both ways.
     `literally` does the same for backslashes.
     """
-    backslash = [_BACKSLASH] if "\\" in text else []
+    backslash = [_COLOUR, _BACKSLASH] if "\\" in text or "\x1b" in text else []
     web = [_WEB] if ("%" in text or "&" in text) and re.search(_WEB, text) else []
     spans = _scan_unescaped(text, backslash + web, scan)
     if web or (literally and backslash):
@@ -42,17 +43,19 @@ def look_through(text: str, scan: Callable[[str], list[Span]], *, literally: boo
 def _scan_unescaped(text: str, escapes: list[str], scan: Callable[[str], list[Span]]) -> list[Span]:
     if not escapes:
         return scan(text)
-    parts = re.split(f"({'|'.join(escapes)})", text)
-    written = parts[1::2]
-    parts[1::2] = map(_character, written)
-    spans = scan("".join(parts))
+    escape = re.compile("|".join(escapes))
+    spans = scan(escape.sub(lambda found: _character(found[0]), text))
     if not spans:
         return spans
-    # Each escape is now one character: where each one ends, and how many characters were lost up to there.
-    ends = list(accumulate(len(part) + 1 for part in parts[:-1:2]))
-    lost = [0, *accumulate(len(escape) - 1 for escape in written)]
+    # Where each escape now ends, and how many characters were lost up to there. A colour leaves nothing,
+    # and counts as half a place later so that it stays outside a span that it touches.
+    ends, lost = array("d"), array("q", [0])
+    for found in escape.finditer(text):
+        left = len(_character(found[0]))
+        lost.append(lost[-1] + len(found[0]) - left)
+        ends.append(found.end() - lost[-1] + (0 if left else 0.5))
     return [
-        (start + lost[bisect_right(ends, start)], end + lost[bisect_right(ends, end)], type, confidence)
+        (start + lost[bisect_right(ends, start + 0.5)], end + lost[bisect_right(ends, end)], type, confidence)
         for start, end, type, confidence in spans
     ]
 
@@ -86,6 +89,8 @@ def narrow(text: str) -> bytes:
 
 @lru_cache(maxsize=8192)
 def _character(escape: str) -> str:
+    if "[" in escape:
+        return ""
     if escape[0] == "%":
         pairs = escape[-2:] if escape.count("%") == 1 else escape.replace("%", "")
         return bytes.fromhex(pairs).decode(errors="replace")[0]

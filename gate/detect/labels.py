@@ -18,7 +18,7 @@ class Label(NamedTuple):
     columns: tuple[str, ...] = ()  # telling column names, beside those that `classify` gives this type
 
 
-_DIGITS = r"\(?\d(?:(?:[ ./-]|\)[ ./-]?| ?\()?\d){5,}"
+_DIGITS = r"(?:\+ ?)?\(?\d(?:(?:[ ./-]|\)[ ./-]?| ?\()?\d){5,22}"
 _CODE = r"(?:[A-Z]{1,2} )?[A-Za-z]{0,6}-?\d[A-Za-z\d]*(?:[ ./+-]\d[A-Za-z\d]*){0,6}(?:-[A-Za-z])?"
 _DATE = (
     r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}"

@@ -24,7 +24,7 @@ _EDGE = r"[^0-9A-Za-z]"
 START = r"(?:[^0-9A-Za-z.-]|[^0-9][.-])"
 END = r"(?:[^0-9A-Za-z.-]|[.-][^0-9])"
 # gate's own placeholders name a type, and must not be taken for a label.
-PLACEHOLDER = r"PII:[\w:]+\]|(?:\w:|\W)[a-z_]+:[0-9a-f]{8}[\]>]"
+PLACEHOLDER = r"PII:[\w:]{1,80}\]|(?:\w:|\W)[a-z_]+:[0-9a-f]{8}[\]>]"
 # An access log's status, size and duration.
 _ACCESS_LOG = r'(?: /[^\s\x00]*|HTTP/[\d.]+"?) [1-5]\d\d \d+ \d+ ?'
 
@@ -35,7 +35,7 @@ def _number(type: str, confidence: float, shape: str, check: Check | None = None
 
 
 _EMAIL = (
-    r"://[^\s\x00/@:\"',]*:[^\s\x00/@\"',]*@|\w\*\*+\w{1,2}@"  # a URL's password; a partial mask
+    r"://[^\s\x00/@:\"',]*:[^\s\x00/@\"',]*@|\w\*{3,}\w{1,2}@"  # a URL's password; a partial mask
     r"|((?:(?:[\w.]+[A-Za-z]|[ODLodl])')?[\w\x80][\w\x80.+-]*"
     r"@(?:[\w\x80-]+\.)+(?:xn--[a-z0-9-]+|[A-Za-z\x80]{2,}))"
 )
@@ -92,10 +92,10 @@ _API_KEYS = {
     r"github_pat_|glpat-|xox[abeprs]-|xapp-|AIza|pypi-AgE|GOCSPX-|sk-(?:ant|proj|svcacct|or)-": r"[\w-]{16,}",
     r"SG\.|ya29\.": r"[\w.-]{16,}[\w-]",
     "dapi": "[0-9a-f]{32}",
-    "eyJ": r"[\w-]{8,}\.[\w-]{2,}\.(?:[\w.-]*[\w-])?",  # a JWT
     r"hooks\.slack\.com/services/": r"[\w/]+",
 }
 _API_KEY = "|".join(f"(?:{prefix}){rest}" for prefix, rest in _API_KEYS.items())
+_JWT = r"eyJ[\w-]{8,}\.[\w-]{2,}\.(?:[\w.-]*[\w-])?"
 _PRIVATE_KEY = (
     r"(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:\s+[A-Za-z-]+: [^\n\x00]*)*(?:\s*[A-Za-z0-9+/=]+)*"
     r"(?:\s*-----END [A-Z ]*-----)?)"
@@ -136,6 +136,7 @@ RULES = (
     Rule("mac_address", 0.8, _MAC, whole(checks.device), rf"(?::{_HEX}{{2}}){{5}}"),
 
     Rule("auth_token", 0.95, f"{_EDGE}({_API_KEY})", hint=f"{_EDGE}(?:{'|'.join(_API_KEYS)})"),
+    Rule("auth_token", 0.95, f"{_EDGE}({_JWT})", hint="eyJ"),
     Rule("auth_token", 0.99, _PRIVATE_KEY, hint="PRIVATE KEY"),
     Rule("auth_token", 0.9, _BEARER, whole(checks.token), "(?i:bearer|authorization)"),
     Rule("auth_token", 0.85, rf"{_TOKEN}{_SET_TO}[\"']?([\w+/.~-]{{16,}}=*)", whole(checks.token), _TOKEN),
@@ -143,6 +144,7 @@ RULES = (
     Rule("password", 0.95, _PASSWORD_HASH, hint=_HASH_SCHEME),
     _password(rf"{_SET_TO}({_FIRST}[^\s\x00\"',;&]*)"),
     _password(rf'{_SET_TO}"({_FIRST}[^\n\x00"]*)"'),
+    _password(rf"(?: is| was)?:? ({_FIRST}[^\s\x00\"',;\d]{{3,}}\d[^\s\x00\"',;]*)"),  # a word with a digit
     _password(rf"(?:{_SET_TO}| )'({_FIRST}[^\n\x00']*)'"),
 
     _number("tax_id", 0.85, r"\d\d \d{3} \d{3} \d{3}|\d\d-\d{3}-\d{3}-\d{3}", stdnum("au.abn")),

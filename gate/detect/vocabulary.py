@@ -36,7 +36,7 @@ CATEGORIES = {
               "mobile mob mob_no ph_no tel telecom caller_id", "cell pager"),
         Entry("contact", "address", "", "contact_info contact_details contact_information"),
     ),
-    ("Address and location", "elevated"): (
+    ("Address & location", "standard"): (
         Entry("street", "address", "street address_line addr_line house_number house_no po_box strasse "
               "direccion endereco indirizzo", "address addr adresse apartment",
               "line apt suite unit building", "addresses"),
@@ -48,15 +48,17 @@ CATEGORIES = {
         Entry("gps", "gps", "latitude longitude geo_location lat_lng lat_lon lat_long",
               "gps gps_coordinates lat lng lon geohash", "coordinates coords location geo"),
     ),
-    ("Birth", "critical"): (
+    ("Date of birth", "elevated"): (
         Entry("dob", "dob", "dob date_of_birth birth_date birth_day birth_dt date_birth born_on born_at "
               "birth_year year_of_birth birth_month birth_time geburtsdatum fecha_nacimiento "
               "fecha_de_nacimiento date_naissance date_de_naissance data_nascimento", "birth born bday yob"),
-        Entry("birthplace", "lob", "birth_place place_of_birth birth_city birth_country city_of_birth "
-              "country_of_birth birth_location location_of_birth"),
         Entry("death_date", "dob", "date_of_death death_date deceased_date deceased_date_time"),
     ),
-    ("Government ids", "critical"): (
+    ("Location of birth", "elevated"): (
+        Entry("birthplace", "lob", "birth_place place_of_birth birth_city birth_country city_of_birth "
+              "country_of_birth birth_location location_of_birth"),
+    ),
+    ("Government IDs", "critical"): (
         Entry("ssn", "ssn", "ssn social_security soc_sec itin"),
         Entry("tax_id", "tax_id", "tax_id tax_number tax_no tax_file_number taxpayer_id tax_identification "
               "tax_identifier tfn ird_number vat_number vat_id steuer_id codice_fiscale fiscal_code cpf",
@@ -91,7 +93,7 @@ CATEGORIES = {
         Entry("credit_score", "financial", "credit_score fico net_worth"),
         Entry("wallet", "financial", "wallet_address bitcoin_address btc_address"),
     ),
-    ("Health", "critical"): (
+    ("Health & medical", "critical"): (
         Entry("medical_id", "medical", "mrn medical_record patient_number"),
         Entry("health_id", "health", "nhs_number nhs_no nhi medicare medicaid insurance_number "
               "health_insurance health_card", "nhs policy_number"),
@@ -120,18 +122,16 @@ CATEGORIES = {
     ("Employment", "elevated"): (
         Entry("salary", "salary", "salary salaries wage gross_pay net_pay base_pay pay_rate annual_income "
               "monthly_income household_income", "compensation income", "pay bonus earnings hourly_rate"),
-    ),
-    ("Employment", "standard"): (
         Entry("job_title", "job_title", "job_title occupation profession", owned="title designation job"),
         Entry("employer", "employer", "", "employer employer_name", "company company_name workplace"),
         Entry("staff_number", "id", "employee_number employee_no staff_number student_number badge_number "
               "payroll_number"),
     ),
-    ("Family", "elevated"): (
+    ("Family & relationships", "elevated"): (
         Entry("next_of_kin", "next_of_kin", "next_of_kin", "spouse"),
         Entry("emergency_contact", "emergency_contact", "emergency_contact"),
     ),
-    ("Demographics", "elevated"): (
+    ("Sensitive traits", "critical"): (
         Entry("ethnicity", "demographic", "ethnicity ethnic_group ethnic_origin", "race caste"),
         Entry("belief", "demographic", "religion political_affiliation political_party union_membership"),
         Entry("sexual_orientation", "demographic", "sexual_orientation sexuality"),
@@ -143,7 +143,7 @@ CATEGORIES = {
         Entry("marital_status", "demographic", "marital_status civil_status"),
         Entry("age", "demographic", "", owned="age"),
     ),
-    ("Online identifiers", "standard"): (
+    ("Online & technical", "standard"): (
         Entry("username", "username", "user_name login_name screen_name", owned="login login_id handle nick"),
         Entry("social_profile", "username", "", "twitter facebook linkedin instagram skype telegram",
               "website homepage blog"),
@@ -214,7 +214,7 @@ ABOUT_SECRETS = _words("name path file ref arn")
 NEUTRAL = _words(
     "number num no nr nbr code cd value val text txt str string raw plain full hash hashed digest encrypted "
     "enc normalized normalised formatted canonical lower old new primary secondary alt home work list json "
-    "data info details url uri path line name amount usd handle v one two ext extension"
+    "data info details url uri path line name amount usd handle v one two ext extension plus"
 )
 
 # These say nothing about a table's subject: customers_archive is about customers.

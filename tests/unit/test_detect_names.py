@@ -64,7 +64,7 @@ def test_not_personal(example):
 
 
 def test_a_category_names_its_placeholder_and_tier():
-    assert classify("Social Security Number") == Category("ssn", "ssn", "Government ids", "critical", 0.95)
+    assert classify("Social Security Number") == Category("ssn", "ssn", "Government IDs", "critical", 0.95)
 
 
 def test_every_phrase_counts_however_it_is_spelt():

@@ -11,6 +11,8 @@ from faker import Faker
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gate.detect import escapes, labels, search
+from gate.detect.rules import RULES
 from gate.detect.values import Detector, Match
 from gate.errors import ConfigError
 
@@ -47,6 +49,7 @@ FOUND = {
         "«+1 415 555 0132» 12 times",
         "«+44 (0)20 7946 0958»",
         "«+61412345678»",
+        "«+1-415-555-013», phone: «+ 44 20 7946 0958»",
         "«+4744895856»",
         "«0044 20 7946 0958»",
         "«0412 345 678» or «(02) 9374 4000» or «021 123 4567» or «09-762 5400»",
@@ -61,6 +64,7 @@ FOUND = {
         "«219-09-9999» and «912 70 1234»",
         r"ref\n«219-09-9999»",
         r"ref\\n«219-09-9999»",
+        "\x1b[1;31m«219-09-9999»\x1b[0m, «219-\x1b[31m\x1b[K09\x1b[m-9999»",
         "scan_«219-09-9999»_a.pdf",
         "LIKE '%«219-09-9999»%'",
         "her SSN is «219099999».",
@@ -99,6 +103,7 @@ FOUND = {
     "password": [
         "postgresql://app:«hunter2»@db.example.com/bank",
         "redis://:«p@ss»@cache:6379",
+        "--password «hunter2» and the password is «swordfish1»",
         "PGPASSWORD=«hunter2» psql",
         '{"password": "«two words»"}',
         "ALTER ROLE app PASSWORD '«two words»'",
@@ -129,7 +134,13 @@ KEPT = [
     *("Chrome/115.0.0.0", "version 1.2.3.4", "numpy==1.2.3.4", "libx 1.2.3.4-1 amd64"),
     *("+40.7127753", "+1610637138", "+2020-01-01 10", "+20201021024459", "01-02-2020", "02134-1234"),
     *("GET /api/orders/7 200 408 3559", "call took 12345678 ns", "phone changed 2020-01-01"),
-    *("password: null", "password=$SECRET", "password: ********", "token_count: 1234567890123456"),
+    *(
+        "password is required",
+        "password: null",
+        "password=$SECRET",
+        "password: ********",
+        "token_count: 1234567890123456",
+    ),
     *("Bearer authentication", "6f7c97d37525aba1364335945ec017bdb811083", ""),
 ]
 
@@ -204,6 +215,7 @@ def test_a_bad_regex_is_named_and_re2_stays_quiet(regex, capfd):
 
 PIECES = st.sampled_from([*TEXTS, "ssn", "phone:", "password=", "219099999", "415", "555-0132", "\\", "%4"])
 CELLS = st.none() | st.lists(PIECES | st.text("ab1 \n\0%@é", max_size=4), max_size=3).map("".join)
+ALL_RULES = (*RULES, *labels.rules())
 OWN = Detector([("a", r"^\d+$", 1), ("b", r"a[^@]+1", 1), ("c", r"\Ab", 1), ("d", r"1\s+", 1)])
 
 
@@ -215,6 +227,15 @@ def test_a_column_gives_what_its_cells_give(cells, column, detector):
         edges = [edge for match in found for edge in match[:2]]
         assert edges == sorted(edges)
         assert all(0 <= match.start < match.end <= len(cells[index]) for match in found)
+
+
+def test_the_first_pass_skips_no_rule_that_would_match():
+    draw = random.Random(3)
+    for text in (*TEXTS, *(draw.choice(TEXTS) + draw.choice(TEXTS) for _ in range(500))):
+        padded = f"\0\0{escapes.plain(text)}\0\0"
+        data = escapes.narrow(padded)
+        wanted = {span for rule in ALL_RULES for span in search._matches(rule, padded, data)}
+        assert set(search.spans("", (), text)) == wanted
 
 
 @pytest.mark.parametrize("encode", [str, json.dumps, quote, quote_plus, lambda t: json.dumps(json.dumps(t))])

@@ -1,0 +1,1 @@
+"""`gate scan`: reading a list of columns (`listing`) and rating it (`report`)."""
