@@ -1,0 +1,1 @@
+"""The mailbox, its messages and the wire audit."""

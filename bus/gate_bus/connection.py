@@ -18,7 +18,11 @@ DEFAULTS = {"application_name": "gate", "connect_timeout": 10, "keepalives_idle"
 
 
 class Unreachable(GateError):
-    """The server cannot be reached now. Trying again later may work."""
+    """A server cannot be reached now. Trying again later may work."""
+
+
+class Interrupted(JobError):
+    """The job was cut short from outside. Trying again later may work."""
 
 
 def connect(url: str, place: str) -> Connection:
@@ -39,7 +43,9 @@ def database_errors(place: str, failure: type[GateError] = JobError) -> Iterator
     try:
         yield
     except psycopg.Error as error:
-        raise (JobError if _lost(error) else failure)(f"{place}: {describe(error)}") from None
+        # Class 40 is a deadlock or a standby's conflict with recovery; 55P03 is a lock timeout.
+        passing = _lost(error) or (error.sqlstate or "").startswith(("40", "55P03"))
+        raise (Interrupted if passing else failure)(f"{place}: {describe(error)}") from None
 
 
 def describe(error: psycopg.Error) -> str:

@@ -1,0 +1,1 @@
+"""A made-up bank, the demo, and a throwaway Postgres to run them on."""

@@ -20,6 +20,7 @@ import psycopg
 from psycopg.conninfo import conninfo_to_dict
 
 from gate.errors import GateError
+from gate_bus.connection import connect
 
 URL_VARIABLE = "GATE_POSTGRES_URL"
 IMAGE = "postgres:17"
@@ -40,7 +41,7 @@ class Server:
     """A running Postgres and a superuser's way in."""
 
     keep = False  # set it to leave the server running afterwards
-    how_to_remove = ""
+    kept = "Drop them and the gate_* roles when you are done."
 
     def __init__(self, url: str) -> None:
         self._options = conninfo_to_dict(url)
@@ -68,7 +69,10 @@ class Cluster(Server):
         self._launch: dict[str, Any] = {"cwd": self.folder, "env": {"LC_ALL": "C"}, **self._user}
         if self._user:
             os.chown(self.folder, self._user["user"], self._user["group"])
-        self.how_to_remove = f"kill -QUIT $(head -1 {self.data}/postmaster.pid); rm -r {self.folder}"
+        self.kept = (
+            f"To look, and to remove them:\n  psql -h {self.folder} -U postgres fintechT\n"
+            f"  kill -QUIT $(head -1 {self.data}/postmaster.pid); sleep 1; rm -r {self.folder}"
+        )
 
     def create(self) -> None:
         self.run("initdb", "-D", str(self.data), "-U", "postgres", "-E", "UTF8", "--locale=C", "--no-sync")
@@ -112,6 +116,7 @@ class Cluster(Server):
 @contextmanager
 def throwaway(url: str | None = None) -> Iterator[Server]:
     if url := url or os.environ.get(URL_VARIABLE):
+        connect(url, "postgres").close()  # says what is wrong with the URL without quoting it
         yield Server(url)
     elif binaries := find_binaries():
         with cluster(binaries) as server:
@@ -159,7 +164,9 @@ def _container() -> Iterator[Server]:
     from testcontainers.postgres import PostgresContainer
 
     with PostgresContainer(IMAGE, driver=None, password=os.urandom(16).hex()) as container:
-        yield Server(container.get_connection_url())
+        server = Server(container.get_connection_url())
+        server.kept = "They end with their container, that is, now. --keep needs an installed Postgres."
+        yield server
 
 
 def _runs(program: Path) -> bool:

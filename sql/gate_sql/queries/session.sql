@@ -6,5 +6,5 @@ FROM (VALUES
     ('DateStyle', 'ISO, YMD'), ('IntervalStyle', 'postgres'), ('TimeZone', 'UTC'), ('extra_float_digits', '3'),
     ('bytea_output', 'hex'), ('lc_monetary', 'C'), ('xmloption', 'content'), ('array_nulls', 'on'),
     ('standard_conforming_strings', 'on'), ('row_security', 'off'), ('jit', 'off'),
-    ('statement_timeout', '0'), ('idle_in_transaction_session_timeout', '0')
+    ('statement_timeout', '0'), ('lock_timeout', '60s'), ('idle_in_transaction_session_timeout', '0')
 ) AS setting (name, value);

@@ -1,0 +1,44 @@
+"""Checksums that both ends compute over masked values, to find deletes without sending every key."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from psycopg import RawCursor, sql
+
+from gate_bus.catalog import column_list
+from gate_bus.connection import Connection
+from gate_bus.messages import spell
+
+
+class Rows(NamedTuple):
+    """Something to select from, and the values of its $n parameters."""
+
+    source: sql.Composable
+    params: Sequence[Any] | None = None
+
+
+def row_hash(columns: Sequence[str]) -> sql.Composable:
+    """A non-negative 63-bit hash. Without columns it is 1, so that the sum is the row count."""
+    if not columns:
+        return sql.SQL("1::bigint")
+    template = "{}::text" if len(columns) == 1 else "ROW({})::text"
+    text = sql.SQL(template).format(column_list(columns))
+    return sql.SQL("(hashtextextended(coalesce({}, '\\N') COLLATE \"C\", 0) & ~(1::bigint << 63))").format(
+        text
+    )
+
+
+def bucket(columns: Sequence[str], buckets: int) -> sql.Composable:
+    return sql.SQL("mod({}, {})").format(row_hash(columns), buckets)
+
+
+def sums(
+    connection: Connection, parts: Iterable[Rows], columns: Sequence[str], buckets: int = 1
+) -> list[str]:
+    totals = [0] * buckets
+    template = "SELECT 0, sum({1}) FROM {2}" if buckets == 1 else "SELECT {0}, sum({1}) FROM {2} GROUP BY 1"
+    for part in parts:
+        query = sql.SQL(template).format(bucket(columns, buckets), row_hash(columns), part.source)
+        for index, total in RawCursor(connection).execute(query, part.params):
+            totals[index] += int(total or 0)
+    return list(map(spell, totals))

@@ -1,0 +1,1 @@
+"""The untrusted side: it sees only the bus and the target."""

@@ -1,0 +1,58 @@
+"""The consumer's requests in a round, and the replies to each."""
+
+import time
+from collections.abc import Iterator
+
+from gate.errors import GateError, JobError
+from gate_bus.connection import Interrupted
+from gate_bus.mailbox import Mailbox
+from gate_bus.messages import Close, Done, Failure, Message, Open, Opened, Request
+
+_ERRORS = {"bad_request": GateError, "unavailable": Interrupted}
+
+
+class Conversation:
+    def __init__(self, mailbox: Mailbox, producer: str, timeout: float) -> None:
+        self._mailbox, self._timeout = mailbox, timeout
+        self._producer = self._address = producer
+
+    def ask(self, request: Request) -> Iterator[Message]:
+        """The replies, up to and including the one that ends the answer."""
+        sent = self._mailbox.request(request, self._address, self._timeout)
+        deadline = time.monotonic() + self._timeout
+        while True:
+            delivery = self._mailbox.wait(min(1, self._timeout))
+            if delivery:
+                # A failed round is redone from the target's cursors, so no page is ever wanted twice.
+                self._mailbox.acknowledge(delivery.id)
+            if delivery and delivery.reply_to == sent:
+                reply = delivery.message()
+                if isinstance(reply, Failure):
+                    lines = (f"producer: {line}" for line in reply.message.splitlines())
+                    raise _ERRORS.get(reply.code, JobError)("\n".join(lines))
+                if isinstance(reply, Opened):
+                    self._address = reply.address
+                yield reply
+                if isinstance(reply, Opened | Done):
+                    return
+            elif self._mailbox.state(sent) != "leased":
+                if time.monotonic() > deadline:
+                    raise Interrupted(self._silence(request))
+                continue
+            deadline = time.monotonic() + self._timeout
+
+    def close(self) -> None:
+        """Let the producer give up its snapshot."""
+        if self._address != self._producer:
+            address, self._address = self._address, self._producer
+            self._mailbox.request(Close(), address, self._timeout)
+
+    def _silence(self, request: Request) -> str:
+        if isinstance(request, Open):
+            return (
+                f"no producer answered at '{self._producer}' within {self._timeout:g} s. "
+                "Start 'gate producer' on this bus, or raise --timeout."
+            )
+        return (
+            "the producer stopped answering in the middle of the round. The target is unchanged; sync again."
+        )

@@ -1,0 +1,176 @@
+"""A first policy for any database: for each column, the best mask that is known to load."""
+
+from collections.abc import Iterator, Mapping
+from typing import Literal, NamedTuple
+
+from gate.errors import GateError
+from gate.mask import token
+from gate.mask.key import Key
+from gate.mask.rules import misfits
+from gate.mask.table import TableMask
+from gate.policy import Rule
+from gate.schema import Column, ColumnId, Table, links, merge_groups
+from gate_agents.producer import trial
+from gate_agents.producer.survey import Guess, survey
+from gate_bus.catalog import Catalog, denials, read_catalog
+from gate_bus.connection import Connection, connect, database_errors
+
+Style = Literal["keyed", "partial"]
+
+PARTIAL = {
+    **dict.fromkeys(("first_name", "middle_name", "last_name", "full_name"), "partial_name"),
+    **dict.fromkeys(("phone", "bank_account", "routing_number", "iban"), "last_four"),
+    "ssn": "partial_ssn",
+    "credit_card": "partial_card",
+    "email": "partial_email",
+    "dob": "year",
+    "street": "redact",
+    "city": "keep",
+}
+FAKES = {
+    **{
+        kind: kind
+        for kind in ("first_name", "last_name", "full_name", "initials", "street", "city", "postcode")
+    },
+    **{kind: kind for kind in ("phone", "job_title")},
+    "middle_name": "first_name",
+    "birthplace": "city",
+    "employer": "company",
+    "dob": "date",
+    "age": "number",
+}
+COARSE = ("state", "country")
+# Wherever these stand they are the same person's, so all columns of a kind share a mask and still join.
+JOINABLE = ("email", "phone", "ssn", "credit_card", "iban")
+# Types in which a value cannot hide a name or an address.
+PLAIN = (
+    *("integer", "decimal", "float", "date", "time", "timetz", "interval", "money", "range"),
+    *("bool", "enum", "uuid", "bit", "varbit", "oid", "char"),
+)
+BLANKS = (
+    "",
+    "0",
+    "(0,0)",
+    "{}",
+    "1970-01-01",
+    "00:00",
+    "empty",
+    "POINT(0 0)",
+    *(f"({',' * n})" for n in range(16)),
+)
+TRIAL_KEY = Key("only for trying out masks")
+
+
+class Choice(NamedTuple):
+    rule: Rule
+    reason: str
+    review: bool = False
+
+
+Draft = dict[str, dict[str, Choice] | str]  # by table: its columns, or why it is skipped
+
+
+def draft(url: str, style: Style) -> Draft:
+    with database_errors("source", GateError), connect(url, "source") as connection:
+        connection.execute("BEGIN READ ONLY")
+        catalog = read_catalog(connection)
+        if not catalog:
+            raise GateError("the source has no tables. Check the database's name in --source.")
+        skipped = {table.label: reason for table, reason in denials(connection, catalog.values(), "SELECT")}
+        skipped |= {name: "has no columns" for name, table in catalog.items() if not table.stored}
+        tables = {name: table for name, table in catalog.items() if name not in skipped}
+        options = _options(tables, survey(connection, tables.values()), style)
+        _drop_failing(connection, tables, options)
+    return {
+        name: skipped.get(name) or {column.name: options[name, column.name][0] for column in table.stored}
+        for name, table in sorted(catalog.items())
+    }
+
+
+def _options(
+    tables: Catalog, guesses: Mapping[ColumnId, Guess], style: Style
+) -> dict[ColumnId, list[Choice]]:
+    """Choices for each column, best first. Columns that must agree share one list."""
+    columns = {(name, column.name): column for name, table in tables.items() for column in table.stored}
+    pairs = [pair for pair in links(tables.values()) if pair[0] in columns and pair[1] in columns]
+    first_of: dict[str, ColumnId] = {}
+    for place, guess in guesses.items():
+        if guess.copy_of:
+            pairs.append((place, guess.copy_of))
+        elif guess.kind in JOINABLE and columns[place].family == "text":
+            pairs.append((place, first_of.setdefault(guess.kind, place)))
+    groups = merge_groups(pairs)
+    options: dict[ColumnId, list[Choice]] = {}
+    for place, column in columns.items():
+        if place not in options:
+            group = sorted(groups.get(place, {place}))
+            members = [columns[member] for member in group]
+            lead = next((member for member in group if member in guesses), place)
+            found = guesses.get(lead)
+            if found and len(group) > 1:
+                found = found._replace(reason=f"{found.kind.replace('_', ' ')}, like {_others(group)}")
+            choices = [_sized(choice, members) for choice in _choices(column, found, style)]
+            fitting = [c for c in choices if not any(any(misfits(c.rule, member)) for member in members)]
+            options |= dict.fromkeys(group, fitting or [choices[0]._replace(review=True)])
+    return options
+
+
+def _choices(column: Column, guess: Guess | None, style: Style) -> Iterator[Choice]:
+    kind, reason = guess[:2] if guess else ("", "")
+    if column.family == "json" or kind == "json":
+        yield Choice(Rule(mask="json"), "masked inside, by key name and by value", review=True)
+    elif column.family == "tsvector":
+        yield Choice(Rule(mask="constant", value=""), "a search index keeps the words of other columns")
+    elif kind in COARSE or (style == "partial" and PARTIAL.get(kind) == "keep"):
+        yield Choice(Rule(mask="keep"), f"{reason}; too coarse to single anyone out")
+    elif kind == "mixed":
+        yield Choice(Rule(mask="redact"), reason, review=True)
+    elif not guess and column.family == "text":
+        yield Choice(Rule(mask="scrub"), "free text; only detected identifiers are replaced", review=True)
+    elif not guess and column.family in PLAIN:
+        yield Choice(Rule(mask="keep"), "")
+    reason = reason or (
+        "an address" if column.family in ("inet", "macaddr") else f"{column.type} can hold anything"
+    )
+    review = not guess and column.family not in ("inet", "macaddr")
+    if style == "partial" and PARTIAL.get(kind, "keep") != "keep":
+        yield Choice(Rule(mask=PARTIAL[kind]), reason)
+    if kind in FAKES or column.family == "date":
+        yield Choice(Rule(mask="fake", kind=FAKES.get(kind, "date")), reason)
+    yield Choice(Rule(mask="token"), reason, review)
+    if kind != "gps":  # a permuted latitude is seldom a valid one
+        yield Choice(Rule(mask="fpe"), f"{reason}; the format must stay", review)
+    yield Choice(Rule(mask="null"), reason, review)
+    for blank in ("{}",) if column.array else column.labels[:1] or BLANKS:
+        yield Choice(Rule(mask="constant", value=blank), reason, review)
+
+
+def _sized(choice: Choice, members: list[Column]) -> Choice:
+    """Tokens are cut to fit their column, so columns that must agree all take the narrowest."""
+    lengths = {min(member.length or token.EMAIL_LENGTH, token.EMAIL_LENGTH) for member in members}
+    if choice.rule.mask == "token" and len(lengths) > 1:
+        return choice._replace(rule=Rule(mask="token", length=max(min(lengths), 2)))
+    return choice
+
+
+def _drop_failing(connection: Connection, tables: Catalog, options: dict[ColumnId, list[Choice]]) -> None:
+    pending = list(tables.values())
+    while pending:
+        table = pending.pop()
+        rules = {column.name: options[table.label, column.name][0].rule for column in table.stored}
+        if any(any(misfits(rules[column.name], column)) for column in table.stored):
+            continue
+        failed = (
+            name for name, _ in trial.failures(connection, table, rules, TableMask(table, rules, TRIAL_KEY))
+        )
+        if choices := next((c for name in list(failed) if len(c := options[table.label, name]) > 1), None):
+            del choices[0]
+            pending += _sharing(choices, tables, options)
+
+
+def _sharing(choices: list[Choice], tables: Catalog, options: Mapping[ColumnId, list[Choice]]) -> list[Table]:
+    return [tables[name] for name in {name for (name, _), theirs in options.items() if theirs is choices}]
+
+
+def _others(group: list[ColumnId]) -> str:
+    return ", ".join(".".join(place) for place in group[:3]) + (" and more" if group[3:] else "")

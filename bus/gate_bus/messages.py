@@ -1,0 +1,177 @@
+"""What a body can be. Consumers send requests and producers send replies."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag, TypeAdapter, ValidationError
+
+from gate.errors import GateError
+from gate.policy import ROW_CAP
+
+Scalar = str | int | float | bool
+Comparison = Literal["eq", "ne", "lt", "le", "gt", "ge"]
+
+# Digits could look like an SSN or a card to the audit, so cursors and digests are spelt in letters.
+_TO_LETTERS = str.maketrans("0123456789", "ghijklmnop")
+_TO_HEX = str.maketrans("ghijklmnop", "0123456789")
+Spelt = Annotated[str, Field(pattern=r"^[a-p]{16}$")]
+
+
+def spell(number: int) -> str:
+    return f"{number % 2**64:016x}".translate(_TO_LETTERS)
+
+
+def unspell(letters: str) -> int:
+    return int(letters.translate(_TO_HEX), 16)
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Message(Strict):
+    v: Literal[1] = 1
+
+
+class Query(Message):
+    """Asks for one page of one table."""
+
+    kind: Literal["query"] = "query"
+    entity: str
+    limit: Annotated[int, Field(ge=1)] = ROW_CAP
+    after: Scalar | list[Scalar] | None = None
+    where: dict[str, Scalar | dict[Comparison, Scalar] | None] = {}
+
+
+class Open(Message):
+    """Starts a round: a conversation about one snapshot of the source."""
+
+    kind: Literal["open"] = "open"
+    entities: list[str] | None = None
+    cursors: dict[str, str] = {}
+
+
+class Read(Message):
+    kind: Literal["read"] = "read"
+    whole: list[str] = []
+    changes: list[str] = []  # rows past the cursor, and a checksum of all keys
+    check: list[str] = []  # a checksum of all rows
+
+
+class Compare(Message):
+    """The target's key checksums, by bucket. The answer lists the keys of each bucket that differs."""
+
+    kind: Literal["compare"] = "compare"
+    entity: str
+    sums: Annotated[list[Spelt], Field(min_length=1, max_length=16384)]
+
+
+class Close(Message):
+    kind: Literal["close"] = "close"
+
+
+class Note(Message):
+    """Free text, either way."""
+
+    kind: Literal["note"] = "note"
+    text: str
+
+
+class Offer(Strict):
+    entity: str
+    columns: dict[str, str]  # name: type
+    generated: list[str]
+    not_null: list[str]
+    key: list[str]
+    # check: the changes, but the source has restarted or swapped partitions, so they may not be all
+    mode: Literal["whole", "changes", "check"]
+    cursor: str
+    large: bool
+
+
+class Opened(Message):
+    kind: Literal["opened"] = "opened"
+    address: str
+    source: list[Spelt]
+    offers: list[Offer]
+
+
+class MaskedPage(Message):
+    """The only message that carries rows, and only the producer's reader makes one."""
+
+    kind: Literal["rows"] = "rows"
+    entity: str
+    columns: list[str]
+    families: list[str]
+    key: list[str]
+    rows: list[str]  # lines of COPY text
+    more: bool = False
+    after: str | list[str] | None = None  # for the query that continues this one
+
+    @property
+    def text(self) -> str:
+        return "\n".join([*self.rows, ""])
+
+
+class KeyHashes(Message):
+    kind: Literal["keys"] = "keys"
+    hashes: list[Spelt]
+
+
+class Done(Message):
+    kind: Literal["done"] = "done"
+    sent: dict[str, int] = {}
+    key_sums: dict[str, Spelt] = {}
+    row_sums: dict[str, Spelt] = {}
+    buckets: list[int] = []
+
+
+class Failure(Message):
+    kind: Literal["error"] = "error"
+    code: Literal["bad_request", "policy", "failed", "unavailable"]
+    message: str
+
+
+Request = Query | Open | Read | Compare | Close | Note
+Reply = Opened | MaskedPage | KeyHashes | Done | Failure | Note
+
+
+class BadMessage(GateError):
+    """A body that is no message, or a request that cannot be met as it stands."""
+
+
+def _kind(body: Any) -> Any:
+    return body.get("kind", "query") if isinstance(body, dict) else None
+
+
+_BODIES: TypeAdapter[Request | Reply] = TypeAdapter(
+    Annotated[
+        Annotated[Query, Tag("query")]
+        | Annotated[Open, Tag("open")]
+        | Annotated[Read, Tag("read")]
+        | Annotated[Compare, Tag("compare")]
+        | Annotated[Close, Tag("close")]
+        | Annotated[Note, Tag("note")]
+        | Annotated[Opened, Tag("opened")]
+        | Annotated[MaskedPage, Tag("rows")]
+        | Annotated[KeyHashes, Tag("keys")]
+        | Annotated[Done, Tag("done")]
+        | Annotated[Failure, Tag("error")],
+        Discriminator(_kind),
+    ]
+)
+
+
+def parse(body: str) -> Request | Reply:
+    try:
+        return _BODIES.validate_json(body)
+    except ValidationError as invalid:
+        raise BadMessage(f"malformed message: {explain(invalid, skip=1)}") from None
+
+
+def explain(invalid: ValidationError, skip: int = 0) -> str:
+    """The places and the causes. pydantic's own text would quote the input."""
+    problems = []
+    for error in invalid.errors()[:5]:
+        place = ".".join(map(str, error["loc"][skip:]))[:80] or "kind"
+        problems.append(f"{place}: {'unknown' if 'union_tag' in error['type'] else error['msg']}")
+    return "; ".join(problems)

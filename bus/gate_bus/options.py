@@ -1,0 +1,77 @@
+"""The connection, policy and key options that the database commands share."""
+
+import argparse
+import json
+import os
+import sys
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from gate.cli.parsing import Parser
+from gate.errors import GateError
+
+OPTIONS = {
+    "source": ("GATE_SOURCE_URL", "URL", "the production database"),
+    "target": ("GATE_TARGET_URL", "URL", "the database that gets the masked copy"),
+    "bus": ("GATE_BUS_URL", "URL", "the database that holds the mailbox"),
+    "policy": ("GATE_POLICY", "FILE", "the masking policy"),
+}
+
+
+def add(parser: Parser, *names: str, required: bool = True) -> None:
+    for name in names:
+        variable, metavar, summary = OPTIONS[name]
+        default = os.environ.get(variable) or None
+        parser.add_argument(
+            f"--{name}",
+            metavar=metavar,
+            type=_filled,
+            default=default,
+            required=required and not default,
+            help=f"{summary} (default: ${variable})",
+        )
+
+
+def add_seconds(parser: Parser, flag: str, default: float, summary: str) -> None:
+    help_ = f"{summary} (default: {default})"
+    parser.add_argument(flag, type=positive(float), default=default, metavar="SECONDS", help=help_)
+
+
+def positive(kind: Callable[[str], float]) -> Callable[[str], float]:
+    def number(text: str) -> float:
+        if not 0 < (value := kind(text)) < 10**9:
+            raise argparse.ArgumentTypeError("must be a number above 0")
+        return value
+
+    return number
+
+
+def mask_secret() -> str | None:
+    """The mask key. It never comes from argv, which other users can see."""
+    secret, path = os.environ.get("GATE_MASK_KEY"), os.environ.get("GATE_MASK_KEY_FILE")
+    if secret and path:
+        raise GateError("both GATE_MASK_KEY and GATE_MASK_KEY_FILE are set. Unset one.")
+    if not path:
+        return secret.strip() if secret else None
+    try:
+        with open(path, encoding="utf-8-sig") as file:
+            return file.read(4096).strip()
+    except UnicodeDecodeError:
+        raise GateError(
+            f"{path}: the mask key must be UTF-8 text, as 'openssl rand -hex 32' writes."
+        ) from None
+
+
+def show(report: Any, lines: Iterable[str], as_json: bool) -> None:
+    print(json.dumps(report, ensure_ascii=False) if as_json else "\n".join(lines), flush=True)
+
+
+def note(text: str) -> None:
+    """Progress and warnings, which stay off stdout."""
+    print("\n".join(f"gate: {line}" for line in text.splitlines()), file=sys.stderr, flush=True)
+
+
+def _filled(text: str) -> str:
+    if not text.strip():  # an unset shell variable; libpq would connect to its default database
+        raise argparse.ArgumentTypeError("is empty")
+    return text.strip()

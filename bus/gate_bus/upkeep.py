@@ -1,0 +1,50 @@
+"""What the bus's owner does: set it up, look at it, prune it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from psycopg import sql
+
+from gate.errors import GateError
+from gate_bus import migrate
+from gate_bus.connection import connect, database_errors, one
+from gate_bus.mailbox import SQL, open_bus
+
+
+def initialise(url: str, members: Mapping[str, str]) -> dict[str, Any]:
+    """`members` gives the side of each login: producer, consumer or auditor."""
+    with (
+        connect(url, "bus") as bus,
+        database_errors("bus (use its owner's role)", GateError),
+        bus.transaction(),
+    ):
+        applied = migrate.migrate(bus, "mq")
+        for login, side in members.items():
+            if not one(bus, SQL["role_exists"], [login]):
+                raise GateError(
+                    f"the bus's server has no role {login}. Create it with CREATE ROLE ... LOGIN."
+                )
+            bus.execute(SQL["add_member"], [login, side])
+            bus.execute(sql.SQL(SQL["grant_member"]).format(login=sql.Identifier(login)))
+    return {"version": migrate.latest("mq"), "applied": applied, "members": dict(members)}
+
+
+def status(url: str) -> dict[str, Any]:
+    with open_bus(url) as bus, database_errors("bus", GateError):
+        backlog, dead = ("recipient", "messages", "oldest_seconds"), ("id", "recipient", "attempts", "reason")
+        return {
+            "messages": dict.fromkeys(("ready", "leased", "done", "dead"), 0)
+            | dict(bus.execute(SQL["counts"])),
+            "bytes": one(bus, SQL["size"]),
+            "backlog": [dict(zip(backlog, row, strict=True)) for row in bus.execute(SQL["backlog"])],
+            "dead": [dict(zip(dead, row, strict=True)) for row in bus.execute(SQL["dead"])],
+            "sees_all": one(bus, "SELECT mq.acts_as('auditor')"),
+        }
+
+
+def prune(url: str, older_than: float = 0) -> dict[str, Any]:
+    """Delete settled messages that an audit has passed, and leave a record of them."""
+    with open_bus(url) as bus, database_errors("bus (use its owner's role)", GateError):
+        pruned = one(bus, SQL["prune"], [older_than])
+        [(unaudited, kept)] = bus.execute(SQL["kept"])
+    return {"pruned": pruned, "kept": kept, "unaudited": unaudited}

@@ -1,0 +1,63 @@
+"""Sets of 64-bit hashes that hold tens of millions at 8 bytes each."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+Hashes = NDArray[np.int64]
+
+
+def hashes(values: Iterable[Hashable]) -> Hashes:
+    return np.fromiter(map(hash, values), np.int64)
+
+
+def combine(first: Hashes, second: Hashes) -> Hashes:
+    return first * 1_000_003 + second
+
+
+def phrase_hashes(words: Hashes, end: int, longest: int) -> tuple[set[int], Hashes]:
+    """The word counts that occur, and each phrase's words combined in order. `end` closes a phrase."""
+    ends = np.flatnonzero(words == end)
+    starts = np.concatenate(([0], ends + 1))[:-1]
+    starts, counts = starts[ends > starts], (ends - starts)[ends > starts].clip(max=longest)
+    phrases = words[starts]
+    for offset in range(1, counts.max(initial=0)):
+        longer = counts > offset
+        phrases[longer] = combine(phrases[longer], words[starts[longer] + offset])
+    return set(np.unique(counts).tolist()), phrases
+
+
+class HashSets:
+    """Named sets. Fill them with `add`, then `seal`, then `find`."""
+
+    def __init__(self) -> None:
+        self._parts: dict[str, list[Hashes]] = defaultdict(list)
+        self._sets: dict[str, Hashes] = {}
+        self._filter = np.zeros(1, bool)
+        self.size = 0
+
+    def add(self, name: str, members: Hashes) -> None:
+        if len(members):
+            self._parts[name].append(members)
+            self.size += len(members)
+
+    def seal(self) -> None:
+        # One look at this table turns most candidates away before any binary search.
+        self._filter = np.zeros(1 << min((self.size * 8).bit_length(), 27), bool)
+        while self._parts:
+            name, parts = self._parts.popitem()
+            members = self._sets[name] = np.concatenate(parts)
+            members.sort()
+            for part in parts:
+                self._filter[part & (len(self._filter) - 1)] = True
+
+    def find(self, candidates: Hashes, only: str | None = None) -> Iterator[tuple[str, int]]:
+        """The set's name and the candidate's index, for each candidate that is in a set."""
+        indexes = np.flatnonzero(self._filter[candidates & (len(self._filter) - 1)])
+        likely = candidates[indexes]
+        for name in self._sets if only is None else self._sets.keys() & {only}:
+            members = self._sets[name]
+            found = members.take(members.searchsorted(likely), mode="clip") == likely
+            yield from ((name, index) for index in indexes[found].tolist())

@@ -1,0 +1,167 @@
+"""The real values of the masked columns, as hashes, and the search for them."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from psycopg import sql
+
+from gate import copytext
+from gate.detect.names import classify
+from gate.errors import ConfigError, GateError
+from gate.policy import Policy, Rule
+from gate.schema import Column, Table
+from gate_bus.catalog import denials, read_catalog, rows_of
+from gate_bus.connection import Connection, connect, database_errors, one
+from gate_bus.copy_out import copy_out
+from gate_bus.verify.hashes import Hashes, HashSets, combine, hashes, phrase_hashes
+from gate_bus.verify.strands import json_values
+
+END = b"\0"
+LONGEST = 8  # words; a longer value is known by its first eight
+SEARCHED = ("text", "integer", "decimal", "uuid", "inet", "macaddr", "bytea")
+# Many people share these, so finding one in some text says nothing about anyone.
+SHARED = ("city", "state", "country", "employer", "job_title", "gender", "salutation", "nationality", "dob")
+
+_TO_SPACES = bytes(byte if byte > 127 or byte == 0 or chr(byte).isalnum() else 32 for byte in range(256))
+_WIDE_PUNCTUATION = re.compile(r"[^\w\x00-\x7f]")
+_ESCAPE = re.compile(r"\\u([0-9a-f]{4})|%([2-7][0-9a-f])|\\[nrt]")
+_DATE = re.compile(rb"(19|20)\d\d \d\d \d\d\b")
+
+
+class Sighting(NamedTuple):
+    type: str
+    distinctive: bool  # or else one word, such as a surname, that innocent text may hold too
+    whole: bool  # it is all that the cell holds
+
+
+class SourceValues:
+    def __init__(self, url: str, policy: Policy) -> None:
+        self.rules = policy.synced
+        self.keys: dict[str, tuple[str, ...]] = {}  # of the tables whose key is not masked
+        self._values, self._cells = HashSets(), HashSets()
+        self._lengths: set[int] = set()
+        self.rows = 0
+        with database_errors("source", GateError), connect(url, "source") as connection:
+            for table in self._tables(connection, policy):
+                self._read(connection, table, self.rules[table.label])
+        self._values.seal()
+        self._cells.seal()
+
+    @property
+    def size(self) -> int:
+        return self._values.size
+
+    def sightings(self, texts: Sequence[str]) -> Iterator[Sighting]:
+        """Source values in the texts, whatever their letter case and punctuation."""
+        words = [END, *_normal(texts).split()]
+        single = hashes(words)
+        run = single
+        for length in range(1, max(self._lengths, default=0) + 1):
+            for type_, start in self._values.find(run) if length in self._lengths else ():
+                found = b" ".join(words[start : start + length])
+                if len(found) >= 4 and not _DATE.match(found):
+                    whole = words[start - 1] == END and END in words[start + length : start + length + 1]
+                    yield Sighting(type_, _distinctive(found), whole)
+            run = combine(run[:-1], single[length:])
+
+    def unchanged(self, entity: str, column: str, key: Hashes, cells: Sequence[str]) -> list[str]:
+        """The cells that equal the source's, in the row with the same key."""
+        found = self._cells.find(combine(key, hashes(cells)), f"{entity}.{column}")
+        return [cells[index] for _, index in found]
+
+    def _tables(self, connection: Connection, policy: Policy) -> list[Table]:
+        catalog, problems = read_catalog(connection), []
+        for name, rules in self.rules.items():
+            columns = {column.name for column in catalog[name].columns} if name in catalog else set()
+            missing = [f"{name}.{column}" for column in rules if column not in columns] if columns else [name]
+            problems += [
+                f"{policy.place(name)}: the source has no {what}. Is this its policy?" for what in missing
+            ]
+        tables = [table for name, table in catalog.items() if name in self.rules]
+        problems += [f"source: {table.label} {why}" for table, why in denials(connection, tables, "SELECT")]
+        if problems:
+            raise ConfigError(*problems)
+        return tables
+
+    def _read(self, connection: Connection, table: Table, rules: Mapping[str, Rule]) -> None:
+        masks = {name: rule.mask for name, rule in rules.items()}
+        key = table.key if all(masks.get(name) == "keep" for name in table.key) else ()
+        self.keys[table.label] = key
+        masked = [column for column in table.stored if masks.get(column.name, "keep") != "keep"]
+        masked = [column for column in masked if rules[column.name].hides or column.family == "json"]
+        if not masked:
+            return
+        count = one(connection, sql.SQL("SELECT count(*) FROM {}").format(rows_of(table)))
+        self.rows += count
+        for page in copy_out(connection, table, [*key, *(column.name for column in masked)], 10_000):
+            columns = copytext.columns(page, len(key) + len(masked))
+            keys = key_hashes(columns[: len(key)])
+            for column, cells in zip(masked, columns[len(key) :], strict=True):
+                rule = rules[column.name]
+                if key and rule.hides and rule.mask != "constant":
+                    self._cells.add(f"{table.label}.{column.name}", combine(keys, hashes(cells)))
+                for type_, values in _searchable(table, column, rule, cells).items():
+                    self._add(type_, values, count)
+
+    def _add(self, type_: str, values: Sequence[str], count: int) -> None:
+        text = _normal(values)
+        lengths, found = phrase_hashes(hashes(text.split()), hash(END), LONGEST)
+        self._lengths |= lengths
+        self._values.add(type_, found)
+        # A number also counts without its separators, unless there are so many that chance would find one.
+        bare = (
+            [n for n in text.replace(b" ", b"").split(END) if n.isdigit()]
+            if max(lengths, default=0) > 1
+            else []
+        )
+        if bare := [number for number in bare if len(number) >= len(str(count)) + 5]:
+            self._lengths.add(1)
+            self._values.add(type_, hashes(bare))
+
+
+def key_hashes(columns: Sequence[Sequence[str]]) -> Hashes:
+    return hashes(zip(*columns, strict=True))
+
+
+def _searchable(table: Table, column: Column, rule: Rule, cells: Sequence[str]) -> dict[str, list[str]]:
+    """A column's values by type. In JSON, those under a personal key."""
+    found = defaultdict(list)
+    if column.family not in (*SEARCHED, "json"):
+        return {}
+    values = list(filter(None, copytext.decode(list(dict.fromkeys(cells)))))
+    if column.array:
+        values = [element for value in values for element in copytext.array_elements(value)]
+    if column.family != "json":
+        category = classify(column.name, table.name)
+        return (
+            {}
+            if category and category.kind in SHARED
+            else {category.type if category else "masked value": values}
+        )
+    kept = any(inner.mask in ("keep", "scrub") for inner in (rule.paths or {}).values())
+    for value in () if kept else values:
+        with suppress(RecursionError):
+            for path, text in json_values(json.loads(value, parse_int=str)):
+                *_, parent, name = (table.name, column.name, *path)
+                if (category := classify(name, parent)) and category.kind not in SHARED:
+                    found[category.type].append(text)
+    return found
+
+
+def _normal(texts: Sequence[str]) -> bytes:
+    """Lower-case words with spaces between them, and END after each text. Postgres text cannot hold a NUL."""
+    text = " \0 ".join([*texts, ""]).lower()
+    if "\\" in text or "%" in text:
+        text = _ESCAPE.sub(lambda match: chr(int(match[1] or match[2] or "20", 16)).lower(), text)
+    if not text.isascii():
+        text = _WIDE_PUNCTUATION.sub(" ", text)
+    return text.encode(errors="replace").translate(_TO_SPACES)
+
+
+def _distinctive(words: bytes) -> bool:
+    signs = len(words.decode().replace(" ", ""))
+    return signs >= 7 if re.search(rb"\d", words) else b" " in words and signs >= 8

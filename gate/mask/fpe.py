@@ -1,0 +1,80 @@
+"""Format-preserving encryption with FF1 (NIST SP 800-38G). Unique values stay unique."""
+
+import re
+from bisect import bisect_right
+from math import prod
+from string import ascii_lowercase, ascii_uppercase, digits
+
+from fastfpe import ff1
+
+from gate.errors import JobError
+from gate.mask.key import Key
+
+SMALLEST_DOMAIN = 10**6  # FF1 is not safe below it
+LONGEST = 256
+
+# A number stays in its band, so it keeps its digit count and still fits smallint, integer or bigint.
+_TYPE_LIMITS = (2**15, 2**31, 2**63)
+_BANDS = sorted([0, 1, *_TYPE_LIMITS, *(10**power for power in range(1, LONGEST + 1))])
+_ALPHABETS = {sign: alphabet for alphabet in (digits, ascii_lowercase, ascii_uppercase) for sign in alphabet}
+_NUMBER = re.compile(r"(-?)(\d+)(?:\.(\d+))?")
+_UNENCRYPTABLE = re.compile(r"[^\x00-\x7f]")
+
+
+class Cipher:
+    def __init__(self, key: Key) -> None:
+        self._key = key
+        self._aes_key = key.derive("fpe").hex()
+        self._small: dict[int, list[int]] = {}
+
+    def text(self, value: str) -> str:
+        """Digits become digits and letters become letters of the same case. Punctuation stays."""
+        if len(value) > LONGEST or _UNENCRYPTABLE.search(value):
+            raise JobError(f"mask 'fpe' takes ASCII of up to {LONGEST} characters. Use 'token'.")
+        alphabets = [_ALPHABETS.get(sign, sign) for sign in value]
+        number = 0
+        for sign, alphabet in zip(value, alphabets, strict=True):
+            number = number * len(alphabet) + alphabet.index(sign)
+        number = self._permute(number, prod(map(len, alphabets)))
+        signs = []
+        for alphabet in reversed(alphabets):
+            number, index = divmod(number, len(alphabet))
+            signs.append(alphabet[index])
+        return "".join(reversed(signs))
+
+    def number(self, value: str) -> str:
+        """An integer or a numeric, with the same sign and as many digits on each side of the point."""
+        match = _NUMBER.fullmatch(value)
+        if not match:
+            return value  # NaN or infinity
+        if len(value) > LONGEST:
+            raise JobError(f"mask 'fpe' takes numbers of up to {LONGEST} digits. Use 'constant'.")
+        sign, whole, fraction = match.groups("")
+        if int(whole + fraction) == 0 or (sign and int(whole) in _TYPE_LIMITS):
+            return value  # zero has no negative twin, and a type's lowest value has no positive one
+        band, scale = bisect_right(_BANDS, int(whole)), 10 ** len(fraction)
+        low = max(_BANDS[band - 1] * scale, 1) + (_BANDS[band - 1] in _TYPE_LIMITS and bool(sign)) * scale
+        result = low + self._permute(int(whole + fraction) - low, _BANDS[band] * scale - low)
+        return f"{sign}{result // scale}" + (f".{result % scale:0{len(fraction)}}" if fraction else "")
+
+    def _permute(self, number: int, size: int) -> int:
+        if size < SMALLEST_DOMAIN:
+            return self._successors(size)[number]
+        width = len(str(size - 1))
+        alphabet, base, form = (digits, 10, "d") if size == 10**width else ("01", 2, "b")
+        width = len(format(size - 1, form))
+        while True:  # cycle walking: encrypt until the result is back in the domain
+            number = int(ff1.encrypt(self._aes_key, "", alphabet, format(number, f"0{width}{form}")), base)
+            if number < size:
+                return number
+
+    def _successors(self, size: int) -> list[int]:
+        """Black and Rogaway's prefix cipher: order the domain by keyed hash. Each number maps to the next."""
+        if size not in self._small:
+            ranks = self._key.numbers(f"fpe {size}", map(str, range(size)))
+            order = sorted(range(size), key=ranks.__getitem__)
+            successors = [0] * size
+            for number, following in zip(order, order[1:] + order[:1], strict=True):
+                successors[number] = following
+            self._small[size] = successors
+        return self._small[size]

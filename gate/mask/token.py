@@ -1,0 +1,46 @@
+"""Keyed stand-ins that are unique and plainly synthetic. They hold no digits, so none looks like a number."""
+
+from collections.abc import Callable, Sequence
+from ipaddress import IPv6Address
+from string import ascii_letters, ascii_lowercase
+from uuid import UUID
+
+from gate.mask.key import Key
+
+LETTERS = 14  # 65 bits: one chance in 70 million of a collision among a million values
+LENGTH = len("tok_") + LETTERS
+DOMAIN = "@example.com"
+EMAIL_LENGTH = LENGTH + len(DOMAIN)
+
+# The narrowest columns in which a token still has 56 bits, with and without letter case.
+UNIQUE_LENGTH = 11
+UNIQUE_CASELESS_LENGTH = 14
+
+_LOWER = (ascii_lowercase * 10).encode()[:256]
+_MIXED = (ascii_letters * 5).encode()[:256]
+
+OTHER_TYPES: dict[str, Callable[[bytes], str]] = {
+    "uuid": lambda digest: str(UUID(bytes=digest, version=4)),
+    "bytea": lambda digest: "\\x" + (b"tok_" + digest[:LETTERS].translate(_LOWER)).hex(),
+    "inet": lambda digest: str(IPv6Address(b"\x20\x01\x0d\xb8" + digest[:12])),  # reserved for documentation
+    "macaddr": lambda digest: (b"\x02" + digest[:5]).hex(":"),  # locally administered
+}
+
+
+def text_tokens(key: Key, values: Sequence[str], room: int | None = None) -> list[str]:
+    digests = key.digests("token", values, LETTERS)
+    starts = range(0, len(digests), LETTERS)
+    if room and room < LENGTH:
+        letters, size = digests.translate(_MIXED).decode(), min(room - 1, LETTERS)
+        return [f"~{letters[start : start + size]}" for start in starts]
+    letters = digests.translate(_LOWER).decode()
+    domain = DOMAIN if not room or room >= EMAIL_LENGTH else ""
+    return [
+        f"tok_{letters[start : start + LETTERS]}{domain if '@' in value else ''}"
+        for start, value in zip(starts, values, strict=True)
+    ]
+
+
+def other_tokens(key: Key, values: Sequence[str], family: str) -> list[str]:
+    digests = key.digests("token", values, 16)
+    return [OTHER_TYPES[family](digests[start : start + 16]) for start in range(0, len(digests), 16)]

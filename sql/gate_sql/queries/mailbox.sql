@@ -1,0 +1,63 @@
+-- name: require
+SELECT mq.require(%s);
+
+-- name: request
+SELECT mq.request(%s, %s, %s::jsonb, make_interval(secs => %s));
+
+-- name: reply
+SELECT mq.reply(%s, %s::jsonb, make_interval(secs => %s));
+
+-- name: claim
+SELECT id, reply_to, attempts, body::text FROM mq.claim(%s, make_interval(secs => %s));
+
+-- name: fetch
+SELECT id, reply_to, attempts, body::text FROM mq.messages m WHERE id = %s AND attempts > 0 AND mq.is_mine(m);
+
+-- name: renew
+SELECT mq.renew(%s, make_interval(secs => %s));
+
+-- name: acknowledge
+SELECT mq.acknowledge(%s);
+
+-- name: state
+SELECT mq.state(m) FROM mq.messages m WHERE id = %s;
+
+-- name: unread
+SELECT count(*) FROM mq.messages WHERE reply_to = %s AND done_at IS NULL;
+
+-- name: role_exists
+SELECT EXISTS (SELECT FROM pg_roles WHERE rolname = %s);
+
+-- name: add_member
+INSERT INTO mq.members VALUES (%s, %s) ON CONFLICT (login) DO UPDATE SET side = excluded.side;
+
+-- name: grant_member
+GRANT USAGE ON SCHEMA mq TO {login};
+GRANT SELECT ON mq.messages, mq.version, mq.prunes TO {login};
+
+-- name: counts
+SELECT mq.state(m), count(*) FROM mq.messages m GROUP BY 1;
+
+-- name: backlog
+SELECT recipient, count(*), extract(epoch FROM now() - min(created_at))::int
+FROM mq.messages m WHERE mq.state(m) IN ('ready', 'leased') GROUP BY 1 ORDER BY 1;
+
+-- name: dead
+SELECT id, recipient, attempts, CASE WHEN attempts >= max_attempts THEN 'out of attempts' ELSE 'expired' END
+FROM mq.messages m WHERE mq.state(m) = 'dead' ORDER BY id DESC LIMIT 20;
+
+-- name: size
+SELECT pg_total_relation_size('mq.messages');
+
+-- name: prune
+WITH gone AS (
+    DELETE FROM mq.messages m
+    WHERE audited_at IS NOT NULL AND mq.state(m) IN ('done', 'dead') AND created_at <= now() - make_interval(secs => %s)
+    RETURNING id
+), record AS (
+    INSERT INTO mq.prunes (messages, first_id, last_id) SELECT count(*), min(id), max(id) FROM gone HAVING count(*) > 0
+)
+SELECT count(*) FROM gone;
+
+-- name: kept
+SELECT count(*) FILTER (WHERE audited_at IS NULL), count(*) FROM mq.messages;
