@@ -8,7 +8,10 @@ import psycopg
 import pytest
 from hypothesis import settings
 
+from gate_seed.bank import POLICY, seed
 from gate_seed.postgres import find_binaries, throwaway
+from gate_sql import script
+from tests.rig import Rig
 
 settings.register_profile("gate", derandomize=True, deadline=None, database=None)
 settings.load_profile("gate")
@@ -58,6 +61,21 @@ def bare_environment(tmp_path):
     home.mkdir(exist_ok=True)
     folders = [Path(sys.executable).parent, find_binaries(), os.environ["PATH"]]
     return {"HOME": str(home), "PATH": os.pathsep.join(str(folder) for folder in folders if folder)}
+
+
+@pytest.fixture
+def rig(postgres, admin, tmp_path, bare_environment):
+    rig = Rig(postgres, admin, tmp_path, bare_environment)
+    with rig.stack:
+        yield rig
+
+
+@pytest.fixture
+def bank(rig):
+    """The rig with the demo's bank and its policy, not yet synced."""
+    rig.set_up(script("demo/bank.sql"), policy=POLICY.read_text())
+    seed(rig.source, 20, seed=0)
+    return rig
 
 
 @pytest.fixture

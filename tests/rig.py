@@ -1,0 +1,156 @@
+"""A source, a bus and a target, with a role for each party that has no more than it needs."""
+
+import secrets
+import subprocess
+import sys
+import threading
+import time
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from psycopg.conninfo import conninfo_to_dict
+
+from gate.mask.key import Key
+from gate.policy import Policy
+from gate_agents.consumer.sync import Consumer
+from gate_agents.producer.draft import draft
+from gate_agents.producer.draft_text import draft_text
+from gate_agents.producer.service import Producer
+from gate_bus import upkeep
+from gate_bus.connection import connect
+from gate_bus.mailbox import Mailbox
+from gate_bus.verify import verify_wire
+
+KEY = "a mask key for the tests"
+GRANT_ALL_SCHEMAS = """
+DO $$ DECLARE name text; BEGIN
+    FOR name IN SELECT nspname FROM pg_namespace WHERE nspname !~ '^pg_|^information_schema$' LOOP
+        EXECUTE format('GRANT USAGE ON SCHEMA %1$I TO {0}; GRANT SELECT ON ALL TABLES IN SCHEMA %1$I TO {0}', name);
+    END LOOP;
+END $$"""
+
+
+def rows(url, query, params=None):
+    """Runs SQL, and returns the rows of its first statement if it has any."""
+    with connect(url, "test") as connection:
+        cursor = connection.execute(query, params)
+        return cursor.fetchall() if cursor.description else None
+
+
+def until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.02)
+    return result
+
+
+class Rig:
+    """`source`, `target` and `bus` are a superuser's URLs. `url(role, place)` gives a party's own."""
+
+    def __init__(self, server, admin, folder, environment):
+        self._server, self._admin, self._environment = server, admin, environment
+        self.stack = ExitStack()
+        self.policy = folder / f"policy-{secrets.token_hex(4)}.yaml"
+        self.key = KEY
+        self.producer, self.consumer = self.role(), self.role()
+
+    def set_up(self, schema, data="", policy=None, target_schema=None):
+        """The policy is YAML text, or else it is drafted. The target's owner is no superuser."""
+        self.source, self.bus = self.database(), self.database()
+        rows(self.source, f"{schema};\n{data};\n{GRANT_ALL_SCHEMAS.format(self.producer)}")
+        self.target = self.new_target(schema if target_schema is None else target_schema)
+        upkeep.initialise(self.bus, {self.producer: "producer", self.consumer: "consumer"})
+        self.policy.write_text(policy or draft_text(draft(self.url(self.producer, self.source), "keyed")))
+        return self
+
+    def role(self):
+        name = f"gate_test_{secrets.token_hex(6)}"
+        self._admin(f"CREATE ROLE {name} LOGIN PASSWORD 'secret-{name}'", undo=f"DROP ROLE {name}")
+        return name
+
+    def database(self, owner="CURRENT_USER"):
+        name = f"gate_test_{secrets.token_hex(6)}"
+        self._admin(
+            f"CREATE DATABASE {name} TEMPLATE template0 OWNER {owner}", undo=f"DROP DATABASE {name} (FORCE)"
+        )
+        return self._server.url(name)
+
+    def new_target(self, schema, owner=None):
+        target = self.database(owner or self.consumer)
+        rows(self.url(owner or self.consumer, target), schema)
+        return target
+
+    def url(self, role, place):
+        return self._server.url(conninfo_to_dict(place)["dbname"], user=role, password=f"secret-{role}")
+
+    @property
+    def producer_environment(self):
+        return {
+            "GATE_SOURCE_URL": self.url(self.producer, self.source),
+            "GATE_BUS_URL": self.url(self.producer, self.bus),
+            "GATE_POLICY": str(self.policy),
+            "GATE_MASK_KEY": self.key,
+        }
+
+    @property
+    def consumer_environment(self):
+        return {
+            "GATE_TARGET_URL": self.url(self.consumer, self.target),
+            "GATE_BUS_URL": self.url(self.consumer, self.bus),
+        }
+
+    @contextmanager
+    def serving(self, source=None, name="producer", **settings):
+        """A producer in a thread of this process."""
+        source = source or self.url(self.producer, self.source)
+        service = Producer(
+            source, lambda: Policy.load(str(self.policy)), self.key and Key(self.key), **settings
+        )
+        stop = threading.Event()
+
+        def serve():
+            with Mailbox(self.url(self.producer, self.bus), "producer", name) as mailbox:
+                while not stop.is_set():
+                    service.serve(mailbox, 0.05)
+
+        thread = threading.Thread(target=serve)
+        thread.start()
+        try:
+            yield
+        finally:
+            stop.set()
+            thread.join()
+
+    def consume(self, target=None, **settings):
+        """One round, from a producer that is already there."""
+        target = target or self.url(self.consumer, self.target)
+        return Consumer(target, self.url(self.consumer, self.bus), **settings).sync()
+
+    def sync(self, target=None, **settings):
+        with self.serving():
+            return self.consume(target, **settings)
+
+    def moved(self, **settings):
+        """Syncs, and gives the rows that crossed for each table that had any."""
+        return {table: counts.rows for table, counts in self.sync(**settings).items() if counts.rows}
+
+    def start(self, *arguments, environment):
+        """The real command in the background, killed when the test ends."""
+        command = [Path(sys.executable).with_name("gate"), *map(str, arguments)]
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        process = self.stack.enter_context(
+            subprocess.Popen(command, env=self._environment | environment, **pipes)
+        )
+        self.stack.callback(process.kill)
+        return process
+
+    def both(self, query):
+        """The same query's rows in the source and in the target."""
+        return rows(self.source, query), rows(self.target, query)
+
+    def wire(self):
+        return rows(self.bus, "SELECT coalesce(string_agg(body::text, E'\\n'), '') FROM mq.messages")[0][0]
+
+    def audit(self):
+        return verify_wire(self.bus, source=self.source, policy=str(self.policy))
