@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -101,7 +102,7 @@ def _wrap_servers(harness: Harness, scope: str, only: str | None, write: bool) -
     for server in found:
         if not server.argv:
             state = "UNPROTECTED: it has no command to wrap, as with HTTP servers"
-        elif server.proxy:
+        elif server.proxy and shutil.which(server.proxy[0]):  # a gate that has moved is replaced
             state = "already wrapped"
         else:
             server.wrap(hook_filter.gate_command())

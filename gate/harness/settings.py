@@ -107,4 +107,5 @@ class Settings:
 
     def _load_toml(self, document: tomlkit.TOMLDocument) -> None:
         text = document.as_string()
-        self._load(re.sub(r"\r?\n", "\r\n", text) if "\r\n" in self.text else text)
+        is_crlf = 0 < self.text.count("\r\n") == self.text.count("\n")
+        self._load(re.sub(r"\r?\n", "\r\n", text) if is_crlf else text)

@@ -11,7 +11,8 @@ from gate.intercept.invocation import MENTIONS, find_tools, named_tools, program
 from gate.intercept.shell_syntax import Unclear
 
 # These run text that reaches them some other way than as an argument: by a pipe, a variable or a file.
-_INTERPRETER = re.compile(r"(ba|da|k|z|fi|a)?sh|su|watch|parallel|python[\d.]*|node|perl|ruby|php")
+_SHELL = re.compile(r"(ba|da|k|z|fi|a|.*\.)?sh|su|watch|parallel")
+_INTERPRETER = re.compile(r"python[\d.]*|node|perl|ruby|php")
 _EVALUATORS = frozenset({"eval", "source", ".", "trap"})
 # Only the shell itself can run these, so `gate run` cannot stand in front of them.
 _BUILTINS = _EVALUATORS | {"alias", "set", "exec", "command", "builtin", "mapfile", "readarray", "let"}
@@ -57,7 +58,7 @@ def _places(source: bytes, tools: Collection[str], gate: Sequence[str]) -> list[
             others.append((words, argv))
     # A name that is left over, as in `P=psql` or `echo psql`, may yet be run by another command.
     if _names_a_tool(syntax.blank(source, explained).decode(), tools):
-        guard += [words for words, argv in others if _runs_text(argv, tools)]
+        guard += [words for words, argv in others if _may_run_text(argv, tools)]
 
     functions = {syntax.text(name) for name in syntax.function_names(nodes)}
     for name in (_value(words[0], tools) for words in guard):
@@ -80,14 +81,17 @@ def _is_gate_run(argv: list[str], gate: Sequence[str]) -> bool:
     )
 
 
-def _runs_text(argv: list[str], tools: Collection[str]) -> bool:
+def _may_run_text(argv: list[str], tools: Collection[str]) -> bool:
+    """A shell makes the line unclear: `gate run` has to see all of it to find the SQL in the script."""
     start, is_script = unwrap(argv, tools)
-    if is_script or start == len(argv) or syntax.UNKNOWN in argv[start]:
-        return True
-    if program_name(argv[start]) in MENTIONS:
+    if is_script or start == len(argv) or argv[start] in _EVALUATORS:
+        raise Unclear
+    names = [program_name(word) for word in argv[start:]]
+    if names[0] in MENTIONS:
         return False
-    is_local_script = "/" in argv[start] or argv[start] in _EVALUATORS
-    return is_local_script or any(_INTERPRETER.fullmatch(program_name(word)) for word in argv[start:])
+    if any(map(_SHELL.fullmatch, names)):
+        raise Unclear
+    return syntax.UNKNOWN in argv[start] or "/" in argv[start] or any(map(_INTERPRETER.fullmatch, names))
 
 
 def _value(word: Node, tools: Collection[str]) -> str:

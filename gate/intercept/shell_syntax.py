@@ -97,7 +97,7 @@ def _misread(node: Node, source: bytes) -> bool:
         case "command" | "file_redirect" | "declaration_command" | "unset_command":
             return any(_misjoined(left, right, source) for left, right in pairwise(node.children))
         case "comment":
-            return source[: node.start_byte][-1:] not in b" \t\n;&|("
+            return source[max(node.start_byte - 1, 0) : node.start_byte] not in b" \t\n;&|("
         case "command_substitution":  # bash reads the text between backticks twice
             return text(node).lstrip()[0] == "`" and bool(re.search(r"[`\\]", text(node).lstrip()[1:-1]))
         case "``":

@@ -160,6 +160,13 @@ def test_only_the_named_servers_are_wrapped(gate):
     assert path.read_text() == text
 
 
+def test_a_wrapper_that_has_moved_is_replaced(gate):
+    server = {"command": "/gone/gate", "args": ["mcp", "--", "x"]}
+    path = put(gate.home / ".claude.json", json.dumps({"mcpServers": {"a": server}}))
+    succeeds(gate("init", "--wrap-mcp", "--yes"))
+    assert read(path)["mcpServers"]["a"] == {"command": GATE, "args": ["mcp", "--name", "a", "--", "x"]}
+
+
 def test_a_new_server_is_added_but_never_replaces_another(gate):
     add = ("init", "--harness", "codex", "--mcp", 'my "db".1', "--mcp-cmd")
     succeeds(gate(*add, "serve 'a b'"))

@@ -81,14 +81,15 @@ IN_PLACE = [
     "P=psql; $P -l",
     "${P:-psql} -l",
     '"$(which psql)" -l',
-    "echo 'psql -l' | sh",
-    "bash <<EOF\npsql -l\nEOF",
-    "echo 'psql -l' > x.sh; chmod +x x.sh; ./x.sh",
+    "echo 'psql -l' > x; chmod +x x; ./x",
     "echo X=1 > e; source e && Q && echo $X",
     "echo é€😀; Q",
     "psql -l\r\npsql -l\r\n",
 ]
 WHOLE = [
+    "echo 'psql -l' | sh",
+    "bash <<EOF\npsql -l\nEOF",
+    "echo 'psql -l' > x.sh; chmod +x x.sh; ./x.sh",
     "eval 'Q'",
     "C='psql -l'; eval \"$C\"",
     "trap 'psql -l' EXIT",
