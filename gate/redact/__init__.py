@@ -1,0 +1,47 @@
+"""Replaces personal data in a tool's output, and keeps the output's format.
+
+    >>> redact('[{"id": 7, "email": "ann@example.com"}]').text
+    '[{"id": 7, "email": "[PII:email]"}]'
+
+Inside gate, `gate.redact.redactor.Redactor(pii, plan)` serves one response made of several parts. Its
+`text(str)` redacts any format and `value(parsed JSON)` a parsed value. Neither adds `_gate_summary`; its
+`summary` covers them all, and `summary.as_dict()` is what goes under that key.
+
+The way through: `stream` finds each stretch's format, a reader (`json_*`, `tables` and `rows`, `records`,
+`prose`) cuts it into columns, `fields` says what a column holds, and `cells` replaces the values.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from gate.config.model import Pii
+from gate.redact.plan import Plan
+from gate.redact.summary import Summary
+
+__all__ = ["Pii", "Redaction", "Summary", "redact"]
+
+
+class Redaction(NamedTuple):
+    text: str
+    summary: Summary
+
+
+def redact(text: str, *, pii: Pii = Pii(), sql: Sequence[str] = ()) -> Redaction:  # noqa: B008 (immutable)
+    """`text` as `gate run` would print it. `sql` is the statements that produced it, if any.
+
+    Raises GateError if `pii` says to reject that SQL, or if the text is past a limit.
+    """
+    from gate.redact.redactor import Redactor
+    from gate.redact.source import Source
+
+    redactor = Redactor(pii, plan_for([sql] if isinstance(sql, str) else sql, pii))
+    pieces = redactor.stream(Source(text)).redacted(with_summary=pii.include_summary)
+    return Redaction("".join(pieces), redactor.summary)
+
+
+def plan_for(sql: Sequence[str], pii: Pii) -> Plan:
+    if not sql:
+        return Plan()
+    from gate.redact.lineage import analyse
+
+    return analyse(sql, pii)

@@ -1,0 +1,127 @@
+"""Decides what a column or key holds: by SQL lineage, the user's lists and its name, in that order."""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
+
+from gate.config.model import Pii
+from gate.detect.names import about_people, classify
+from gate.detect.vocabulary import THINGS
+from gate.redact.plan import Output, Plan
+
+# In a key/value row, one of the first names the field and one of the second holds it.
+LABEL_NAMES = frozenset(("key", "name", "field", "attribute", "property", "label", "type", "system", "k"))
+VALUE_NAMES = frozenset(("value", "val", "values", "answer", "v"))
+# These say nothing about what they hold, so the key above them still gives the context.
+_WRAPPERS = frozenset(
+    ("", "data", "items", "item", "rows", "records", "results", "attributes", "edges", "node")
+)
+_CATALOG_HEADINGS = ("Schema", "Column", "QUERY PLAN")  # of \d and EXPLAIN, which no plan describes
+
+
+class Field(NamedTuple):
+    name: str = ""
+    type: str | None = None  # None: only matches inside its values go
+    forced: bool = False  # by lineage, so even NULL goes
+    subject: str = ""  # what the keys below it are about
+
+
+TEXT = Field()
+UNKNOWN = Field(type="unknown")  # cannot be told from a personal column
+
+
+def label_role(name: str) -> str:
+    """`key` for meta_key and AttributeName's `name`: the word that tells a label from its value."""
+    return re.sub(r"^.*(?:[_ ]|[a-z](?=[A-Z]))", "", name[-40:]).lower()
+
+
+class Fields:
+    def __init__(self, pii: Pii, plan: Plan) -> None:
+        self.plan, self._pii = plan, pii
+        outputs = [output for result in plan.results for output in result]
+        self._forced = {output.name.lower(): output.type for output in outputs if output.name and output.type}
+        self._selected = {output.name.lower() for output in outputs if output.name}
+        self.forces = plan.unsure or any(output.type for output in outputs)
+        # The output is rows that may be personal, so no line of it can be let through as mere text.
+        self.strict = self.forces or plan.wildcard
+
+    def named(self, name: str, parent: Field = TEXT, *, people: bool = False) -> Field:
+        """`people` says that the names beside this one show the record to be a person's."""
+        lower = name.lower()
+        subject = parent.subject if lower in _WRAPPERS else name
+        if type := parent.type if parent.forced else self._forced.get(lower):
+            return Field(name, type, True, subject)
+        if lower in self._pii.column_allowlist:
+            return Field(name, subject=subject)
+        contexts, about = [parent.subject], parent.subject.lower()
+        if lower not in self._selected or self.plan.wildcard:  # lineage knows which table a column is from
+            contexts += self.plan.tables
+            contexts += ["person"] if people and THINGS.isdisjoint((about, about[:-1])) else []
+        type = next((found.type for context in contexts if (found := classify(name, context))), None)
+        if not type and lower in self._pii.column_denylist:
+            type = re.sub(r"\W+", "_", lower)
+        return Field(name, type or parent.type, False, subject)
+
+    def header(self, names: Sequence[str], parent: Field = TEXT) -> list[Field]:
+        people = about_people(names)
+        fields = [self.named(name, parent, people=people) for name in names]
+        if self.plan.unsure:
+            return [UNKNOWN._replace(name=name) for name in names]
+        if self.plan.wildcard or not self.forces or names[0] in _CATALOG_HEADINGS:
+            return fields
+        results = self._headed_by(names) or self._of_width(len(names))
+        if not results and not self.placed(names):
+            return [field if field.type else UNKNOWN._replace(name=field.name) for field in fields]
+        return [
+            field._replace(type=forced, forced=True) if (forced := _type_at(results, at)) else field
+            for at, field in enumerate(fields)
+        ]
+
+    def headless(self) -> list[Field] | None:
+        """The columns of rows that come without a header, if the SQL settles them."""
+        results = self.plan.results
+        if self.plan.wildcard or self.plan.unsure or len({len(result) for result in results}) != 1:
+            return None
+        fields = [self.named(output.name or "") for output in results[0]]
+        return [self.at(position) or field for position, field in enumerate(fields)]
+
+    def at(self, position: int) -> Field | None:
+        """The column at this position, if lineage forces it in any statement."""
+        type = None if self.plan.wildcard else _type_at(self.plan.results, position)
+        return Field(f"column {position + 1}", type, True) if type else None
+
+    def selects(self, name: str) -> bool:
+        return name.lower() in self._selected
+
+    def is_header(self, names: Sequence[str]) -> bool:
+        return bool(self._headed_by(names))
+
+    def placed(self, names: Iterable[str]) -> bool:
+        """Whether some result's personal columns are all among these names."""
+        lower = {name.lower() for name in names}
+        return any(_placed(result, lower) for result in self.plan.results)
+
+    def _of_width(self, width: int) -> list[tuple[Output, ...]]:
+        return [result for result in self.plan.results if len(result) == width]
+
+    def _headed_by(self, names: Sequence[str]) -> list[tuple[Output, ...]]:
+        return [result for result in self._of_width(len(names)) if all(map(_heads, names, result))]
+
+
+def _type_at(results: Iterable[tuple[Output, ...]], position: int) -> str | None:
+    return next((output.type for result in results for output in result[position:][:1] if output.type), None)
+
+
+def _placed(result: tuple[Output, ...], names: Collection[str]) -> bool:
+    personal = [(output.name or "").lower() for output in result if output.type]
+    return bool(personal) and all(name and name in names for name in personal)
+
+
+def _heads(heading: str, output: Output) -> bool:
+    """Postgres heads an expression with its function's name; sqlite and mysql with its whole text."""
+    if output.name is None:
+        return (
+            heading == "?column?" or re.match(r"\w+\(.*\)$|[a-z_.]+ ?(?:\|\||[*+/]) ?\S", heading) is not None
+        )
+    name = output.name.lower()
+    return heading.lower() == name or heading.lower().startswith(f"{name}(")

@@ -1,0 +1,74 @@
+"""Finds the cells that a database quotes in its errors."""
+
+import re
+from collections.abc import Iterator
+
+from gate.redact.fields import Field, Fields
+
+CELL = Field("a database message", "cell")
+
+_TAGS = "ERROR|FATAL|DETAIL|CONTEXT|HINT|NOTICE|WARNING|INFO|QUERY|LOCATION|STATEMENT"
+# A cell may hold newlines, so a message runs to the next one.
+_MESSAGE = rf"(?s)\b({_TAGS}|(?=Failing row contains|Key \())(?::  |(?<![A-Z]))(.*?)(?=\n(?:psql:\S* )?(?:(?:{_TAGS}|[A-Z]+ NAME):  |LINE \d+: )|\n?\Z)"
+_RAISED = ("NOTICE", "WARNING", "INFO")  # RAISE prints whatever a function gives it
+_UNFINISHED = r"(?s)(?:Failing row contains |\)=)\((?!.*\)(?: [a-z][^\n]*)?\.\r?\n)"
+_CELLS = (
+    r"(?s)\)=\((.*?)(?:\)(?= conflicts with existing key \()|\)(?=[^)]*\Z)|\Z)",
+    r"(?s)\A[A-Z][^\n(\"]* \((?![^\n]*?\)=\()(.*?)(?:\)\.(?=[^)]*\Z)|\Z)",  # Failing row contains (...).
+    r"(?s)(?<!SQL statement)(?<!SQL expression): \"(.*)\"",
+    r"JSON data, line \d+: (.*)",
+)
+# Anything else in quotes may be a cell, unless the word before it says that it is a name.
+_QUOTED = r'(?s)(\w*) "(.*?)"(?![^\s.,:;)])'
+_NAMING_WORDS = frozenset(
+    """
+    alias at column constraint database extension file for function host index language near on parameter
+    relation role rule schema sequence server socket table trigger type user view
+    """.split()  # noqa: SIM905
+)
+# The same messages as a driver's exception shows them.
+_UNTAGGED = (
+    r"(?:invalid input (?:syntax|value) for [\w .\"]{1,80}|out of range|malformed \w+ literal): \"([^\n]*?)"
+    r"(?:\"(?=[^\"\n]*(?:\n|\Z))|(?=\n))|value \"([^\"\n]*)\" is out of range"
+)
+_MYSQL = r"(?s)(?:Duplicate entry|ncorrect \w+ value:|XPATH syntax error:) '(.*?)'(?= for |\r?\n|\Z)"
+
+
+def is_unfinished(text: str) -> bool:
+    """Whether the text stops inside a quoted row."""
+    return "DETAIL:  " in text and re.search(_UNFINISHED, text[text.rindex("DETAIL:  ") :]) is not None
+
+
+def quoted_cells(text: str, fields: Fields) -> Iterator[tuple[int, int, Field]]:
+    """Spans of `text`, in no order and perhaps overlapping."""
+    if "' for " in text or " value: '" in text or "XPATH" in text:
+        yield from ((*found.span(1), CELL) for found in re.finditer(_MYSQL, text))
+    if ': "' in text or 'value "' in text:
+        yield from ((*found.span(found.lastindex or 0), CELL) for found in re.finditer(_UNTAGGED, text))
+    if not any(sign in text for sign in (":  ", ")=(", "Failing row")):
+        return
+    for message in re.finditer(_MESSAGE, text):
+        tag, body, at = message[1], message[2], message.start(2)
+        if fields.plan.unsure and (tag in _RAISED or (tag == "ERROR" and " at RAISE" in text)):
+            yield *message.span(2), CELL
+        for regex in _CELLS if tag in ("DETAIL", "CONTEXT", "") else _CELLS[2:]:
+            for found in re.finditer(regex, body):
+                field = _key_field(body[max(0, found.start() - 200) : found.start(1)], found[1], fields)
+                if field:
+                    yield at + found.start(1), at + found.end(1), field
+        if tag != "HINT":
+            for found in re.finditer(_QUOTED, body):
+                if found[1].lower() not in _NAMING_WORDS:
+                    yield at + found.start(2), at + found.end(2), CELL
+
+
+def _key_field(before: str, value: str, fields: Fields) -> Field | None:
+    """In `Key (email)=(...)`, the column gives the type. A surrogate key stays."""
+    columns = re.search(r"\(([\w, \"]+)\)=\($", before)
+    if not columns:
+        return CELL
+    named = [fields.named(name.strip(' "')) for name in columns[1].split(",")]
+    if personal := next((field for field in named if field.type), None):
+        return personal if len(named) == 1 else CELL
+    is_surrogate = all(re.search(r"(?i)(?:^|_)id$", field.name) for field in named)
+    return None if is_surrogate and re.fullmatch(r"[\da-f, -]+", value) else CELL
