@@ -25,7 +25,8 @@ KEY = "a mask key for the tests"
 GRANT_ALL_SCHEMAS = """
 DO $$ DECLARE name text; BEGIN
     FOR name IN SELECT nspname FROM pg_namespace WHERE nspname !~ '^pg_|^information_schema$' LOOP
-        EXECUTE format('GRANT USAGE ON SCHEMA %1$I TO {0}; GRANT SELECT ON ALL TABLES IN SCHEMA %1$I TO {0}', name);
+        EXECUTE format('GRANT USAGE ON SCHEMA %I TO {0}', name);
+        EXECUTE format('GRANT SELECT ON ALL TABLES IN SCHEMA %I TO {0}', name);
     END LOOP;
 END $$"""
 
@@ -66,10 +67,13 @@ class Rig:
 
     def role(self):
         name = f"gate_test_{secrets.token_hex(6)}"
-        self._admin(f"CREATE ROLE {name} LOGIN PASSWORD 'secret-{name}'", undo=f"DROP ROLE {name}")
+        self._admin(
+            f"CREATE ROLE {name} LOGIN PASSWORD 'secret-{name}'",
+            undo=f"DROP OWNED BY {name}; DROP ROLE {name}",
+        )
         return name
 
-    def database(self, owner="CURRENT_USER"):
+    def database(self, owner="DEFAULT"):
         name = f"gate_test_{secrets.token_hex(6)}"
         self._admin(
             f"CREATE DATABASE {name} TEMPLATE template0 OWNER {owner}", undo=f"DROP DATABASE {name} (FORCE)"
