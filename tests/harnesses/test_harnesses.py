@@ -257,9 +257,9 @@ def test_the_monitor_tool_is_guarded_too(agent):
     assert agent.leaked() == []
 
 
+# Gemini CLI rejects this server's results with or without gate.
 MCP_TOOLS = {
     "claude-code": "mcp__db__query",
-    "gemini": "mcp_db_query",
     "copilot-cli": "db-query",
     "opencode": "db_query",
 }
