@@ -12,6 +12,7 @@ from gate.config.advice import advice
 from gate.config.guard import refuse_inside_agent
 from gate.config.load import config_path, load_config
 from gate.errors import ConfigError, GateError
+from gate.harness.status import installed_hooks
 
 
 def config(argv: list[str]) -> int:
@@ -55,15 +56,21 @@ def validate(argv: list[str]) -> int:
         warnings = advice(load_config())
     except ConfigError as error:
         problems = error.problems
+    hooks = installed_hooks()
+    if not hooks:
+        warnings.append("no hook is installed for this user or folder. Run 'gate init'.")
+    path = config_path()
     if args.json:
-        report = {"config": config_path(), "valid": not problems, "problems": problems, "warnings": warnings}
-        print(json.dumps(report, indent=2))
+        report = {"config": path, "valid": not problems, "problems": problems, "warnings": warnings}
+        print(json.dumps(report | {"hooks": [hook._asdict() for hook in hooks]}, indent=2))
     else:
-        exists = os.path.lexists(config_path())
-        print("\n".join(problems) or f"{config_path()} {'is valid' if exists else 'does not exist'}.")
+        print("\n".join(problems) or f"{path} {'is valid' if os.path.lexists(path) else 'does not exist'}.")
+        for hook in hooks:
+            state = "active." if hook.active else f"NOT active. {hook.reason}"
+            print(f"{hook.harness} hook ({hook.scope}, {hook.path}): {state}")
         for warning in warnings:
             print(f"warning: {warning}")
-    return 2 if problems else 0
+    return 2 if problems else int(not all(hook.active for hook in hooks))
 
 
 def list_tools(argv: list[str]) -> int:

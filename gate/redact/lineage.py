@@ -9,7 +9,7 @@ from functools import cache
 from itertools import pairwise, product
 
 from gate.config.model import Pii
-from gate.detect.names import classify
+from gate.detect.names import about_people, classify
 from gate.errors import GateError
 from gate.redact.lineage_model import WHOLE_ROW, Column, Judge, Source, Untraceable
 from gate.redact.lineage_script import Statement, split
@@ -29,9 +29,11 @@ _READING_WORDS = {"select", "returning", "output", "function", "procedure"}
 
 def analyse(sql: Sequence[str], pii: Pii) -> Plan:
     """Plan the redaction of what `sql` will print. Raises GateError if the config says to reject it."""
-    judge = _judge(pii)
     statements = [statement for statement in split(sql) if _may_read(statement)]
     tables = tuple(dict.fromkeys(table for statement in statements for table in statement.tables))
+    # Beside an email or a birth date from the same table, a bare `name` is a person's.
+    people = len(tables) == 1 and about_people(word for statement in statements for word in statement.words)
+    judge = _judge(pii, people)
     if not any(statement.whole_rows or _mentions(statement, judge) for statement in statements):
         return Plan(tables=tables)
 
@@ -115,12 +117,12 @@ def _mentions(statement: Statement, judge: Judge) -> set[Source]:
     return {source for word, parent in parents for source in judge(word, parent)}
 
 
-def _judge(pii: Pii) -> Judge:
+def _judge(pii: Pii, people: bool) -> Judge:
     denylist = sorted(pii.column_denylist)
 
     @cache
     def judge(name: str, parent: str) -> frozenset[Source]:
-        category = classify(name, parent)
+        category = classify(name, parent) or (classify(name, "person") if people else None)
         denied = (entry for entry in denylist if entry in name.lower())
         kind = category.type if category else next(denied, None)
         return frozenset([Source(name, kind)] if kind else ())

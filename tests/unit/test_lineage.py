@@ -57,6 +57,7 @@ def forced(sql, **pii):
         ("select c.name as a, p.name as b from customers c join products p on true", "name -"),
         ("select j.email x from (users join orders using (id)) j", "email"),
         ("select public.customers.name as a from public.customers", "name"),
+        ("select name as x from t1 where email > ''", "name"),
         ("select name as x from products p, customers", "name"),
         ("select data->>'email', data->>'sku', f(data->'phone') from events", "email - phone"),
         ("select data#>>'{customer,name}', data->'customer'->>'name' from events", "name name"),

@@ -1,0 +1,206 @@
+"""Pairs each answer with its request, so that it is redacted with that request's SQL, and fails closed."""
+
+import re
+import time
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from gate import stats
+from gate.config.model import Config, Pii
+from gate.errors import GateError
+from gate.intercept import mcp_wire as wire
+from gate.intercept.mcp_fields import Message, Uris
+from gate.redact import plan_for
+from gate.redact.fields import Fields
+from gate.redact.plan import Output, Plan
+from gate.redact.redactor import Redactor
+
+PARSE_ERROR, INVALID_PARAMS, INTERNAL_ERROR = -32700, -32602, -32603
+
+_MAX_TASKS = 10_000
+_QUERIES = ("tools/call", "tasks/result", "resources/read", "prompts/get")
+_SQL_KEY = re.compile(r"(?i)sql|statement|stmt")
+_QUERY_KEY = re.compile(r"(?i)quer")
+_TABLE_KEY = re.compile(r"(?i)(table|collection)_?(name)?")
+_LOOKS_LIKE_SQL = re.compile(
+    r"(?is)(?:\s|\(|--[^\n]*\n|/\*.*?\*/)*+(?:table\s+\S+\s*$|copy\s.*\bto\s+stdout|values\s*\("
+    r"|(?:select|with|insert|update|delete|merge|begin|set|use|create|declare|prepare|do)\b.*\b(?:from|returning)\b)"
+)
+
+Send = Callable[[bytes], None]
+
+
+class Request(NamedTuple):
+    id: Any = None
+    method: str = ""
+    plan: Plan = Plan()
+    seconds: float = 0  # spent on the plan
+
+
+class Session:
+    """`from_client` runs in one thread and `from_server` in another."""
+
+    def __init__(self, config: Config, name: str, *, to_server: Send, to_client: Send, to_log: Send) -> None:
+        self._config, self._name = config, name
+        self._to_server, self._to_client, self._to_log = to_server, to_client, to_log
+        self._requests: dict[Any, Request] = {}
+        self._awaited: set[Any] = set()
+        self._tasks: dict[str, Plan] = {}
+        self._uris = Uris(config.pii)
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._awaited)
+
+    def from_client(self, line: bytes) -> None:
+        if not line.strip():
+            return
+        try:
+            parsed = wire.loads(line)
+        except (ValueError, RecursionError):
+            self._to_client(wire.error_line(wire.id_of_broken(line), PARSE_ERROR, "the request is not JSON"))
+            return
+        messages = parsed if isinstance(parsed, list) else [parsed]
+        admitted = [message for message in messages if self._admit(message)]
+        restored = [self._uris.restore(message) for message in admitted]
+        if len(admitted) == len(messages) and not any(restored):
+            self._to_server(line if line.endswith(b"\n") else line + b"\n")
+        elif admitted:
+            self._to_server(wire.dumps(admitted if isinstance(parsed, list) else parsed) + b"\n")
+
+    def from_server(self, line: bytes) -> None:
+        try:
+            parsed = wire.loads(line)
+        except (ValueError, RecursionError):
+            parsed = None
+        messages = parsed if isinstance(parsed, list) else [parsed]
+        if not all(map(_is_message, messages)):
+            if b'"jsonrpc"' in line or re.match(rb'\s*\{\s*"(id|result|error)"', line):
+                self.refuse(line, "it is not valid JSON-RPC")
+            else:  # a stray print, which belongs with the server's log
+                text = Redactor(self._config.pii).text(line.decode(errors="replace"), are_rows=False)
+                self._to_log(text.encode(errors="replace"))
+            return
+        if body := b",".join(filter(None, map(self._redact, messages))):
+            self._to_client(b"[%b]\n" % body if isinstance(parsed, list) else body + b"\n")
+
+    def refuse(self, line: bytes, reason: str) -> None:
+        """Drop a line from the server, and send an error to whoever would otherwise wait for ever."""
+        text = f"a message from the server was withheld, because {reason}"
+        self._to_log(f"gate: {text}\n".encode())
+        message_id = wire.id_of_broken(line)
+        if wire.is_call(line):
+            if message_id is not None:
+                self._to_server(wire.error_line(message_id, INTERNAL_ERROR, text))
+            return
+        # Without an id it may answer any request. Their plans stay, in case the real answers still come.
+        for request_id in [message_id] if message_id in self._requests else list(self._awaited):
+            self._awaited.discard(request_id)
+            self._to_client(wire.error_line(request_id, INTERNAL_ERROR, text))
+
+    def _admit(self, message: Any) -> bool:
+        """Notes a request and its plan. False if it was refused."""
+        if not isinstance(message, dict) or not isinstance(method := message.get("method"), str):
+            return True
+        params = message["params"] if isinstance(message.get("params"), dict) else {}
+        request_id, start = message.get("id"), time.perf_counter()
+        if method == "notifications/cancelled" and isinstance(params.get("requestId"), str | int):
+            self._awaited.discard(params["requestId"])
+        if request_id is None:
+            return True
+        try:
+            if not isinstance(request_id, str | int) or request_id in self._awaited:
+                raise GateError("a request needs a string or integer id that is not in use")
+            plan = self._tasks.get(_task_id(params)) or _plan(params, self._config.pii)
+        except GateError as error:
+            self._to_client(wire.error_line(request_id, INVALID_PARAMS, str(error)))
+            return False
+        self._requests[request_id] = Request(request_id, method, plan, time.perf_counter() - start)
+        self._awaited.add(request_id)
+        return True
+
+    def _request_of(self, message: dict[str, Any]) -> Request:
+        """The request that a message answers, or a stand-in with the plan of the task that it is about."""
+        if "method" in message:
+            return Request(plan=self._tasks.get(_task_id(message.get("params")), Plan()))
+        # Clients accept "7" as the answer to 7.
+        spelt = wire.dumps(message.get("id")).strip(b'"').decode()
+        for key in (message.get("id"), spelt, int(spelt) if re.fullmatch(r"-?[0-9]{1,18}", spelt) else None):
+            if isinstance(key, str | int) and (request := self._requests.pop(key, None)):
+                self._awaited.discard(key)
+                if task := _task_id(message.get("result")):
+                    self._tasks.setdefault(task, request.plan)
+                    if len(self._tasks) > _MAX_TASKS:
+                        del self._tasks[next(iter(self._tasks))]
+                return request
+        return Request()
+
+    def _redact(
+        self,
+        message: dict[str, Any],
+    ) -> bytes | None:
+        request, start = self._request_of(message), time.perf_counter()
+        redaction = Message(self._config.pii, request.plan, self._uris)
+        try:
+            line = wire.dumps(redaction.redact(message))
+        except Exception as error:  # whatever went wrong, its text may quote the data
+            cause = str(error) if isinstance(error, GateError) else type(error).__name__
+            envelope = {
+                key: message[key] for key in ("method", "id") if isinstance(message.get(key), str | int)
+            }
+            if request.id is not None:
+                self._requests[request.id] = request
+                envelope = {"id": request.id}
+            self.refuse(wire.dumps(envelope), f"it could not be redacted ({cause})")
+            return None
+        if request.method in _QUERIES or redaction.summary.redacted:
+            stats.record(
+                self._config,
+                path="mcp",
+                tool=self._name,
+                types=redaction.summary.counts,
+                overhead_us=round((request.seconds + time.perf_counter() - start) * 1e6),
+                low_confidence=redaction.summary.low_confidence,
+            )
+        return line
+
+
+def _is_message(message: Any) -> bool:
+    if not isinstance(message, dict):
+        return False
+    return (
+        "method" in message
+        or ("id" in message and "result" in message)
+        or ("error" in message and not {"id", "jsonrpc"}.isdisjoint(message))
+    )
+
+
+def _task_id(body: Any) -> str:
+    task = body.get("task", body) if isinstance(body, dict) else None
+    return str(task.get("taskId", "")) if isinstance(task, dict) else ""
+
+
+def _plan(params: dict[str, Any], pii: Pii) -> Plan:
+    if isinstance(completing := params.get("argument"), dict):
+        # Completions are the values of an argument, so its name is their column's.
+        kind = Fields(pii, Plan()).named(str(completing.get("name"))).type
+        return Plan(results=((Output("values", kind),),))
+    texts = list(_texts("", params.get("arguments")))
+    sql = [(key, text) for key, text in texts if _SQL_KEY.search(key) or _LOOKS_LIKE_SQL.match(text)]
+    if not any(_SQL_KEY.search(key) or _QUERY_KEY.search(key) for key, _ in sql):
+        # It may be a file to save and not a query to run, so it adds redaction and is not refused.
+        pii = pii._replace(action="redact", wildcard_policy="warn")
+    plan = plan_for([text for _, text in sql], pii)
+    return plan._replace(tables=(*plan.tables, *(text for key, text in texts if _TABLE_KEY.fullmatch(key))))
+
+
+def _texts(key: str, value: Any) -> Iterator[tuple[str, str]]:
+    """Each string in a tool's arguments, with the nearest key above it."""
+    if isinstance(value, str):
+        yield key, value
+    elif isinstance(value, dict):
+        for name, item in value.items():
+            yield from _texts(name, item)
+    elif isinstance(value, list):
+        for item in value:
+            yield from _texts(key, item)

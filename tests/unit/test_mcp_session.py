@@ -1,0 +1,332 @@
+import base64
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gate.config.model import Config, Pii, Stats
+from gate.intercept.mcp_session import Session
+
+EMAIL = "alice@example.com"
+PERSON = {"full_name": "Alice Johnson"}
+
+
+class Wires:
+    def __init__(self, **pii):
+        self.server, self.client, self.log = [], [], []
+        self.session = Session(
+            Config(pii=Pii(**pii), stats=Stats(enabled=False)),
+            "test",
+            to_server=self.server.append,
+            to_client=self.client.append,
+            to_log=self.log.append,
+        )
+
+    def ask(self, method="tools/call", id=1, **params):
+        self.session.from_client(line(id=id, method=method, params=params))
+
+    def tell(self, **message):
+        self.session.from_server(line(**message))
+        return json.loads(self.client[-1])
+
+    def call(self, result, **arguments):
+        self.ask(arguments=arguments)
+        return self.tell(id=1, result=result)["result"]
+
+
+def line(**message):
+    return json.dumps({"jsonrpc": "2.0", **message}, separators=(",", ":")).encode() + b"\n"
+
+
+def text(content):
+    return {"type": "text", "text": content}
+
+
+def encoded(data):
+    return base64.b64encode(data).decode()
+
+
+@pytest.fixture
+def wires():
+    return Wires()
+
+
+SAMPLING = {"messages": [{"role": "user", "content": text(EMAIL)}], "systemPrompt": EMAIL, "metadata": PERSON}
+FORM = {"properties": {"full_name": {"type": "string", "default": "Alice"}, "to": {"enum": [EMAIL]}}}
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        {"result": {"content": [text(EMAIL)], "isError": True, "_meta": PERSON, "unknown": PERSON}},
+        {"result": {"content": [], "structuredContent": {"ssn": 219099999, EMAIL: PERSON}}},
+        {"result": {"structuredContent": [PERSON]}},
+        {"result": {"structuredContent": EMAIL}},
+        {"result": {"structuredContent": {"taskId": EMAIL, "type": EMAIL, "tools": PERSON}}},
+        {"result": {"structuredContent": {"result": [text(repr([PERSON]))]}}},
+        {"result": {"content": [text("ref\n219-09-9999")], "structuredContent": {"a": "ref\n219-09-9999"}}},
+        {"result": {"content": [text('{"columns":["full_name"],"rows":[["Alice"]]}')]}},
+        {"result": {"content": [{"type": "resource", "resource": {"uri": f"a://b/{EMAIL}", "text": EMAIL}}]}},
+        {"result": {"content": [{"type": "resource_link", "name": EMAIL, "description": "surname: Alice"}]}},
+        {"result": {"contents": [{"uri": "a://b", "text": json.dumps(PERSON)}, {"blob": EMAIL}]}},
+        {"result": {"description": EMAIL, "messages": [{"role": "user", "content": text(EMAIL)}]}},
+        {"result": {"completion": {"values": [EMAIL]}}},
+        {"result": {"instructions": EMAIL, "serverInfo": {"name": EMAIL}}},
+        {"result": {"tools": [{"name": "t", "description": EMAIL, "inputSchema": FORM, "_meta": PERSON}]}},
+        {"result": {"inputRequests": {"a": {"method": "sampling/createMessage", "params": SAMPLING}}}},
+        {"result": {"taskId": "t", "statusMessage": EMAIL, "result": {"content": [text(EMAIL)]}}},
+        {"result": {"id": EMAIL, "status": EMAIL, "total": {"surname": "Alice"}}, "extension": PERSON},
+        {"result": EMAIL},
+        {"result": [PERSON]},
+        {"error": {"code": -1, "message": f"no {EMAIL}", "data": PERSON}},
+        {"method": "notifications/message", "params": {"level": "info", "data": PERSON}},
+        {"method": "notifications/progress", "params": {"progress": 1, "message": EMAIL}},
+        {"method": "notifications/cancelled", "params": {"requestId": 1, "reason": EMAIL}},
+        {"method": "notifications/resources/updated", "params": {"uri": "a://b/alice%40example.com"}},
+        {"method": "sampling/createMessage", "params": SAMPLING},
+        {"method": "elicitation/create", "params": {"message": EMAIL, "requestedSchema": FORM}},
+        {"method": "elicitation/create", "params": {"mode": "url", "url": f"https://a.test/?u={EMAIL}"}},
+    ],
+    ids=lambda message: json.dumps(message)[:60],
+)
+def test_every_carrier_is_redacted(wires, message):
+    wires.ask()
+    sent = json.dumps(wires.tell(id=1, **message))
+    assert "PII" in sent
+    assert "alice" not in sent.lower()
+    assert "9999" not in sent
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f'"id":"{EMAIL}","result":{{"nextCursor":"{EMAIL}","requestState":"219-09-9999","ttlMs":378282246310005}}',
+        '"id":1,"result":{"structuredContent":{"a":1.10,"b":1e3,"c":123456789012345678901234567890,"d":"é"}}',
+        '"id":1,"result":{"content":[{"type":"text","text":"fine","novel":[1]}],"novel":{"a":null}},"novel":1',
+        '"id":1,"result":{"tools":[{"name":"email","inputSchema":{"properties":{"ssn":{"maxLength":9}}}}]}',
+        '"id":1,"result":{"protocolVersion":"2025-11-25","serverInfo":{"name":"users","version":"1.2.3"}}',
+        f'"method":"notifications/progress","params":{{"progressToken":"{EMAIL}","progress":0.5}}',
+        '"id":5,"method":"sampling/createMessage","params":{"maxTokens":100,"_meta":{"progressToken":5}}',
+        '"id":null,"error":{"code":-32700,"message":"Parse error"}',
+    ],
+)
+def test_protocol_and_harmless_fields_pass_as_they_are(wires, body):
+    sent = f'{{"jsonrpc":"2.0",{body}}}\n'.encode()
+    wires.session.from_server(sent)
+    assert wires.client == [sent]
+
+
+def test_the_client_is_relayed_byte_for_byte(wires):
+    sent = (
+        b'{"id": 1, "method": "tools/call", "params": {"arguments": {"to": "a@example.com", "n": 1.10}}}\r\n'
+    )
+    wires.session.from_client(sent)
+    assert wires.server == [sent]
+
+
+def test_a_table_keeps_its_shape(wires):
+    result = wires.call({"content": [text(f"| id | note |\n|---|---|\n| 1 | ask {EMAIL} |")]})
+    assert result["content"][0]["text"].split() == [
+        "|",
+        "id",
+        "|",
+        "note",
+        "|",
+        "|---|---|",
+        "|",
+        "1",
+        "|",
+        "ask",
+        "[PII:email]",
+        "|",
+    ]
+    assert result["_gate_summary"] == {"redacted": 1, "types": ["email"], "warnings": []}
+
+
+def test_the_summary_can_be_left_out():
+    assert Wires(include_summary=False).call({"content": [text(EMAIL)]}) == {"content": [text("[PII:email]")]}
+
+
+@pytest.mark.parametrize("key", ["sql", "query", "input"])
+def test_sql_in_any_argument_is_followed(wires, key):
+    rows = [{"x": "Alice", "id": 1}]
+    result = wires.call(
+        {"content": [text(json.dumps(rows))], "structuredContent": {"rows": rows, "count": 1}},
+        options={key: ["-- who\nselect full_name x, id from users"]},
+    )
+    assert json.loads(result["content"][0]["text"]) == [{"x": "[PII:name]", "id": 1}]
+    assert result["structuredContent"]["rows"] == [{"x": "[PII:name]", "id": 1}]
+    assert result["structuredContent"]["count"] == 1
+
+
+@pytest.mark.parametrize(
+    "result",
+    [
+        {"content": [text("Error: timeout|Alice")]},
+        {"content": [text("note,text\nlate,Alice")]},
+        {"content": [text("| note | text |\n|---|---|\n| late | Alice |")]},
+        {"content": [text("Found 1 row:\n```json\n" + json.dumps([{"text": "Alice"}], indent=2) + "\n```")]},
+        {"content": [text("[('late', 'Alice')]")]},
+        {"content": [text("note: late\ntext: Alice")]},
+        {"structuredContent": {"note": "late", "text": "Alice"}},
+        {"structuredContent": {"output": "1 row", "rows": [["late", "Alice"]]}},
+        {"structuredContent": {"table": "note,text\nlate,Alice"}},
+    ],
+)
+def test_an_alias_is_followed_in_any_shape(wires, result):
+    assert "Alice" not in str(wires.call(result, sql="select note, full_name as text from users"))
+
+
+def test_an_error_about_the_sql_stays_readable(wires):
+    error = 'Error: column "emial" does not exist\nLINE 1: select emial, dob\n               ^'
+    assert wires.call({"content": [text(error)]}, sql="select emial, dob from users")["content"] == [
+        text(error)
+    ]
+
+
+def test_a_search_phrase_is_not_sql(wires):
+    assert wires.call({"content": [text("a,b")]}, query="update email settings") == {"content": [text("a,b")]}
+
+
+def test_a_table_argument_gives_context(wires):
+    result = {"structuredContent": {"rows": [{"name": "Alice"}]}}
+    assert "Alice" not in str(wires.call(result, table="customers"))
+    assert "Alice" in str(wires.call(result, table="products"))
+
+
+def test_a_cell_in_a_database_error(wires):
+    wires.ask(arguments={"sql": "select full_name::int from users"})
+    error = wires.tell(id=1, error={"code": -1, "message": 'invalid input syntax for type integer: "Alice"'})
+    assert error["error"]["message"] == 'invalid input syntax for type integer: "[PII:cell]"'
+
+
+def test_a_rejected_query_never_reaches_the_server():
+    wires = Wires(action="reject")
+    wires.ask(arguments={"sql": "select email from users"})
+    assert "pii.action is reject" in json.loads(wires.client[0])["error"]["message"]
+    assert wires.server == []
+    wires.ask(arguments={"path": "q.sql", "content": "select email from users"})
+    assert len(wires.server) == 1
+
+
+def test_a_task_keeps_its_querys_plan(wires):
+    rows = {"content": [text('[{"x":"Alice"}]')]}
+    wires.call({"task": {"taskId": "t1"}}, sql="select full_name x from users")
+    wires.ask("tasks/result", id=2, taskId="t1")
+    assert "Alice" not in str(wires.tell(id=2, result=rows))
+    wires.ask("tasks/get", id=3, taskId="t1")
+    finished = wires.tell(id=3, result={"taskId": "t1", "result": rows})["result"]["result"]
+    assert finished["content"][0]["text"] == '[{"x":"[PII:name]"}]'
+    assert finished["_gate_summary"]["redacted"] == 1
+    assert "Alice" not in str(
+        wires.tell(method="notifications/tasks", params={"taskId": "t1", "result": rows})
+    )
+
+
+def test_the_plan_outlasts_a_cancellation_and_a_servers_request_with_the_same_id(wires):
+    wires.ask(arguments={"sql": "select full_name x from users"})
+    wires.session.from_client(line(method="notifications/cancelled", params={"requestId": 1}))
+    wires.tell(id=1, method="ping")
+    wires.session.from_client(line(id=1, result={}))
+    assert "Alice" not in str(wires.tell(id="1", result={"content": [text('[{"x":"Alice"}]')]}))
+
+
+def test_an_id_in_use_is_refused(wires):
+    wires.ask()
+    wires.ask()
+    assert (len(wires.server), json.loads(wires.client[0])["error"]["code"]) == (1, -32602)
+
+
+def test_completions_are_judged_by_their_argument(wires):
+    wires.ask("completion/complete", argument={"name": "surname", "value": "J"})
+    result = wires.tell(id=1, result={"completion": {"values": ["Johnson"], "total": 1, "hasMore": False}})
+    assert result["result"]["completion"] == {"values": ["[PII:name]"], "total": 1, "hasMore": False}
+
+
+def test_masked_uris_stay_apart_and_can_be_read(wires):
+    real = ["crm://people/a@example.com", "crm://people/b@example.com"]
+    listed = wires.call({"resources": [{"uri": uri} for uri in real]})["resources"]
+    assert [item["uri"] for item in listed] == ["crm://people/_PII1_email_", "crm://people/_PII2_email_"]
+    wires.ask("resources/read", uri=listed[1]["uri"])
+    assert json.loads(wires.server[-1])["params"]["uri"] == real[1]
+
+
+def test_blobs(wires):
+    picture = {"type": "image", "mimeType": "image/png", "data": encoded(b"\x89PNG\0")}
+    drawing = {"type": "image", "mimeType": "image/svg+xml", "data": encoded(f"<a>{EMAIL}</a>".encode())}
+    latin = {"type": "resource", "resource": {"blob": encoded(b"caf\xe9 " + EMAIL.encode())}}
+    binary = {"type": "resource", "resource": {"uri": "a://b", "blob": encoded(EMAIL.encode("utf-16"))}}
+    result = wires.call({"content": [picture, drawing, latin, binary]})
+    assert result["content"][0] == picture
+    assert result["content"][1]["data"] == encoded(b"<a>[PII:email]</a>")
+    assert result["content"][2]["resource"]["blob"] == encoded(b"caf\xe9 [PII:email]")
+    assert set(result["content"][3]["resource"]) == {"uri", "mimeType", "text"}
+    assert len(result["_gate_summary"]["warnings"]) == 2
+
+
+def test_batches():
+    wires = Wires(wildcard_policy="reject")
+    calls = [
+        {"id": n, "method": "tools/call", "params": {"arguments": {"sql": f"select {n} from t"}}}
+        for n in "1*"
+    ]
+    wires.session.from_client(json.dumps(calls).encode())
+    assert json.loads(wires.server[0]) == calls[:1]
+    wires.session.from_server(json.dumps([{"id": "1", "result": {"a": EMAIL}}]).encode())
+    assert json.loads(wires.client[-1]) == [{"id": "1", "result": {"a": "[PII:email]"}}]
+
+
+def test_odd_spellings(wires):
+    sent = rb'{"id":1,"result":{"a":"alice@example.com","a":"\ud83d \\ud83d alice\u0040example.com"}}'
+    wires.session.from_server(b"\xef\xbb\xbf" + sent + b"\r\n")
+    assert wires.client == ['{"id":1,"result":{"a":"\ufffd \\\\ud83d [PII:email]"}}\n'.encode()]
+
+
+@pytest.mark.parametrize(
+    ("broken", "failed"),
+    [
+        (b'{"jsonrpc":"2.0","id":2,"result":{"text":"Alice', [2]),
+        (b'{"result":{"id":1,"text":"Alice\xff"},"jsonrpc":"2.0","id":2}', [2]),
+        (b'{"result":{"text":"Alice', [1, 2]),
+        (b'{"jsonrpc":"2.0","id":2,"rows":["Alice"]}', [2]),
+        (b'{"id":2,"result":' + b"[" * 5000 + b'"Alice"' + b"]" * 5000 + b"}", [2]),
+        (b'{"id":2,"result":{"a":' + b"[" * 300 + b'"Alice"' + b"]" * 300 + b"}}", [2]),
+        (b'{"jsonrpc":"2.0","method":"notifications/message","params":"Alice', []),
+    ],
+    ids=range(7),
+)
+def test_a_broken_message_becomes_an_error(wires, broken, failed):
+    wires.ask(id=1)
+    wires.ask(id=2)
+    wires.session.from_server(broken)
+    answers = [json.loads(sent) for sent in wires.client]
+    assert [(answer["id"], answer["error"]["code"]) for answer in answers] == [(id, -32603) for id in failed]
+    assert b"Alice" not in b"".join(wires.client + wires.log)
+
+
+def test_a_broken_request_is_answered_on_either_side(wires):
+    wires.session.from_server(b'{"jsonrpc":"2.0","id":9,"method":"sampling/createMessage","params":{')
+    wires.session.from_client(b"hello")
+    [to_server], [to_client] = map(json.loads, wires.server), map(json.loads, wires.client)
+    assert (to_server["id"], to_client["id"], to_client["error"]["code"]) == (9, None, -32700)
+
+
+def test_a_stray_print_goes_to_the_log_and_fails_nothing(wires):
+    wires.ask()
+    wires.session.from_server(f"connected as {EMAIL}\n".encode())
+    assert (wires.client, wires.log) == ([], [b"connected as [PII:email]\n"])
+
+
+KEYS = "result params error content text data blob uri type name _meta tools default structuredContent code x"
+trees = st.recursive(
+    st.sampled_from([EMAIL, f"to {EMAIL}", "text", "image", "", 1, 1.5, None, True]),
+    lambda inner: (
+        st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(KEYS.split()), inner, max_size=4)
+    ),
+)
+
+
+@given(trees, st.sampled_from(["select 1", "select * from users", "select upper(email) from users"]))
+def test_no_shape_lets_an_address_through(tree, sql):
+    assert "alice" not in str(Wires().call(tree, sql=sql))
