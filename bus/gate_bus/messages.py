@@ -106,6 +106,7 @@ class MaskedPage(Message):
     rows: list[str]  # lines of COPY text
     more: bool = False
     after: str | list[str] | None = None  # for the query that continues this one
+    source: list[Spelt] = []  # in the answer to a query, as in Opened
 
     @property
     def text(self) -> str:

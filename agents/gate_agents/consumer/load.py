@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from psycopg import sql
 
 from gate.errors import JobError
-from gate.schema import Table
+from gate.schema import ForeignKey, Table
 from gate_agents import checksums
 from gate_agents.consumer.guards import Guards
 from gate_bus.catalog import column_list, name_of, rows_of
@@ -54,6 +54,32 @@ class Load:
             if cursor.rowcount != count:
                 raise JobError(f"target: {self.table.label} took {cursor.rowcount} of a page's {count} rows.")
         self.received += count
+
+    def skip_present(self) -> int:
+        """Unstage rows that the table has, as many times as it has them, and return how many."""
+        # Rows are compared as text because some types, such as json, have no equality.
+        same = (
+            "({key}) IN (SELECT {key} FROM {stage})" if self.key else "{text} IN (SELECT {text} FROM {stage})"
+        )
+        return self._run(
+            "DELETE FROM {stage} WHERE ctid IN (SELECT place FROM"
+            " (SELECT ctid, {text}, row_number() OVER (PARTITION BY {text}) FROM {stage})"
+            " new (place, line, nth)"
+            f" JOIN (SELECT {{text}}, count(*) FROM {{rows}} WHERE {same} GROUP BY 1) old (line, times)"
+            " USING (line) WHERE nth <= times)",
+            text=sql.SQL("ROW({})::text").format(column_list(self._columns)),
+        )
+
+    def orphans(self, key: ForeignKey, parent: Table) -> int:
+        """How many staged rows refer to a row that `parent` lacks."""
+        query = self._sql(
+            "SELECT count(*) FROM {stage} AS child WHERE ({ours}) IS NOT NULL"
+            " AND NOT EXISTS (SELECT FROM {parent} AS parent WHERE ({theirs}) = ({ours}))",
+            parent=rows_of(parent),
+            ours=sql.SQL(", ").join(sql.Identifier("child", name) for name in key.columns),
+            theirs=sql.SQL(", ").join(sql.Identifier("parent", name) for name in key.parent_columns),
+        )
+        return int(one(self._connection, query))
 
     def make_room(self) -> None:
         """Delete the old versions of the staged rows."""

@@ -33,12 +33,15 @@ class Target:
         table = self.catalog[name]
         return Load(self.connection, self.guards, table, table.key if key is None else key)
 
-    def check(self, opened: Opened) -> None:
-        """Refuse a target that cannot mirror what is offered, with every reason at once."""
-        if set(opened.source) & set(identity(self.connection)):
+    def refuse_if_source(self, source: Sequence[str]) -> None:
+        if set(source) & set(identity(self.connection)):
             raise GateError(
                 "the target is the source itself, or a physical copy of it. Point --target at a new database."
             )
+
+    def check(self, opened: Opened) -> None:
+        """Refuse a target that cannot mirror what is offered, with every reason at once."""
+        self.refuse_if_source(opened.source)
         problems = [problem for offer in opened.offers for problem in self._differences(offer)]
         tables = [self.catalog[offer.entity] for offer in opened.offers if offer.entity in self.catalog]
         denied = denials(self.connection, tables, "SELECT", "INSERT", "DELETE")

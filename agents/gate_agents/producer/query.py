@@ -28,7 +28,7 @@ def answer(source: Source, query: Query) -> MaskedPage:
         sql.SQL(" AND ").join(conditions), order, skipped, limit + 1
     )
     pages = source.pages(table, tail, rows=limit)
-    page = next(pages)
+    page = next(pages).model_copy(update={"source": source.identity})
     if not page.rows:
         return page
     more = sum(len(rest.rows) for rest in pages) > 0

@@ -36,9 +36,12 @@ class Producer:
     def serve(self, mailbox: Mailbox, timeout: float) -> bool:
         """Answer one request, if one comes in time. A failure goes to the consumer as an error reply."""
         if delivery := mailbox.wait(timeout):
-            with mailbox.holding(delivery), self._reporting(mailbox, delivery):
-                self.answer(mailbox, delivery)
+            self.handle(mailbox, delivery)
         return delivery is not None
+
+    def handle(self, mailbox: Mailbox, delivery: Delivery) -> None:
+        with mailbox.holding(delivery), self._reporting(mailbox, delivery):
+            self.answer(mailbox, delivery)
 
     def answer(self, mailbox: Mailbox, delivery: Delivery) -> None:
         request = delivery.message()
