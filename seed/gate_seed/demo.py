@@ -52,6 +52,9 @@ def run_demo(url: Urls, customers: int) -> None:
         bank.seed(production, 5, seed=0, append=True)
         _gate(["sync"], consumer)
 
+    step("A producer agent asks for a shell: it is refused before anything runs")
+    _gate(["agent", "call", "--role=producer", f"--trace={os.devnull}", "bash"], {}, expect=1)
+
     step("gate verify-wire: every message, checked against patterns and against the real values")
     _gate(["verify-wire"], auditor | policy)
 
