@@ -50,10 +50,17 @@ def with_array_elements(literal: str, elements: Values) -> str:
     def swap(match: re.Match[str]) -> str:
         if _element(match) is None:
             return match[0]
-        element = next(remaining)
-        return "NULL" if element is None else '"' + element.replace("\\", r"\\").replace('"', r"\"") + '"'
+        return _quote(next(remaining))
 
     return _ARRAY_ELEMENT.sub(swap, literal)
+
+
+def array_literal(values: Values) -> str:
+    return "{" + ",".join(map(_quote, values)) + "}"
+
+
+def _quote(element: str | None) -> str:
+    return "NULL" if element is None else '"' + element.replace("\\", r"\\").replace('"', r"\"") + '"'
 
 
 def _unescape(cell: str) -> str:

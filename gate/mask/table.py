@@ -15,6 +15,9 @@ from gate.schema import Column, Table
 
 Secrets = Sequence[Sequence[Secret]]
 
+# Inside JSON the audit could not tell a fake birth date from a real one.
+NO_DATE = Rule(mask="constant", value="1970-01-01")
+
 
 class TableMask:
     """`namesakes` gives the rule for a JSON key that is named like a masked column, as in an audit table."""
@@ -122,14 +125,14 @@ class TableMask:
             return self._leaf_mask(rule)
         if not rule and not category:
             return None
-        if self._key and category and category.kind == "dob":
-            return self._leaf_mask(Rule(mask="fake", kind="date"))
+        if category and category.kind == "dob":
+            return self._leaf_mask(NO_DATE)
         return self._leaf_mask(Rule(mask="token" if self._key else "redact"))
 
     def _leaf_mask(self, rule: Rule) -> LeafMask | None:
         if not rule.hides:
             return None if rule.mask == "keep" else lambda text: scrub([text], "")[0]
-        transform = rules.transform(rule, Column(""), self._key)
+        transform = rules.transform(NO_DATE if rule.kind == "date" else rule, Column(""), self._key)
         return lambda text: text and transform([text])[0]
 
     def _rename(self, key: str) -> str:

@@ -42,7 +42,7 @@ class Round:
         for name in request.changes:
             [key_sums[name]] = self._sums(self._table(name), self._table(name).key)
         for name in request.check:
-            [row_sums[name]] = self._sums(self._table(name), [c.name for c in self._table(name).stored])
+            [row_sums[name]] = self._sums(self._table(name), sorted(c.name for c in self._table(name).stored))
         yield Done(sent=sent, key_sums=key_sums, row_sums=row_sums)
 
     def compare(self, request: Compare) -> Generator[Reply, None, None]:
@@ -106,5 +106,5 @@ class Round:
             spool.seek(0)
             while lines := spool.readlines(2**21):
                 cells = copytext.columns("".join(lines), len(columns))
-                values = [list(copytext.decode(column)) for column in cells]
+                values = [copytext.array_literal(copytext.decode(column)) for column in cells]
                 yield checksums.Rows(typed_rows(map(table.column, columns)), values)

@@ -108,7 +108,7 @@ class Producer:
         except Exception as error:
             failure = _failure(error)
             self.log(f"request {delivery.id}: {failure.message}")
-            mailbox.reply(delivery.id, failure, self.round_limit)
+            mailbox.reply(delivery.id, failure, lifetime=3600)
 
 
 def _failure(error: Exception) -> Failure:

@@ -79,23 +79,33 @@ def _samples(connection: Connection, table: Table) -> dict[str, list[str]]:
 
 def _guess(table: Table, column: Column, sampled: list[str]) -> Guess | None:
     values = list(filter(None, sampled))
-    category = classify(column.name, table.name)
-    if not category and column.name.lower() != "name" and about_people(other.name for other in table.columns):
-        category = classify(column.name, "person")
-        if not category and column.name.lower() in ("city", "state", "country"):
-            category = classify(column.name, "address")
-    if category:
-        return Guess(category.kind, f"{category.kind.replace('_', ' ')}, by its name")
+    named, seen = _by_name(table, column), _by_samples(column, values)
+    if seen and (not named or seen == "email"):
+        return Guess(seen, f"{seen.replace('_', ' ')}, by its samples")
+    if named:
+        return Guess(named, f"{named.replace('_', ' ')}, by its name")
     if values and all(map(is_document, values)):
         return Guess("json", "samples are JSON")
+    if column.family == "text" and _HISTORY.search(table.name) and _PAST_VALUE.search(column.name):
+        return Guess("mixed", "may hold copies of any column")
+    return None
+
+
+def _by_name(table: Table, column: Column) -> str | None:
+    category = classify(column.name, table.name)
+    if not category and about_people(other.name for other in table.columns):
+        is_place = column.name.lower() in ("city", "state", "country")
+        category = classify(column.name, "address" if is_place else "person")
+    return category.kind if category else None
+
+
+def _by_samples(column: Column, values: list[str]) -> str | None:
     hits = Detector().find_column(values, column.name)
     whole = Counter(m.type for i, found in hits.items() for m in found if m.end - m.start == len(values[i]))
     for type_, count in whole.most_common(1):
         # One number in ten passes a checksum by chance.
         if count * 2 > len(values) and (column.family == "text" or count >= 3):
-            return Guess(type_, f"{type_.replace('_', ' ')}, by its samples")
-    if column.family == "text" and _HISTORY.search(table.name) and _PAST_VALUE.search(column.name):
-        return Guess("mixed", "may hold copies of any column")
+            return type_
     return None
 
 

@@ -70,7 +70,9 @@ def _holds(
     )
     try:
         with database_errors("source"), connection.transaction():
-            [(passed, _)] = RawCursor(connection).execute(query, list(map(list, values.values())))
+            [(passed, _)] = RawCursor(connection).execute(
+                query, list(map(copytext.array_literal, values.values()))
+            )
     except Interrupted:
         raise
     except JobError:

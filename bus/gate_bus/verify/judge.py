@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
+from gate.copytext import NULL
 from gate.detect.values import Detector
 from gate.policy import Rule
 from gate_bus.verify import shapes
@@ -12,6 +13,7 @@ from gate_bus.verify.source_values import SourceValues, key_hashes
 from gate_bus.verify.strands import Strand, strands
 
 NUMERIC = ("integer", "decimal", "float")
+ENOUGH = 5  # values in one page for a majority to mean something
 BY_ROW = "each cell was compared with the source's cell in the row with the same key"
 BY_RATE = "the key is masked or absent, so it counts as a leak only if most cells are real values"
 
@@ -22,7 +24,7 @@ _MAY_STAY = re.compile(r"\\N|[\W_0]*|[{},]*(NULL[{},]*)*|NaN|-?[Ii]nfinity|.*\*.
 class Judge:
     """Some hits prove nothing alone: one number in ten passes a checksum, and a word may be someone's name.
 
-    Those are suspicions, and they become findings when they make up most of a column.
+    Those are suspicions, and they become findings when they make up most of a page or of a column.
     """
 
     def __init__(self, source: SourceValues | None) -> None:
@@ -84,31 +86,48 @@ class Judge:
         if rule and rule.public:
             self._methods[strand.place] = "not searched: the policy marks it public"
             return
-        self._cells[strand.place] += len(strand.cells) - strand.cells.count("\\N")
-        looks_real = rule is not None and rule.mask == "fpe"
-        if looks_real and self._source:
-            self._methods[strand.place] = f"fpe: {BY_ROW if self._source.keys[strand.entity] else BY_RATE}"
+        self._cells[strand.place] += len(strand.cells) - strand.cells.count(NULL)
+        if self._source and rule and rule.mask == "fpe":
+            by_row = self._source.keys[strand.entity]
+            self._methods[strand.place] = f"fpe: {BY_ROW if by_row else BY_RATE}"
+            if by_row:
+                return
         if shapes.all_inert(strand.cells):
             return
-        texts, numeric = strand.texts(), _is_numeric(strand)
-        if numeric:  # shorter numbers are ids and amounts
-            texts = [text for text in texts if len(text) >= 9]
-        if not looks_real:
-            column = strand.name if strand.prose or (strand.entity and not (rule and rule.hides)) else ""
-            for index, matches in self._detector.find_column(texts, column.rpartition(".")[2]).items():
-                for match in matches:
-                    if not shapes.SYNTHETIC.fullmatch(texts[index][match.start : match.end]):
-                        self._note(strand, match.type, "detector", certain=not numeric)
-        if self._source and not (looks_real and self._source.keys[strand.entity]):
-            faked = rule is not None and rule.mask in ("fake", "constant")
-            real = [text for text in dict.fromkeys(texts) if not shapes.SYNTHETIC.fullmatch(text)]
-            for type_, distinctive, whole in self._source.sightings(real):
-                if strand.prose and (distinctive or type_ == "name"):
-                    self._note(strand, type_, "source value", certain=True)
-                elif distinctive and not (rule and rule.mask == "constant" and whole):
-                    self._note(strand, type_, "source value", certain=not numeric and not looks_real)
-                elif whole and type_ == "name" and strand.entity and not faked and len(real) >= 5:
-                    self._note(strand, type_, "source value", certain=False)
+        texts, mask = strand.texts(), rule.mask if rule else "keep"
+        if numeric := _is_numeric(strand):
+            texts = [text for text in texts if len(text) >= 9]  # shorter ones are ids and amounts
+        if mask != "fpe":
+            # A masked column's name would make any stand-in in it look personal.
+            named = strand.prose or (strand.entity and not (rule and rule.hides))
+            hits = self._detect(texts, strand.name.rpartition(".")[2] if named else "")
+            self._note(strand, "detector", hits, among=len(strand.cells) if numeric else None)
+        if self._source:
+            self._look_up(self._source, strand, texts, mask, numeric)
+
+    def _detect(self, texts: Sequence[str], column: str) -> Iterator[str]:
+        for index, matches in self._detector.find_column(texts, column).items():
+            for start, end, type_, _ in matches:
+                if not shapes.SYNTHETIC.fullmatch(texts[index][start:end]):
+                    yield type_
+
+    def _look_up(
+        self, source: SourceValues, strand: Strand, texts: Sequence[str], mask: str, numeric: bool
+    ) -> None:
+        distinct = shapes.without_synthetic(dict.fromkeys(texts))
+        certain: list[str] = []
+        suspected: list[str] = []
+        for type_, distinctive, whole in source.sightings(distinct):
+            if mask == "constant" and whole:
+                continue
+            if distinctive:
+                (suspected if numeric or mask == "fpe" else certain).append(type_)
+            elif type_ == "name" and strand.prose:
+                certain.append(type_)
+            elif type_ == "name" and whole and strand.entity and mask != "fake" and len(distinct) >= ENOUGH:
+                suspected.append(type_)
+        self._note(strand, "source value", certain)
+        self._note(strand, "source value", suspected, among=len(distinct))
 
     def _compare_rows(self, source: SourceValues, columns: Sequence[Strand]) -> None:
         """Catches what no search can: a short name, a date, or a value that fpe should have changed."""
@@ -119,17 +138,23 @@ class Judge:
         keys = key_hashes([cells[name] for name in key])
         for strand in columns:
             if (rule := self._rule(strand)) and rule.hides:
+                certain: list[str] = []
+                suspected: list[str] = []
                 for cell in source.unchanged(strand.entity, strand.name, keys, strand.cells):
                     if not _MAY_STAY.fullmatch(cell) and not (rule.mask == "year" and "-01-01" in cell):
                         # A permutation leaves about one value of its domain in place.
                         chance = rule.mask in ("fpe", "fake") and len(cell) < 9 and not cell.isalpha()
-                        self._note(strand, "unmasked cell", "source value", certain=not chance)
+                        (suspected if chance else certain).append("unmasked cell")
+                self._note(strand, "source value", certain)
+                self._note(strand, "source value", suspected, among=len(strand.cells))
 
-    def _note(self, strand: Strand, type_: str, check: Check, certain: bool) -> None:
-        if certain:
-            self._found[self._message, strand.place, type_, check] += 1
-        else:
-            self._suspected[strand.place, type_, check][self._message] += 1
+    def _note(self, strand: Strand, check: Check, types: Iterable[str], among: int | None = None) -> None:
+        """With `among`, the number of values looked at, the hits are only suspicions."""
+        for type_, count in Counter(types).items():
+            if among is None or (count >= ENOUGH and count * 2 > among):
+                self._found[self._message, strand.place, type_, check] += count
+            else:
+                self._suspected[strand.place, type_, check][self._message] += count
 
     def _rule(self, strand: Strand) -> Rule | None:
         return self._source.rules.get(strand.entity, {}).get(strand.name) if self._source else None

@@ -1,13 +1,14 @@
 """What is harmless by its shape alone. Written apart from the masks, so that their bugs do not carry over."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import filterfalse
 
 import re2
 
 _SYNTHETIC = (
     r"tok_[a-z]{14}(?:@example\.com)?|[a-z]+\.[a-z]+@fake\.example|2001:db8:[0-9a-f:]+(?:/128)?"
-    r"|\d{3}-555-01\d\d|\[REDACTED\]|\[PII:\w+\]|02(?::[0-9a-f]{2}){5}"
+    r"|\d{4}-01-01|\d{3}-555-01\d\d|\[REDACTED\]|\[PII:\w+\]|02(?::[0-9a-f]{2}){5}"
 )
 _MOMENT = r"\d{4}-[01]\d-[0-3]\d(?: \d\d:\d\d:\d\d(?:\.\d{1,6})?(?:[-+]\d\d)?)?"
 _NUMBER = r"-?\d+(?:\.\d+)?(?:e[-+]\d+)?|NaN|-?Infinity"
@@ -27,6 +28,10 @@ def all_inert(cells: Sequence[str]) -> bool:
 
 def all_numbers(cells: Sequence[str]) -> bool:
     return _NUMBERS.fullmatch(_joined(cells)) is not None
+
+
+def without_synthetic(texts: Iterable[str]) -> list[str]:
+    return list(filterfalse(SYNTHETIC.fullmatch, texts))
 
 
 def audit_hits(cells: Sequence[str]) -> Iterator[tuple[str, str | None]]:

@@ -1,0 +1,264 @@
+import ast
+import json
+import re
+from pathlib import Path
+
+import pytest
+from fastfpe import ff1
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gate import copytext
+from gate.errors import ConfigError, JobError
+from gate.mask import fake, mask
+from gate.mask.fpe import Cipher
+from gate.mask.key import Key
+from gate.mask.rules import MASKS
+from gate.mask.table import TableMask
+from gate.policy import Rule
+from gate.schema import Column, Table
+
+KEY = "0123456789abcdef"
+
+
+def masked_row(rules, columns=(), key=KEY, **cells):
+    described = {name: Column(name) for name in rules} | {column.name: column for column in columns}
+    table = Table("public", "users", tuple(described.values()))
+    rules = {name: Rule.model_validate(rule) for name, rule in rules.items()}
+    result = TableMask(table, rules, key and Key(key)).apply({name: [cell] for name, cell in cells.items()})
+    return {name: values[0] for name, values in result.items()}
+
+
+def masked_json(document, rule="json", key=KEY):
+    return masked_row({"data": rule}, [Column("data", base="jsonb")], key, data=document)["data"]
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "expected"),
+    [
+        ("partial_name", "Johnson", "J***"),
+        ("partial_name", "Li", "L***"),
+        ("partial_name", "王", "****"),
+        ("partial_name", " J. ", "****"),
+        ("partial_ssn", "224-30-8280", "***-**-8280"),
+        ("partial_ssn", "224308280", "***-**-8280"),
+        ("partial_ssn", "8280", "***-**-****"),
+        ("partial_card", "4111111111111234", "4111 **** **** 1234"),
+        ("partial_card", "4111-1111-1111-1234", "4111 **** **** 1234"),
+        ("partial_card", "41111234", "**** **** **** ****"),
+        ("partial_email", "dana.li@yahoo.com", "d***@yahoo.com"),
+        ("partial_email", "d@yahoo.com", "****@yahoo.com"),
+        ("partial_email", "a@x.org, bob@y.org", "a***"),
+        ("last_four", "415-555-0132", "***-***-0132"),
+        ("last_four", "123456789", "*****6789"),
+        ("last_four", "1234", "****"),
+        ("year", "1984-03-09", "1984-01-01"),
+        ("year", "0044-03-15 BC", "0044-01-01 BC"),
+        ("year", "infinity", "infinity"),
+        ("year", "9 March 1984", "[REDACTED]"),
+        ("redact", "12 Elm Street", "[REDACTED]"),
+        ("keep", "Austin", "Austin"),
+        ("null", "Austin", None),
+        ("scrub", "Write to dana@corp.example today", "Write to [PII:email] today"),
+        ("scrub", "ref 4111000000000002 and 000-00-0000", "ref [PII:credit_card] and [PII:ssn]"),
+        ("scrub", "0.4111111111111111 of order 17", "0.4111111111111111 of order 17"),
+    ],
+)
+def test_exact_results(name, value, expected):
+    assert mask([value], name) == [expected]
+
+
+OPTIONS = {"fake": {"kind": "street"}, "constant": {"value": "x"}}
+
+
+@pytest.mark.parametrize("name", MASKS)
+@given(values=st.lists(st.none() | st.text(st.characters(codec="ascii"), max_size=19), max_size=5))
+def test_null_stays_null_and_results_fit(name, values):
+    results = mask(values, name, key=KEY, length=19, **OPTIONS.get(name, {}))
+    for value, result in zip(values, results, strict=True):
+        assert (result is None) == (value is None or (name == "null"))
+        assert len(result or "") <= 19
+
+
+@pytest.mark.parametrize("name", ["token", "fake", "fpe"])
+def test_keyed_masks_depend_on_value_and_key_alone(name):
+    def run(values, key=KEY):
+        return mask(values, name, key=key, **OPTIONS.get(name, {}))
+
+    assert run(["224-30-8280", "other", "224-30-8280"])[::2] == run(["224-30-8280"]) * 2
+    assert run(["224-30-8280"]) != run(["224-30-8280"], key=KEY[::-1])
+    with pytest.raises(ConfigError, match="needs a key"):
+        run(["x"], key=None)
+
+
+def test_a_short_key_is_refused():
+    with pytest.raises(ConfigError, match="fewer than 16"):
+        mask(["x"], "token", key="short")
+
+
+def test_tokens_are_plainly_synthetic_and_fit():
+    email, name = mask(["dana@corp.example", "Dana"], "token", key=KEY)
+    assert re.fullmatch(r"tok_[a-z]{14}@example\.com", email)
+    assert re.fullmatch(r"tok_[a-z]{14}", name)
+    assert re.fullmatch(r"~[A-Za-z]{10}", mask(["224-30-8280"], "token", key=KEY, length=11)[0])
+
+
+def test_a_million_narrow_tokens_stay_unique():
+    values = [f"{number:09}" for number in range(1_000_000)]
+    assert len(set(mask(values, "token", key=KEY, length=11))) == len(values)
+
+
+@pytest.mark.parametrize("kind", fake.KINDS)
+def test_a_fake_is_never_the_real_value(kind):
+    values = list(set(mask(list(map(str, range(3000))), "fake", kind=kind, key=KEY)))
+    assert len(values) > 10
+    assert not any(map(str.__eq__, values, mask(values, "fake", kind=kind, key=KEY)))
+
+
+@pytest.mark.parametrize(
+    ("key", "tweak", "expected"),
+    [
+        ("2B7E151628AED2A6ABF7158809CF4F3C", "", "2433477484"),
+        ("2B7E151628AED2A6ABF7158809CF4F3C", "39383736353433323130", "6124200773"),
+        ("2B7E151628AED2A6ABF7158809CF4F3CEF4359D8D580AA4F7F036D6F04FC6A94", "", "6657667009"),
+    ],
+)
+def test_ff1_gives_the_nist_samples(key, tweak, expected):
+    assert ff1.encrypt(key, tweak, "0123456789", "0123456789") == expected
+
+
+def test_fpe_on_digits_is_plain_ff1():
+    expected = ff1.encrypt(Key(KEY).derive("fpe").hex(), "", "0123456789", "224308280")
+    assert mask(["224-30-8280"], "fpe", key=KEY) == [f"{expected[:3]}-{expected[3:5]}-{expected[5:]}"]
+
+
+@pytest.mark.parametrize("form", ["{:03}", "AB-{:03}", "{:03}-55-0000"])
+def test_fpe_keeps_the_format_and_is_a_permutation(form):
+    values = [form.format(number) for number in range(1000)]
+    results = mask(values, "fpe", key=KEY)
+    shape = re.sub("[A-Z]", "[A-Z]", re.sub(r"\d", r"\\d", values[0]))
+    assert len(set(results)) == 1000
+    assert all(re.fullmatch(shape, new) and new != old for old, new in zip(values, results, strict=True))
+
+
+@pytest.mark.parametrize("limit", [2**15, 2**31, 2**63])
+def test_fpe_numbers_stay_inside_their_type(limit):
+    cipher = Cipher(Key(KEY))
+    values = [*range(-limit, -limit + 200), *range(-20, 20), *range(limit - 200, limit)]
+    results = [int(cipher.number(str(value))) for value in values]
+    assert len(set(results)) == len(values)
+    assert -limit <= min(results) and max(results) < limit
+    assert [len(str(result)) for result in results] == [len(str(value)) for value in values]
+
+
+def test_fpe_decimals_keep_their_scale():
+    results = [Cipher(Key(KEY)).number(value) for value in ("91000.50", "0.07", "NaN")]
+    assert re.fullmatch(r"\d{5}\.\d\d 0\.\d\d NaN", " ".join(results)) and results[0] != "91000.50"
+
+
+def test_fpe_refuses_letters_that_it_would_leave_showing():
+    with pytest.raises(JobError, match="takes ASCII") as refusal:
+        mask(["Núñez"], "fpe", key=KEY)
+    assert "ez" not in str(refusal.value)
+
+
+def test_scrub_removes_the_rows_own_masked_values():
+    rules = {"full_name": "token", "last_name": "token", "state": "redact", "note": "scrub"}
+    note = "DANA and Li live in Lisbon, IN. İİ 王先生 o'neil_1"
+    row = masked_row(rules, full_name="Dana O'Neil 王", last_name="Li", state="IN", note=note)
+    assert row["note"].startswith("[PII:name] and [PII:name] live in Lisbon, [PII:")
+    assert "neil" not in row["note"]
+    assert "王" not in masked_row(rules, full_name="x", last_name="王", state="", note=note)["note"]
+
+
+def test_scrub_keeps_a_unique_column_unique():
+    column = Column("slug", unique=True)
+    slugs = [masked_row({"slug": "scrub"}, [column], slug=s)["slug"] for s in ("a@b.org", "c@d.org", "news")]
+    assert slugs[0] != slugs[1] and slugs[0].startswith("tok_") and slugs[2] == "news"
+
+
+def test_values_that_postgres_takes_as_equal_get_equal_tokens():
+    columns = [Column("a", base="citext"), Column("b", base="bpchar"), Column("c")]
+    row = masked_row(dict.fromkeys("abc", "token"), columns, a="DANA", b="dana  ", c="dana")
+    assert row["a"] == row["b"] == row["c"]
+
+
+def test_arrays_are_masked_inside():
+    array = r'[0:1][1:2]={{Dana,NULL},{"NULL","a \"b\", c"}}'
+    row = masked_row({"names": "partial_name"}, [Column("names", array=True)], names=array)
+    assert row["names"] == '[0:1][1:2]={{"D***",NULL},{"N***","a***"}}'
+
+
+def test_json_with_nothing_to_mask_is_untouched():
+    document = '{"a":1.10, "a":123456789012345678901234567890, "b":[1e3,"\\u00e9", null, 0.4111111111111111]}'
+    assert masked_json(document) == document
+
+
+@pytest.mark.parametrize("key", [KEY, None])
+@pytest.mark.parametrize(
+    "document",
+    [
+        {"contacts": [{"first_name": "Wilhelmina"}, {"first_name": "Wilhelmina"}]},
+        {"address": {"line1": "Wilhelmina", "more": ["Wilhelmina"]}},
+        {"note": "mail wilhelmina@corp.example"},
+        {"first_name": "Wilhelmina", "greeting": "Dear Wilhelmina,"},
+        {"payload": json.dumps({"last_name": "Wilhelmina"})},
+        [{"field": "last_name", "old": "Wilhelmina", "new": "Wilhelmina"}],
+        {"ssn": 224308280},
+        {"paid": 4111111111111111},
+    ],
+)
+def test_json_is_masked_by_key_and_by_value(document, key):
+    result = masked_json(json.dumps(document), key=key)
+    assert not re.search("(?i)wilhelmina|224308280|4111", result)
+    assert type(json.loads(result)) is type(document)
+
+
+def test_json_keys_that_are_personal_stay_distinct():
+    result = json.loads(masked_json('{"a@corp.example": 1, "b@corp.example": 2}'))
+    assert list(result.values()) == [1, 2] and all(key.startswith("tok_") for key in result)
+
+
+def test_json_paths_come_first():
+    paths = {"items[*].who": "partial_name", "$.email": "keep", "*.secret": "null"}
+    document = '{"items":[{"who":"Dana"},{"who":"Omar"}],"email":"help@corp.example","x":{"secret":5}}'
+    assert json.loads(masked_json(document, {"mask": "json", "paths": paths})) == {
+        "items": [{"who": "D***"}, {"who": "O***"}],
+        "email": "help@corp.example",
+        "x": {"secret": None},
+    }
+
+
+DOCUMENTS = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.text(),
+    lambda inner: (
+        st.lists(inner) | st.dictionaries(st.sampled_from(["email", "a", '"', "key", "value"]), inner)
+    ),
+    max_leaves=10,
+)
+
+
+@given(DOCUMENTS)
+def test_json_stays_valid_and_hides_a_planted_value(document):
+    result = masked_json(json.dumps({"x": document, "y": [document, "to dana@corp.example"]}))
+    assert "dana@" not in result and set(json.loads(result)) == {"x", "y"}
+
+
+@given(st.lists(st.none() | st.text(st.sampled_from('a\\N\t\n\r",{} ')), min_size=1))
+def test_copy_text_and_arrays_round_trip(values):
+    cells = copytext.encode(values)
+    [first, second] = copytext.columns("".join(line + "\n" for line in copytext.lines([cells, cells])), 2)
+    assert list(copytext.decode(first)) == list(copytext.decode(second)) == values
+    assert copytext.array_elements(copytext.array_literal(values)) == [v for v in values if v is not None]
+
+
+def test_only_the_reader_makes_pages_of_rows():
+    root = Path(__file__).parents[2]
+    makers = {
+        path.name
+        for folder in ("gate", "bus", "agents", "seed")
+        for path in (root / folder).rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_text()))
+        if isinstance(node, ast.Call) and ast.unparse(node.func).startswith("MaskedPage")
+    }
+    assert makers == {"reader.py"}
