@@ -1,6 +1,7 @@
 """`gate agent run` and `gate agent serve`, as real processes."""
 
 import json
+import subprocess
 import sys
 from pathlib import Path
 
@@ -83,6 +84,27 @@ def test_the_official_mcp_client_gets_the_roles_tools_only(bank, bare_environmen
     assert not page.is_error and json.loads(page.content[0].text)["count"] == 20
     agent_scripts.assert_no_raw_value(bank, page.model_dump_json())
     assert shell.is_error and agent_scripts.ALLOWED in shell.content[0].text
+
+
+def test_the_mcp_server_ends_with_its_client_even_in_a_long_wait(bank, bare_environment):
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}}
+    messages = [
+        {"id": 1, "method": "initialize", "params": hello},
+        {"method": "notifications/initialized"},
+        {"id": 2, "method": "tools/call", "params": {"name": "mailbox_wait", "arguments": {"timeout": 300}}},
+    ]
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    command, environment = (
+        ["gate", "agent", "serve", "--role=consumer"],
+        bare_environment | bank.consumer_environment,
+    )
+    server = bank.stack.enter_context(subprocess.Popen(command, env=environment, text=True, **pipes))
+    bank.stack.callback(server.kill)
+    for message in messages:
+        print(json.dumps({"jsonrpc": "2.0"} | message), file=server.stdin, flush=True)
+    assert json.loads(server.stderr.readline())["event"] == "call"
+    server.communicate(timeout=30)
+    assert server.returncode == 0
 
 
 def test_references_pass_from_one_process_to_the_next(bank, gate):

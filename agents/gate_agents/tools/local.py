@@ -1,7 +1,7 @@
 """The consumer's reads of its own database. Nothing here masks, so the target itself must be safe to read."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 
 import psycopg
@@ -9,7 +9,7 @@ from psycopg import sql
 from pydantic import Field
 
 from gate.policy import ROW_CAP
-from gate.schema import Column
+from gate.schema import Column, Table
 from gate_agents.tools.base import Answer, Refusal, Setup, Tool
 from gate_agents.tools.records import MOST_IN_CELL, records, value
 from gate_bus import migrate
@@ -58,20 +58,7 @@ class Watermark(Tool):
             positions = dict(connection.execute(SQL["positions"])) if synced else {}
             readable = readable_tables(connection)
             for name, table in catalog.items():
-                highest = []
-                if table.key and name in readable:
-                    query = sql.SQL(SQL["highest"]).format(
-                        texts=sql.SQL(", ").join(
-                            sql.SQL("{}::text").format(sql.Identifier(c)) for c in table.key
-                        ),
-                        key=column_list(table.key),
-                        rows=rows_of(table),
-                        descending=sql.SQL(", ").join(
-                            sql.SQL("{} DESC").format(sql.Identifier(c)) for c in table.key
-                        ),
-                    )
-                    cells = zip(one(connection, query) or (), table.key, strict=False)
-                    highest = [value(cell, table.column(column).family) for cell, column in cells]
+                highest = _highest(connection, table) if table.key and name in readable else []
                 tables[name] = {
                     "key": table.key,
                     "highest": highest if highest[1:] else next(iter(highest), None),
@@ -98,12 +85,8 @@ class QueryLocal(Tool):
                 )
             columns = _columns(connection, statement, catalog)
             aliases = [f"c{number}" for number in range(len(columns))]
-            cut = (
-                sql.SQL("pg_catalog.left({}::text, {})").format(sql.Identifier(a), MOST_IN_CELL + 1)
-                for a in aliases
-            )
             query = sql.SQL(SQL["capped"]).format(
-                cells=sql.SQL(", ").join(cut),
+                cells=_each(f"pg_catalog.left({{}}::text, {MOST_IN_CELL + 1})", aliases),
                 statement=sql.SQL(statement),
                 aliases=column_list(aliases),
                 limit=ROW_CAP + 1,
@@ -115,6 +98,21 @@ class QueryLocal(Tool):
         names = [f"{name}#{index + 1}" if name in names[:index] else name for index, name in enumerate(names)]
         shown = records(names, [column.family for column in columns], rows[:ROW_CAP])
         return {"count": len(shown["rows"]), "more": len(rows) > len(shown["rows"])} | shown
+
+
+def _highest(connection: Connection, table: Table) -> list[object]:
+    query = sql.SQL(SQL["highest"]).format(
+        texts=_each("{}::text", table.key),
+        key=column_list(table.key),
+        rows=rows_of(table),
+        descending=_each("{} DESC", table.key),
+    )
+    cells = zip(one(connection, query) or (), table.key, strict=False)
+    return [value(cell, table.column(name).family) for cell, name in cells]
+
+
+def _each(template: str, names: Iterable[str]) -> sql.Composed:
+    return sql.SQL(", ").join(sql.SQL(template).format(sql.Identifier(name)) for name in names)
 
 
 def _columns(connection: Connection, statement: str, catalog: Catalog) -> list[Column]:
