@@ -19,8 +19,7 @@ PARSE_ERROR, INVALID_PARAMS, INTERNAL_ERROR = -32700, -32602, -32603
 
 _MAX_TASKS = 10_000
 _QUERIES = ("tools/call", "tasks/result", "resources/read", "prompts/get")
-_SQL_KEY = re.compile(r"(?i)sql|statement|stmt")
-_QUERY_KEY = re.compile(r"(?i)quer")
+_SQL_KEY = re.compile(r"(?i).*sql(?!ite).*|statements?|stmt")
 _TABLE_KEY = re.compile(r"(?i)(table|collection)_?(name)?")
 _LOOKS_LIKE_SQL = re.compile(
     r"(?is)(?:\s|\(|--[^\n]*\n|/\*.*?\*/)*+(?:table\s+\S+\s*$|copy\s.*\bto\s+stdout|values\s*\("
@@ -112,7 +111,7 @@ class Session:
             if not isinstance(request_id, str | int) or request_id in self._awaited:
                 raise GateError("a request needs a string or integer id that is not in use")
             plan = self._tasks.get(_task_id(params)) or _plan(params, self._config.pii)
-        except GateError as error:
+        except (GateError, RecursionError) as error:
             self._to_client(wire.error_line(request_id, INVALID_PARAMS, str(error)))
             return False
         self._requests[request_id] = Request(request_id, method, plan, time.perf_counter() - start)
@@ -186,11 +185,13 @@ def _plan(params: dict[str, Any], pii: Pii) -> Plan:
         kind = Fields(pii, Plan()).named(str(completing.get("name"))).type
         return Plan(results=((Output("values", kind),),))
     texts = list(_texts("", params.get("arguments")))
-    sql = [(key, text) for key, text in texts if _SQL_KEY.search(key) or _LOOKS_LIKE_SQL.match(text)]
-    if not any(_SQL_KEY.search(key) or _QUERY_KEY.search(key) for key, _ in sql):
-        # It may be a file to save and not a query to run, so it adds redaction and is not refused.
-        pii = pii._replace(action="redact", wildcard_policy="warn")
-    plan = plan_for([text for _, text in sql], pii)
+    sql = [(key, text) for key, text in texts if _SQL_KEY.fullmatch(key) or _LOOKS_LIKE_SQL.match(text)]
+    is_query = any(_SQL_KEY.fullmatch(key) or "quer" in key.lower() for key, _ in sql)
+    # Under another key it may be a sentence, or a file to save: never refused, and ignored unless it parses.
+    lenient = pii._replace(action="redact", wildcard_policy="warn")
+    plan = plan_for([text for _, text in sql], pii if is_query else lenient)
+    if plan.unsure and not is_query:
+        plan = Plan()
     return plan._replace(tables=(*plan.tables, *(text for key, text in texts if _TABLE_KEY.fullmatch(key))))
 
 

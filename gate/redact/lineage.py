@@ -11,7 +11,8 @@ from itertools import pairwise, product
 from gate.config.model import Pii
 from gate.detect.names import about_people, classify
 from gate.errors import GateError
-from gate.redact.lineage_model import WHOLE_ROW, Column, Judge, Source, Untraceable
+from gate.redact.lineage_model import WHOLE_ROW, Column, Judge, Source, Untraceable, whole
+from gate.redact.lineage_plain import plain_columns
 from gate.redact.lineage_script import Statement, split
 from gate.redact.plan import Output, Plan
 
@@ -36,6 +37,8 @@ def analyse(sql: Sequence[str], pii: Pii) -> Plan:
     judge = _judge(pii, people)
     if not any(statement.whole_rows or _mentions(statement, judge) for statement in statements):
         return Plan(tables=tables)
+    if len(statements) == 1 and (plain := plain_columns(statements[0], judge)):
+        return _plan([plain], {}, tables, pii)
 
     from gate.redact.lineage_trace import Tracer
 
@@ -64,9 +67,7 @@ def _plan(
     columns = [column for result in results for column in result]
     wildcard = any(column.star is not None for column in columns)
     if wildcard and (nameless := [column for column in columns if column.sources and not column.named]):
-        lost["beside a *, each expression needs an alias"] = {
-            s for column in nameless for s in column.sources
-        }
+        lost["beside a *, each expression needs an alias"] = set(whole(nameless))
     selected = {source for column in columns for source in column.sources}.union(*lost.values())
     if pii.wildcard_policy == "reject" and (wildcard or WHOLE_ROW in selected):
         raise GateError("query refused: it selects every column (pii.wildcard_policy is reject). Name them.")

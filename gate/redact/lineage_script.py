@@ -16,7 +16,7 @@ _TOKEN = r"""(?xs)
   | (?P<word> [^\W\d][\w$]* )
   | (?P<variable> (?<![\w:\])]):(?:\w+|'\w+'|"\w+") )
   | (?P<command> \\[^\W\d][^\n\\]* | \\[!?][^\n]* )
-  | (?P<broken> \\?['"`] )
+  | (?P<broken> \\?['"`] | /\*(?!!) | \$(?:[^\W\d]\w*)?\$ )
   | (?P<other> \\; | \d[\w.]* | . )
 """
 _CLIENT_LINE = re.compile(r"(?i)(?:\.[a-z]|source\s)[^\n]*|(?:go|use\s+\S+)[ \t\r]*(?=\n|\Z)")
@@ -30,6 +30,7 @@ _NOT_ALIASES = {
     *_AFTER_TABLES,
     *("left", "right", "inner", "full", "cross", "natural", "on", "union", "except", "intersect", "limit"),
 }
+_FROM_FUNCTIONS = ("extract", "substring", "trim", "overlay")
 _AFTER_STAR = ("", ",", ")", "from", "into", "except", "exclude", "replace", "rename")
 _MAX_INCLUDES = 100
 
@@ -126,9 +127,7 @@ def _lex(script: str, string_character: str) -> Iterator[Token]:
         elif text in (";", "\\;"):
             kind = "end"
         position += len(text)
-        if kind == "broken" or (
-            text == "/" and script.startswith("*", position) and "*/" not in script[position:]
-        ):
+        if kind == "broken":
             # From here on there is no telling code from text.
             yield Token("broken", script[match.start() :])
             return
@@ -176,10 +175,13 @@ def _tables(code: list[Token]) -> tuple[tuple[str, ...], bool]:
     used: set[str] = set()
     whole_rows = False
     in_from = [False]  # for each open bracket: whether a comma there starts another table
+    callers = [""]  # and the word before it
     expect = ""
     for index, token in enumerate(code, 1):
         before, text, after = texts[index - 1 : index + 2]
-        if token.kind == "word" and before != "." and text in _NOT_ALIASES:
+        if text == "from" and (callers[-1] in _FROM_FUNCTIONS or before == "distinct"):
+            expect = ""
+        elif token.kind == "word" and before != "." and text in _NOT_ALIASES:
             in_from[-1] = text in ("from", "using") or (in_from[-1] and text not in _AFTER_TABLES)
             expect = "table" if text in _BEFORE_TABLE else ""
             whole_rows |= text in ("table", "copy")
@@ -193,9 +195,10 @@ def _tables(code: list[Token]) -> tuple[tuple[str, ...], bool]:
             expect = "alias" if expect == "table" else ""
         elif text == "(":
             in_from.append(expect == "table")
+            callers.append(before)
             expect = "table" if expect == "table" else ""
         elif text == ")":
-            in_from = in_from[:-1] or [False]
+            in_from, callers = in_from[:-1] or [False], callers[:-1] or [""]
             expect = "alias" if in_from[-1] else ""
         elif text == "*":
             counted = before == "(" and texts[index - 2] == "count"

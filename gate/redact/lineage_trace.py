@@ -32,6 +32,7 @@ from gate.redact.lineage_script import words_in
 logging.getLogger("sqlglot").disabled = True  # its warnings quote the SQL
 
 _DIALECTS = ("postgres", "mysql", "sqlite", "databricks", "tsql")
+_MAX_COLUMNS = 10_000  # each * over a self-join doubles them
 _QUERY = re.compile(r"(?is)\s*(select|with)\b.*\bfrom\b")
 _KEY_READERS = re.compile(
     r"(?i)extract|jsonb?_?(value|query|path|table)|get_?(json|path)|xpath|bracket|lambda"
@@ -53,6 +54,8 @@ class Tracer:
             return self._query(_parse(sql), Scope({}, []))
         except RecursionError:
             raise Untraceable("it is nested too deeply") from None
+        except (AttributeError, TypeError):  # the parser accepts fragments that lack their usual parts
+            raise Untraceable("it is not a plain query") from None
 
     def stored(self, tables: Iterable[str]) -> Sources:
         """What earlier statements have put into any of `tables`."""
@@ -114,6 +117,8 @@ class Tracer:
         self._bring_in(node, ("from_", "joins", "laterals"), scope)
         merges = any(join.args.get("using") or join.method for join in node.args.get("joins") or ())
         columns = self._project(node.expressions, scope)
+        if len(columns) > _MAX_COLUMNS:
+            raise Untraceable("it has too many columns")
         if merges and any(isinstance(item, exp.Star) for item in node.expressions):
             columns.append(Column(star=""))  # USING moves columns, so positions are unknown
         if into := node.args.get("into"):
@@ -198,7 +203,7 @@ class Tracer:
 
     def _project(self, items: list[exp.Expr], scope: Scope) -> Relation:
         columns: Relation = []
-        for item in items:
+        for item in map(_bare_star, items):
             star = item.this if isinstance(item, exp.Column) else item
             if isinstance(star, exp.Star):
                 if star.args.get("replace") or star.args.get("rename"):
@@ -299,6 +304,14 @@ def _parse(sql: str) -> exp.Expr:
             raise Untraceable("it pivots")
         return tree
     raise Untraceable("it does not parse")
+
+
+def _bare_star(item: exp.Expr) -> exp.Expr:
+    """Postgres expands `(u.*)` and `u.* AS x` just as it does `u.*`."""
+    inner = item
+    while isinstance(inner, exp.Alias | exp.Paren):
+        inner = inner.this
+    return inner if isinstance(inner, exp.Column | exp.Dot) and inner.is_star else item
 
 
 def _operands(node: exp.Expr) -> Iterator[exp.Expr]:

@@ -41,6 +41,19 @@ def test_validate(gate, path):
     assert (result.returncode, report["valid"], len(report["problems"])) == (2, False, 2)
 
 
+def test_validate_tells_an_active_hook_from_an_installed_one(gate):
+    assert "no hook is installed" in gate("validate").stdout
+    assert gate("init").returncode == 0
+    result = gate("validate", "--json")
+    [hook] = json.loads(result.stdout)["hooks"]
+    assert (result.returncode, hook["harness"], hook["active"]) == (0, "claude-code", True)
+    settings = gate.home / ".claude/settings.json"
+    settings.write_text(json.dumps(json.loads(settings.read_text()) | {"disableAllHooks": True}))
+    result = gate("validate")
+    assert result.returncode == 1
+    assert "NOT active" in result.stdout
+
+
 def test_allowlist(gate):
     assert gate("allowlist", "add", "City", "zip").stdout.startswith("Added city, zip.")
     assert gate("allowlist", "remove", "zip", env={"CLAUDECODE": "1"}).stdout == "Removed zip.\n"

@@ -35,6 +35,7 @@ select first_value(full_name) over w, lead(plan, 1, full_name) over w from users
 select percentile_disc(0.5) within group (order by full_name) from users
 select pg_catalog.lower(full_name), convert_from(full_name::bytea, 'utf8') from users
 select (u).full_name, (u.*)::text, row(u.*), array_agg(u) over () from users u
+select (u.*), u.* as x from users u
 select u from only users u
 select "U" from public.users as "U"
 select plan, users from products join users using (id)

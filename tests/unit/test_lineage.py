@@ -128,10 +128,12 @@ def test_follows_columns(sql, types):
         "select * from products union select * from customers",
         "select (u).* from users u",
         "select v from users unpivot (v for k in (email, phone))",
+        "select email, " + " ".join(f"$a{number}$" for number in range(20_000)),
+        "with " + ",".join(f"c{n + 1} as (select * from c{n} a, c{n} b)" for n in range(40)) + " table c40",
         "\\i /nowhere/query.sql",
         ".dump users",
         "select " + "(" * 3000 + "email" + ")" * 3000,
-        "select email from users where id in (" + "1000000," * 40_000 + "1)",
+        "select upper(email) from users where id in (" + "1000000," * 40_000 + "1)",
     ],
     ids=lambda sql: sql[:50],
 )
@@ -168,6 +170,11 @@ def test_names_are_the_headings_that_postgres_prints():
             Output(None, None),
         ),
     )
+
+
+def test_only_tables_give_context():
+    sql = "select extract(year from day), trim(both from sku) from shop.orders where a is distinct from b"
+    assert plan(sql).tables == ("orders",)
 
 
 def test_each_statement_has_its_own_result():
@@ -239,16 +246,31 @@ def test_no_literal_reaches_a_warning_or_stderr(capfd, caplog):
     assert "Zelda" not in f"{found}{capfd.readouterr()}{caplog.text}"
 
 
-def test_harmless_sql_does_not_import_the_parser():
+def test_harmless_or_plain_sql_does_not_import_the_parser():
     code = """
 import sys
 from gate.config.model import Pii
 from gate.redact.lineage import analyse
 sql = "select p.name, count(*), sum(a * b) from products p join stock s on s.id = p.id group by 1"
+analyse(["select id, u.email as x, * from public.users u where phone > '' limit 5;"], Pii())
 print(analyse([sql], Pii()).tables, "sqlglot" in sys.modules)
 """
     output = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert output == "('products', 'stock') False\n"
+
+
+ITEMS = ["id", "Email", "name", "u.phone", "*", "u.*", "u", "email as x", "x", "id as y", "p.email", "dob d"]
+TAILS = ["", "where email > ''", "order by 1 limit 2", "where true union select * from staff", ", products"]
+
+
+@given(
+    st.lists(st.sampled_from(ITEMS), min_size=1, max_size=3),
+    st.sampled_from(["customers u", "shop.Products AS u", "u"]),
+    st.sampled_from(TAILS),
+)
+def test_the_short_cut_agrees_with_the_parser(items, table, tail):
+    sql = f"select {', '.join(items)} from {table} {tail}"
+    assert plan(sql) == plan(f"({sql})")
 
 
 PIECES = """select from where with as union join lateral values returning insert into update set delete

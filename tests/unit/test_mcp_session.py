@@ -185,8 +185,16 @@ def test_an_error_about_the_sql_stays_readable(wires):
     ]
 
 
-def test_a_search_phrase_is_not_sql(wires):
-    assert wires.call({"content": [text("a,b")]}, query="update email settings") == {"content": [text("a,b")]}
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {"query": "update email settings"},
+        {"body": "Update the email that we send from the billing page."},
+        {"problem_statement": "the email is wrong"},
+    ],
+)
+def test_a_sentence_is_not_sql(wires, arguments):
+    assert wires.call({"content": [text("saved")]}, **arguments) == {"content": [text("saved")]}
 
 
 def test_a_table_argument_gives_context(wires):
