@@ -21,7 +21,7 @@ def text_source(descriptor: int) -> Source:
 
     def read(wait: float | None) -> str | None:
         while select([descriptor], [], [], wait)[0]:
-            data = _burst(descriptor, BLOCK, pause=0)
+            data = _burst(descriptor, 8 * BLOCK, pause=0)
             if b"\0" in data:
                 raise GateError("output withheld: it is binary, and gate can only redact text")
             text = decode(data, not data)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from gate.config.model import Pii
 from gate.detect.names import about_people, classify
 from gate.detect.vocabulary import THINGS
+from gate.redact.placeholders import Placeholders
 from gate.redact.plan import Output, Plan
 
 # In a key/value row, one of the first names the field and one of the second holds it.
@@ -37,7 +38,7 @@ def label_role(name: str) -> str:
 
 class Fields:
     def __init__(self, pii: Pii, plan: Plan) -> None:
-        self.plan, self._pii = plan, pii
+        self.plan, self._pii, self._placeholders = plan, pii, Placeholders(pii)
         outputs = [output for result in plan.results for output in result]
         self._forced = {output.name.lower(): output.type for output in outputs if output.name and output.type}
         self._selected = {output.name.lower() for output in outputs if output.name}
@@ -47,6 +48,8 @@ class Fields:
 
     def named(self, name: str, parent: Field = TEXT, *, people: bool = False) -> Field:
         """`people` says that the names beside this one show the record to be a person's."""
+        if self._placeholders.may_be_in(name):
+            return parent
         lower = name.lower()
         subject = parent.subject if lower in _WRAPPERS else name
         if type := parent.type if parent.forced else self._forced.get(lower):
@@ -124,4 +127,8 @@ def _heads(heading: str, output: Output) -> bool:
             heading == "?column?" or re.match(r"\w+\(.*\)$|[a-z_.]+ ?(?:\|\||[*+/]) ?\S", heading) is not None
         )
     name = output.name.lower()
-    return heading.lower() == name or heading.lower().startswith(f"{name}(")
+    return (
+        heading.lower() == name
+        or (name == "trim" and heading[1:] == name)
+        or heading.lower().startswith(f"{name}(")
+    )

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 
 from gate.detect.names import about_people
 from gate.redact.cells import Cells
-from gate.redact.fields import TEXT, UNKNOWN, Field
+from gate.redact.fields import TEXT, UNKNOWN, Field, Fields
 from gate.redact.json_labels import Labels, position
 from gate.redact.json_tokens import NOWHERE, STRAY, Place, Root, Tokens, read, unquote
 from gate.redact.source import Source
 
 # What a SQL client wraps its rows in.
-ENVELOPE = frozenset(
+_ENVELOPE = frozenset(
     """
     statement_id status manifest error errors error_code message code count row_count rowcount truncated
     chunk_index row_offset _gate_summary
@@ -67,7 +67,8 @@ class Documents:
             if self.redact(held):
                 yield self.text(held)
                 held = Tokens()
-            wait_for = 2 * len(held.values)
+            # Very wide records are gathered until the work on each column is worth starting.
+            wait_for = 2 * len(held.values) or min(len(self._fields) ** 2 // 10, 400_000)
 
     def redact(self, tokens: Tokens) -> bool:
         """Edits the tokens. False, and no edit, if more must be read first."""
@@ -99,7 +100,7 @@ class Documents:
         if not self._are_rows or field.forced or self._labels.is_header(place):
             return field
         keys = [step.key for step in place.path() if isinstance(step.key, str)]
-        if keys and keys[-1] in ENVELOPE and not fields.selects(keys[-1]):
+        if keys and keys[-1] in _ENVELOPE and not fields.selects(keys[-1]):
             return field
         cell = position(place)
         if fields.plan.unsure:
@@ -120,7 +121,7 @@ class Documents:
             above = self._field_at(place.parent)
             if place.key == STRAY:
                 self._fields[place] = UNKNOWN
-            elif isinstance(place.key, int) or not place.key or self._cells.placeholders.may_be_in(place.key):
+            elif isinstance(place.key, int) or not place.key:
                 self._fields[place] = above
             else:
                 self._fields[place] = self._cells.fields.named(
@@ -181,3 +182,13 @@ def _put(values: list[str], indexes: Sequence[int], column: list[str]) -> None:
     else:
         for at, value in zip(indexes, column, strict=True):
             values[at] = value
+
+
+def is_result(head: str, fields: Fields) -> bool:
+    """Whether JSON that starts so is the query's result, and not the first cell of a row with no header."""
+    if fields.plan.wildcard or fields.plan.unsure or re.match(r"\s*\[\s*[\[\](]", head):
+        return True
+    keys = re.findall(r"""["']([^"'\n]+)["']\s*:""", head)
+    if keys and keys[0] in (*_ENVELOPE, "rows", "columns", "data", "result", "results", "meta"):
+        return True
+    return any(fields.selects(key) or "(" in key or "||" in key for key in keys)

@@ -9,7 +9,10 @@ CELL = Field("a database message", "cell")
 
 _TAGS = "ERROR|FATAL|DETAIL|CONTEXT|HINT|NOTICE|WARNING|INFO|QUERY|LOCATION|STATEMENT"
 # A cell may hold newlines, so a message runs to the next one.
-_MESSAGE = rf"(?s)\b({_TAGS}|(?=Failing row contains|Key \())(?::  |(?<![A-Z]))(.*?)(?=\n(?:psql:\S* )?(?:(?:{_TAGS}|[A-Z]+ NAME):  |LINE \d+: )|\n?\Z)"
+_MESSAGE = (
+    rf"(?s)\b(?:({_TAGS}):  |(?=Failing row contains|Key \())"
+    rf"(.*?)(?=\n(?:psql:\S* )?(?:(?:{_TAGS}|[A-Z]+ NAME):  |LINE \d+: )|\n?\Z)"
+)
 _RAISED = ("NOTICE", "WARNING", "INFO")  # RAISE prints whatever a function gives it
 _UNFINISHED = r"(?s)(?:Failing row contains |\)=)\((?!.*\)(?: [a-z][^\n]*)?\.\r?\n)"
 _CELLS = (
@@ -34,6 +37,10 @@ _UNTAGGED = (
 _MYSQL = r"(?s)(?:Duplicate entry|ncorrect \w+ value:|XPATH syntax error:) '(.*?)'(?= for |\r?\n|\Z)"
 
 
+def starts(text: str) -> bool:
+    return any(sign in text for sign in ("ERROR:  ", "DETAIL:  ", "CONTEXT:  ", "Failing row", ")=("))
+
+
 def is_unfinished(text: str) -> bool:
     """Whether the text stops inside a quoted row."""
     return "DETAIL:  " in text and re.search(_UNFINISHED, text[text.rindex("DETAIL:  ") :]) is not None
@@ -51,7 +58,7 @@ def quoted_cells(text: str, fields: Fields) -> Iterator[tuple[int, int, Field]]:
         tag, body, at = message[1], message[2], message.start(2)
         if fields.plan.unsure and (tag in _RAISED or (tag == "ERROR" and " at RAISE" in text)):
             yield *message.span(2), CELL
-        for regex in _CELLS if tag in ("DETAIL", "CONTEXT", "") else _CELLS[2:]:
+        for regex in _CELLS if tag in ("DETAIL", "CONTEXT", None) else _CELLS[2:]:
             for found in re.finditer(regex, body):
                 field = _key_field(body[max(0, found.start() - 200) : found.start(1)], found[1], fields)
                 if field:

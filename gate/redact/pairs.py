@@ -9,7 +9,7 @@ from gate.redact.fields import TEXT, Field
 
 _SEPARATOR = re.compile(r"[:=](?<![:=<>!][:=])(?<!\d\d:)(?![:=]|//)>?[ \t]*")
 # Matched against the reversed text before a separator, so that it costs nothing where there is none.
-_KEY_REVERSED = re.compile(r"""[ \t]*(?:\*\*|\\*["']|\])?([\w.'-]*[^\W\d](?: [\w.'-]+){0,4})""")
+_KEY_REVERSED = re.compile(r"""[ \t]*(?:\*\*|["']\\*|\])?([\w.'-]*[^\W\d](?: [\w.'-]+){0,4})""")
 _QUOTED = r"""(\\*["'])((?:(?!\1)[^\\\n]|(?!\1)\\.|\1(?=\w)|''|"")*+)"""
 _TO_NEXT_PAIR = r"(?:(?![,;|] *[\"']?[A-Za-z_][\w -]{0,30}[\"']?(?:: |=)| [\w.-]+=)[^\r\n])*+"
 _IN_URL = r"[^\s&#\"']*+"
@@ -53,7 +53,7 @@ class Pairs:
                 "|-",
                 ">-",
             )
-            if indent is not None and (is_bare or field.type):
+            if indent is not None and (is_bare or field.type) and sign[0].startswith(":"):
                 self._open.append((indent, field))
             if field.type and not is_bare:
                 begin, done = self._value(text, start, sign, field, whole_line=indent is not None)

@@ -7,12 +7,13 @@ from gate.redact import json_tokens, messages
 from gate.redact.cells import Cells
 from gate.redact.fields import Field
 from gate.redact.json_tokens import Tokens
-from gate.redact.json_values import Documents
+from gate.redact.json_values import QUOTED, Documents
+from gate.redact.lines import OPENER
 from gate.redact.pairs import Pairs, Span
 from gate.redact.source import Source
 
-OPENER = r"""(?:\{\s*+(?:["'}]|[\w$]++ ?[:=]|\Z)|\[\s*+(?:["'{\[(\]]|\w++\(|-?[\d.]++\s*+[,\]]|null|\Z))"""
-_OPENER = re.compile(OPENER)
+_ENCODED = r'"(?<!\\")(?=[{\[ ]*+\\")(?:[^"\\\n]|\\.)*+"'  # JSON inside a JSON string
+_OPENER = re.compile(f"{OPENER}|{_ENCODED}")
 
 
 class Prose:
@@ -34,13 +35,18 @@ class Prose:
         while not quoted and (opener := _OPENER.search(text, at)):
             self._add(text[at : opener.start()], pairs)
             source.pos = offset + opener.start()
-            self._add_document(source, pairs.field_before(text[at : opener.start()]))
+            field = pairs.field_before(text[at : opener.start()])
+            if opener[0].startswith('"'):
+                self._pieces += self._cells.column(field, [source.take(opener[0])], QUOTED)
+            else:
+                self._add_document(source, field)
             at = source.pos - offset
             if source.text is not buffer or at >= len(text):
                 break
         else:
             self._add(text[at:], pairs, quoted)
-            source.pos = offset + len(text)
+            source.pos = offset
+            source.take(text)
         self._ends.append(len(self._pieces))
 
     def finish(self) -> list[str]:

@@ -1,76 +1,101 @@
 """Redacts results printed a field to a line: psql's \\x, mysql's \\G and sqlite's line mode."""
 
 import re
+from typing import NamedTuple
 
 from gate.detect.names import about_people
 from gate.redact.cells import Cells
 from gate.redact.fields import TEXT, UNKNOWN, Field
-from gate.redact.tables import Layout, is_rule
+from gate.redact.lines import is_marker, is_rule, is_status
+from gate.redact.source import BLOCK, FIRST_BLOCK, Source
+from gate.redact.tables import Layout
 
-MARKER = r"(?:[+┌├]?[-─]\[ RECORD \d+ \]|\* Record \d+|\*{5,} \d+\. row \*{5,})"
+
+class _Line(NamedTuple):
+    name: str | None  # "" if the line is laid out as more of a value; None if it is not laid out at all
+    head: str
+    value: str = ""
+    tail: str = ""
 
 
 class Records:
     def __init__(self, cells: Cells, first: str, separator: str) -> None:
         self._cells, self._separator = cells, separator
-        self.is_aligned = separator not in ("|", ",", "\t") or " | " in first
         self._box = first[0] if first[0] in "|│" else ""
+        is_padded = separator in (":", " = ") or f" {separator}" in first
         # Where names are padded, a line with its separator anywhere else is the rest of a value.
-        self._offset = first.find(separator, len(self._box)) if self.is_aligned else None
+        self._offset = first.find(separator, len(self._box)) if is_padded and separator != " " else None
+        self._is_framed = separator == " " or (is_padded and separator in "|│")  # values have no bare lines
         self._layout = Layout("," if separator == "," else "")
-        self._field, self._position, self._first, self._people = UNKNOWN, -1, "", False
+        self._field, self._position, self._first = UNKNOWN, -1, ""
+        self._people = self._is_personal = False
+        self._size = FIRST_BLOCK
 
     @classmethod
     def under(cls, cells: Cells, marker: str, first: str) -> "Records":
         separator = ":" if "row *" in marker else next((bar for bar in "|│" if bar in first), " ")
-        return cls(cells, first, separator)
+        return cls(cells, first or " ", separator)
 
-    def redact(self, text: str) -> str:
-        lines = self._layout.protect(text).split("\n")
-        parts = [self._split(line) for line in lines]
-        self._people = self._people or about_people({name for name, _, _ in parts if name})
+    def take(self, source: Source) -> str:
+        """The next lines that belong to the records, redacted. Empty if there are none."""
+        text = self._layout.protect(raw := source.lines(self._size))
+        while self._layout.is_unfinished(text) and len(raw) < 64 * BLOCK and (more := source.line_after(raw)):
+            text = self._layout.protect(raw := source.lines(2 * len(raw) + len(more)))
+        self._size = min(self._size * 4, BLOCK)
+        lines = [self._split(line) for line in re.findall(r"[^\n]*\n|[^\n]+", text)]
+        self._people = self._people or about_people({line.name for line in lines if line.name})
         fields: list[Field] = []
-        for at, (name, start, end) in enumerate(parts):
-            if name is None and start == end:
-                self._position = -1 if lines[at].strip() else self._position
-            elif name:
-                self._field = self._next_field(name)
-            # psql's wrapped format may cut a value in two, where no rule would know it.
-            is_cut = not name and lines[at][start : start + 1] in (".", "…") and at and self.is_aligned
-            if is_cut and not self._field.type:
-                fields[-1] = self._field = UNKNOWN
-            fields.append(self._field if start < end or name else TEXT)
-        raw = [line[start:end] for line, (_, start, end) in zip(lines, parts, strict=True)]
-        done = self._cells.mixed(fields, raw, self._layout)
-        heads = [line[:start] for line, (_, start, _) in zip(lines, parts, strict=True)]
-        scanned = self._cells.scan(TEXT, heads)
-        lines = [
-            scanned.get(at, heads[at]) + done[at] + line[parts[at][2] :] for at, line in enumerate(lines)
-        ]
-        return self._layout.restore("\n".join(lines))
+        for line in lines:
+            if line.name is None and self._is_framed:
+                break
+            if line.name == "" and line.head.endswith((".", "…")) and not self._field.type:
+                self._field = UNKNOWN  # psql has wrapped a value, maybe in the middle of an address
+                fields[-1:] = [UNKNOWN] * bool(fields)
+            fields.append(self._field_of(line))
+        lines = lines[: len(fields)]
+        source.take(self._layout.restore("".join(line.head + line.value + line.tail for line in lines)))
+        values = self._cells.mixed(fields, [line.value for line in lines], self._layout)
+        heads = self._cells.scan(TEXT, [line.head for line in lines])
+        pieces = (heads.get(at, line.head) + values[at] + line.tail for at, line in enumerate(lines))
+        return self._layout.restore("".join(pieces))
 
-    def _split(self, line: str) -> tuple[str | None, int, int]:
-        """The field's name, if the line starts one, and the span of the value."""
-        if re.match(MARKER, line) or not line.strip() or (self.is_aligned and is_rule(line)):
-            return None, len(line), len(line)
-        at = line.find(self._separator, len(self._box)) if self._separator != " " else line.find(" ")
+    def _split(self, whole: str) -> _Line:
+        line = whole.rstrip("\r\n")
+        if is_marker(line) or (self._is_framed and is_rule(line)):
+            return _Line("", whole)
+        if self._separator == " " and line.startswith(" "):
+            return _Line("", "", line, whole[len(line) :])
+        at = line.find(self._separator, len(self._box))
         name = line[len(self._box) : max(at, 0)].strip()
-        if self.is_aligned and self._separator != " ":
-            is_field = at == self._offset or (not line.isascii() and at > 0 and not name.isascii())
+        if self._offset is None:
+            is_field = re.fullmatch(r"[^\W\d]\w*|\?column\?", name) or self._cells.fields.selects(name)
         else:
-            is_field = re.fullmatch(r"[^\W\d]\w*|\?column\?", name) is not None or self._cells.fields.selects(
-                name
-            )
-        end = len(line.rstrip().removesuffix(self._box)) if self._box else len(line)
-        return (name, at + len(self._separator), end) if is_field else (None, 0, len(line))
+            is_field = at == self._offset or (self._is_framed and at > 0)
+        if not is_field:
+            return _Line(None, "", line, whole[len(line) :])
+        start, end = at + len(self._separator), len(line.removesuffix(self._box))
+        start += not name and line[start : start + 1] in (".", "…")
+        return _Line(name, line[:start], line[start:end], whole[max(start, end) :])
+
+    def _field_of(self, line: _Line) -> Field:
+        if line.name:
+            self._field = self._next_field(line.name)
+            self._is_personal |= self._field.type is not None
+        elif not line.value.strip() or (line.name is None and is_status(line.value)):
+            return TEXT
+        elif line.name is None and not self._field.type:
+            # It may be more of a value, or as well a row of the next result.
+            is_row = re.search(r"\t|^[|{]", line.value)
+            return UNKNOWN if is_row or self._is_personal or self._cells.fields.strict else self._field
+        return self._field
 
     def _next_field(self, name: str) -> Field:
         self._first = self._first or name
         self._position = 0 if name == self._first and self._position != 0 else self._position + 1
         fields = self._cells.fields
         field = fields.named(name, people=self._people)
-        if field.forced or fields.selects(name):
-            return field
         if fields.plan.unsure:
             return UNKNOWN
-        return fields.at(self._position) or field
+        if fields.selects(name) or not fields.forces or fields.plan.wildcard:
+            return field
+        return fields.at(self._position) or UNKNOWN

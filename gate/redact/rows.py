@@ -1,11 +1,15 @@
-"""Redacts the rows of a table, a column at a time."""
+"""Takes a table's rows from the source, and redacts them a column at a time."""
 
 import re
 from collections.abc import Sequence
 
+from gate.redact import lines as kinds
 from gate.redact.cells import Cells
 from gate.redact.fields import LABEL_NAMES, TEXT, UNKNOWN, VALUE_NAMES, Field, label_role
-from gate.redact.tables import Layout
+from gate.redact.source import BLOCK, FIRST_BLOCK, Source
+from gate.redact.tables import Layout, Ruled
+
+_LONGEST_CELL = 64 * BLOCK  # of several lines; past it, they count as rows that do not fit
 
 
 class Table:
@@ -21,35 +25,92 @@ class Table:
         self._labels = [at for at, role in enumerate(roles) if role in LABEL_NAMES]
         self._values = [at for at, role in enumerate(roles) if role in VALUE_NAMES and self._labels]
         self.has_rows = False
+        self.is_mid_row = False  # the last line did not fit, so the next may be more of the same row
+        self.is_paused = False  # it may have ended. A cell can look like a footer, so it is kept in mind
+        self._size = FIRST_BLOCK
 
     @property
     def is_personal(self) -> bool:
         return bool(self._values) or self.headless or any(field.type for field in self.fields)
 
-    def fits(self, line: str) -> bool:
-        return self.layout.protect(line).count(self.layout.delimiter) == len(self.fields) - 1
+    @property
+    def is_in_progress(self) -> bool:
+        """Whether mistaking the next line for something else would show personal data."""
+        return self.has_rows and self.is_personal and not self.is_paused
+
+    def fits(self, source: Source) -> bool:
+        line = self._peek(source, 0).partition("\n")[0]
+        return self.layout.fits(line, len(self.fields), padded=self.is_paused)
+
+    def may_hold(self, line: str, *, is_mid_row: bool) -> bool:
+        """Whether a line that does not fit may be a piece of a row with personal data in it."""
+        if self.is_paused or not self.is_personal:
+            return False
+        if self.headless or isinstance(self.layout, Ruled):
+            return True
+        if self.layout.delimiter in line and not kinds.DOCUMENT.match(line):
+            return True
+        # It can then only continue the last cell of a row, or start the first cell of the next.
+        if self.layout.quotes_newlines and not self._cells.fields.strict:
+            return bool(self.fields[0].type and line.strip()) and not kinds.DOCUMENT.match(line)
+        return is_mid_row or any(field.type for field in (self.fields[0], self.fields[-1]))
 
     def also(self, other: "Table") -> None:
         """Rows may be under either header, because the second may itself have been a row."""
         self.fields = [new if new.type else old for old, new in zip(self.fields, other.fields, strict=True)]
         self._labels, self._values = self._labels + other._labels, self._values + other._values
 
-    def redact(self, lines: list[str], misfits: Sequence[int]) -> list[str]:
-        """Takes and gives protected lines. `misfits` are those with more or fewer cells than the header."""
-        self.has_rows = True
-        if not misfits:
-            return [self._rows(lines)]
-        odd = set(misfits)
-        fitting = [line for at, line in enumerate(lines) if at not in odd]
-        done = iter(self._rows(fitting).split("\n") if fitting else ())
-        pieces = iter(self._misfits([lines[at] for at in misfits]))
-        return [next(pieces if at in odd else done) for at in range(len(lines))]
+    def take(self, source: Source) -> str:
+        """The next line and the rows after it, up to a line that needs a closer look."""
+        layout = self.layout
+        text = self._peek(source, self._size)
+        end = kinds.next_break(text, "ruled rows" if isinstance(layout, Ruled) else "rows")
+        lines = text[:end].removesuffix("\n").split("\n")
+        if self.headless and not self.has_rows and layout.misfits(lines[:1], len(self.fields)):
+            self.fields = []  # the delimiter was a guess, and a wrong one
+        misfits = layout.misfits(lines, len(self.fields))
+        if count := self._first_stranger(lines, misfits):
+            lines, misfits = lines[:count], [at for at in misfits if at < count]
+            end = sum(map(len, lines)) + count
+        # Enough rows at once that the work on each column is worth starting.
+        most = max(BLOCK, 2048 * len(self.fields))
+        self._size = 2 * end if end < len(text) else min(self._size * 4, most)
+        self.has_rows, self.is_paused, self.is_mid_row = True, False, len(lines) - 1 in misfits[-1:]
+        source.take(layout.restore(text[:end]))
+        return layout.restore(self._redact(lines, misfits)) + "\n" * text.endswith("\n", 0, end)
+
+    def _peek(self, source: Source, size: int) -> str:
+        """Protected lines that do not stop inside a cell."""
+        protected = self.layout.protect(text := source.lines(size))
+        while self.layout.is_unfinished(protected) and len(text) < _LONGEST_CELL:
+            if not (more := source.line_after(text)):
+                break
+            protected = self.layout.protect(text := source.lines(2 * len(text) + len(more)))
+        return protected
+
+    def _first_stranger(self, lines: list[str], misfits: list[int]) -> int:
+        odd, fields = set(misfits), self._cells.fields
+        for at in filter(None, misfits):
+            if not self.is_personal or not self.may_hold(lines[at], is_mid_row=at - 1 in odd):
+                return at
+            if not lines[at].strip() or fields.selects(re.split(r"\W", lines[at], maxsplit=1)[0]):
+                return at
+        return 0
 
     def _judge(self, names: Sequence[str], above: Field) -> list[Field]:
         # A box's sides leave an empty cell at each end, which is no column of the query.
         if len(names) > 2 and not names[0] and not names[-1]:
             return [TEXT, *self._cells.fields.header(names[1:-1], above), TEXT]
         return self._cells.fields.header(names, above)
+
+    def _redact(self, lines: list[str], misfits: Sequence[int]) -> str:
+        if not misfits:
+            return self._rows(lines)
+        odd = set(misfits)
+        fitting = [line for at, line in enumerate(lines) if at not in odd]
+        done = iter(self._rows(fitting).split("\n") if fitting else ())
+        pieces = iter(self._misfits([lines[at] for at in misfits]))
+        return "\n".join(next(pieces if at in odd else done) for at in range(len(lines)))
 
     def _rows(self, lines: list[str]) -> str:
         layout, width = self.layout, len(self.fields)
@@ -71,24 +132,13 @@ class Table:
 
     def _misfits(self, lines: list[str]) -> list[str]:
         """A cell with a delimiter or a newline in it has shifted the rest, so any may be personal."""
-        layout = self.layout
-        rows = [line.split(layout.delimiter) for line in lines]
-        field = UNKNOWN if self.is_personal else TEXT
         if not self.fields:
             self._cells.summary.warn(
-                "rows came without column names, so every cell is redacted; ask for a header"
+                "rows came without a header, so every cell is redacted; name the columns"
             )
         elif self.is_personal and any(map(str.strip, lines)):
-            self._cells.summary.warn(
-                "some rows do not line up with their header, so all their cells are redacted"
-            )
-        starts_with_key = bool(self.fields) and not self.fields[0].type
-        fields = [
-            TEXT
-            if starts_with_key and at == 0 < len(row) - 1 and re.fullmatch(r" *\d{1,9} *", cell)
-            else field
-            for row in rows
-            for at, cell in enumerate(row)
-        ]
-        done = iter(self._cells.mixed(fields, [cell for row in rows for cell in row], layout))
-        return [layout.delimiter.join(next(done) for _ in row) for row in rows]
+            self._cells.summary.warn("some rows do not line up with their header and are redacted whole")
+        rows = [line.split(self.layout.delimiter) for line in lines]
+        fields = [UNKNOWN if self.is_personal else TEXT] * sum(map(len, rows))
+        done = iter(self._cells.mixed(fields, [cell for row in rows for cell in row], self.layout))
+        return [self.layout.delimiter.join(next(done) for _ in row) for row in rows]

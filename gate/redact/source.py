@@ -6,6 +6,7 @@ from gate.errors import GateError
 
 MAX_HELD = 512 * 1024 * 1024  # characters of one line, cell or string
 BLOCK = 128 * 1024  # worked on at a time: large enough to spread fixed costs, small enough to stay in cache
+FIRST_BLOCK = 4096  # a reader starts small, in case its stretch is short
 
 # Takes the seconds to wait, or None for as long as it takes. Gives "" at the end and None on a timeout.
 Reader = Callable[[float | None], str | None]
@@ -14,6 +15,7 @@ Reader = Callable[[float | None], str | None]
 class Source:
     def __init__(self, text: str = "", read: Reader | None = None) -> None:
         self.text, self.pos = text, 0
+        self.previous = ""  # the last line taken
         self._read = read
 
     @property
@@ -58,4 +60,5 @@ class Source:
 
     def take(self, text: str) -> str:
         self.pos += len(text)
+        self.previous = text[text.rfind("\n", 0, len(text) - 1) + 1 :]
         return text

@@ -6,34 +6,27 @@ from itertools import pairwise, repeat
 from operator import itemgetter
 from unicodedata import category, east_asian_width
 
+from gate.redact.lines import JOINTS
+
 # Decoded text never holds these, so they can stand for a delimiter or a newline that is inside a cell.
 _DELIMITER, _NEWLINE, _CUT, _NEXT_LINE = "\ud800", "\ud801", "\ud802", "\ud803"
-_DASHES, _JOINTS = "-=─━═:", "+|┼├┤┌┐└┘┬┴╞╪╡╟╫╢╠╬╣╔╦╗╚╩╝╤╧╭╮╰╯┏┳┓┡╇┩"
 _BARS = "|│║┃"
 _SPACE = " \t\r\ufeff"
-# Dashes and joints, but not a row whose only text is a cell's own dashes.
-RULE = (
-    rf"(?=[{_DASHES}{_JOINTS} ]++\r?$)(?=[^\n]*?[-=─━═]{{2}}|[ |:]*-[ :-]*\|)"
-    r"(?! +\||[^\n]*?(?:\| *[|+]|\| +\r?$| \+)| -+\r?$)"
-)
-
-
-def is_rule(line: str) -> bool:
-    return re.match(RULE, line) is not None
 
 
 class Layout:
     """Cells between delimiters, perhaps padded or in CSV's quotes."""
 
     def __init__(self, delimiter: str) -> None:
-        self.delimiter = delimiter or _CUT
+        self.delimiter, self.is_undivided = delimiter or _CUT, not delimiter
+        self.quotes_newlines = delimiter in (",", ";")
 
     def protect(self, text: str) -> str:
         """The text with no delimiter or newline left inside a cell, as far as they can be told apart."""
-        if '"' not in text or self.delimiter == _CUT:
+        if '"' not in text or self.is_undivided:
             return text
         # psql -A and mysql never quote, so there a stray quote must not swallow the rows below it.
-        inside = '[^"]*+' if self.delimiter in ",;" else r'[^"\n]*+'
+        inside = '[^"]*+' if self.quotes_newlines else r'[^"\n]*+'
         edge = rf"[^{self.delimiter}\r\n\ufeff ]"
         parts = re.split(rf'("(?<!{edge}"){inside}(?:""{inside})*+"(?!{edge}))', text)
         quoted = _CUT.join(parts[1::2]).replace(self.delimiter, _DELIMITER).replace("\n", _NEWLINE)
@@ -47,13 +40,16 @@ class Layout:
 
     def is_unfinished(self, protected: str) -> bool:
         """Whether the text stops inside a cell."""
-        if self.delimiter not in ",;" or protected.count('"') % 2 == 0:
+        if not self.quotes_newlines or protected.count('"') % 2 == 0:
             return False
-        quote = protected.replace('""', "..").rindex('"')
-        return protected[quote - 1 : quote] in ("", "\n", self.delimiter)
+        opening = rf'"(?<![^{self.delimiter}\n\ufeff]")'
+        return re.search(rf'{opening}[^"]*+(?:""[^"]*+)*+\Z', protected) is not None
 
     def names(self, line: str) -> list[str]:
         return self.read(self.protect(line.rstrip("\n")).split(self.delimiter))
+
+    def fits(self, line: str, width: int, *, padded: bool) -> bool:
+        return line.count(self.delimiter) == width - 1 and not (padded and self.is_undivided)
 
     def misfits(self, lines: list[str], width: int) -> list[int]:
         counts = list(map(str.count, lines, repeat(self.delimiter)))
@@ -79,7 +75,7 @@ class Layout:
         body = raw.strip(_SPACE)
         lead = raw[: raw.index(body)] if body else raw[: raw.startswith(" ")]
         tail = raw[len(lead) + len(body) :]
-        if _is_quoted(body) or (self.delimiter in ",;" and self.delimiter in text):
+        if _is_quoted(body) or (self.quotes_newlines and self.delimiter in text):
             text = '"' + text.replace('"', '""').replace("\n", _NEWLINE) + '"'
         if not tail.startswith(" ") and not (lead and not body):
             return lead + text + tail
@@ -105,16 +101,14 @@ class Ruled(Layout):
 
     def __init__(self, header: str, rule: str) -> None:
         rule = rule.rstrip()
-        super().__init__(
-            next((bar for bar in _BARS if bar in header), "") if set(rule) & set(_JOINTS) else ""
-        )
-        self.boxed = rule[0] in _JOINTS
+        super().__init__(next((bar for bar in _BARS if bar in header), "") if set(rule) & set(JOINTS) else "")
+        self.boxed = rule[0] in JOINTS
         self._is_markdown = "|" in rule
         self._width = len(header.split(self.delimiter))
         if self.delimiter == _CUT:
             self._edges = [gap.end() for gap in re.finditer(r"(?<=\S) +", rule)]
         else:
-            self._edges = [at for at, sign in enumerate(rule) if sign in _JOINTS]
+            self._edges = [at for at, sign in enumerate(rule) if sign in JOINTS]
         self._sizes = [end - start - 1 for start, end in pairwise([-1, *self._edges, len(rule)])]
         self._continues = not self._is_markdown and (self.delimiter != _CUT or header.startswith(" "))
 
@@ -127,6 +121,11 @@ class Ruled(Layout):
         for at in range(len(lines)) if self.delimiter == _CUT else self.misfits(lines, self._width):
             lines[at] = self._cut(lines[at])
         return "\n".join(lines)
+
+    def fits(self, line: str, width: int, *, padded: bool) -> bool:
+        """Any short line fits columns with no bar between them, unless it must be `padded` to the end."""
+        is_long = _width(line) >= sum(self._sizes) and width > 1
+        return line.count(self.delimiter) == width - 1 and (is_long or not (padded and self.is_undivided))
 
     def _cut(self, line: str) -> str:
         """Cuts a line at the rule's edges, or leaves it whole if they do not fall between cells."""

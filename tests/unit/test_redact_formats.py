@@ -77,7 +77,7 @@ TABLES = [
     "user_id,meta_key,meta_value\n1,first_name,«Al|name»\n1,theme,dark\n",
     "gender,active\n«f|gender»,t\n",
     "id|surname\n1|«Li|name»\n(1 row)\n",
-    "id|note|surname\n1|«a|unknown»|«b|unknown»|«Li|unknown»\n2|x|«Wu|name»\n(2 rows)\n",
+    "id|note|surname\n«1|unknown»|«a|unknown»|«b|unknown»|«Li|unknown»\n2|x|«Wu|name»\n(2 rows)\n",
     "id|address\n1|«1 Main St|address»\n\n«Springfield|unknown»\n2|«x|address»\n(2 rows)\n",
     " id | full_name  | sku \n----+------------+-----\n  1 | «Alice Ng12|name» | a|b\n(1 row)\n\nnext\n",
     " surname \n---------\n «Li|name»\n «Wu|name»\n(2 rows)\n",

@@ -1,0 +1,136 @@
+"""Real psql, in each of its output formats, against cells chosen to break them."""
+
+import shlex
+import subprocess
+
+import pytest
+
+from gate.redact import redact
+
+SCHEMA = r"""
+create table users (id int primary key, note text, full_name text not null unique, address text, sku text);
+insert into users values
+    (1, 'plain', 'Alice Johnson', '12 Elm Row', 'KEEP-1'),
+    (2, E'a|b, "c"\n-----\n(1 row)\n\nid,sku', 'Zoë Quill', E'9 Birch Way\n\nSpringfield, Ohio', 'KEEP-2'),
+    (3, '日本語 | wide', 'Bartholomew', null, 'KEEP-3'),
+    (4, 'a long note that is sure to be wrapped: wanda.wrapped@example.com', 'Quentin', 'Oak Lane', 'KEEP-4');
+"""
+SECRETS = ["alice", "johnson", "zoë", "quill", "barth", "quentin", "elm", "birch", "springf", "oak", "wanda"]
+FORMATS = [
+    *("", "-A", "-t", "-At", "-x", "-xA", "-xt", "-xAt", "--csv", "--csv -t", "--csv -x", "-H"),
+    *("-P border=0", "-P border=2", "-P border=2 -x", "-P border=0 -x", "-P linestyle=unicode -P border=2"),
+    *("-P format=wrapped -P columns=60", "-P format=wrapped -P columns=30 -x", "-P footer=off", "-A -F ';'"),
+    *("-P format=latex", "-At -F ' '", "-e"),
+]
+QUERIES = [
+    "select * from users",
+    "select id, note, upper(full_name) as a, lower(address), sku from users",
+]
+
+
+@pytest.fixture
+def url(database):
+    return database(SCHEMA)
+
+
+def leaks(done):
+    return [secret for secret in SECRETS if secret in (done.stdout + done.stderr).lower()]
+
+
+@pytest.mark.parametrize("query", QUERIES)
+def test_no_format_leaks(url, bare_environment, query):
+    for flags in FORMATS:
+        done = subprocess.run(
+            ["psql", "-X", url, *shlex.split(flags), "-c", query],
+            env=bare_environment | {"PGCLIENTENCODING": "UTF8"},
+            capture_output=True,
+            encoding="utf-8",
+            check=True,
+        )
+        assert "quentin" in leaks(done)
+        done.stdout = redact(done.stdout, sql=[query]).text
+        assert leaks(done) == [], f"{flags}\n{done.stdout}"
+        if flags in (
+            "",
+            "-A",
+            "-x",
+            "-xA",
+            "--csv",
+            "--csv -x",
+            "-P border=0",
+            "-P border=2",
+            "-P border=2 -x",
+        ):
+            assert "KEEP-1" in done.stdout and "KEEP-4" in done.stdout, f"{flags}\n{done.stdout}"
+
+
+def test_an_aligned_table_stays_aligned(gate, url):
+    done = gate("run", "psql", url, "-c", "select id, full_name, sku from users where id = 1")
+    assert done.stdout == (
+        " id |   full_name   |  sku   \n----+---------------+--------\n"
+        "  1 | [PII:name]    | KEEP-1\n(1 row)\n\n"
+    )
+
+
+def test_position_stands_in_for_a_header_and_null_goes_too(gate, url):
+    done = gate("run", "psql", url, "-Atc", "select id, address as a, sku from users where id in (1, 3)")
+    assert done.stdout == "1|[PII:address]|KEEP-1\n3|[PII:address]|KEEP-3\n"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        'echo "$Q" | gate run -- psql "$URL"',
+        'gate run -- psql "$URL" <<EOF\n$Q\nEOF',
+        'echo "$Q" > q.sql; gate run -- psql "$URL" < q.sql',
+        'echo "$Q" > q.sql; gate run -- timeout 60 psql "$URL" -f q.sql',
+        '(echo "select 1;"; sleep 0.5; echo "$Q") | gate run -- psql "$URL" -At',
+        'gate run -- psql "$URL" -f <(echo "$Q")',
+        "gate run -- bash -c \"psql '$URL' -c '$Q'\"",
+        "gate run -- bash -c \"echo '$Q' | psql '$URL'\"",
+    ],
+)
+def test_an_alias_is_followed_wherever_the_sql_comes_from(url, bare_environment, tmp_path, command):
+    variables = bare_environment | {"URL": url, "Q": "select full_name as n from users;"}
+    done = subprocess.run(
+        ["bash", "-c", command], env=variables, cwd=tmp_path, capture_output=True, text=True
+    )
+    assert done.stdout.count("[PII:") == 4, done
+    assert leaks(done) == []
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "insert into users values (9, '', 'Alice Johnson')",
+        "update users set full_name = null where id = 2",
+        "select full_name::int from users",
+        "select address::json from users where id = 2",
+        "select address::date from users where id = 2",
+        "select full_name::text[] from users",
+        "do $$ begin raise notice '%', (select max(full_name) from users); end $$",
+        "do $$ begin raise exception '%', (select max(full_name) from users); end $$",
+    ],
+)
+def test_errors_do_not_quote_cells(gate, url, query):
+    done = gate("run", "psql", url, "-c", query)
+    assert "[PII:" in done.stderr
+    assert leaks(done) == [], done.stderr
+
+
+def test_a_rejected_query_never_runs(gate, url, tmp_path):
+    (tmp_path / "config.yaml").write_text("pii: {action: reject}\n")
+    env, query = {"GATE_CONFIG": str(tmp_path / "config.yaml")}, "delete from users returning full_name;"
+    for done in (
+        gate("run", "psql", url, "-c", query, env=env),
+        gate("run", "psql", url, stdin=query, env=env),
+    ):
+        assert (done.returncode, done.stdout) == (2, "")
+        assert "query refused" in done.stderr
+    assert gate("run", "psql", url, "-Atc", "select count(*) from users").stdout == "4\n"
+
+
+def test_an_idle_stdin_does_not_hold_the_run(bare_environment, tmp_path):
+    command = ["gate", "run", "psql", "-h", tmp_path]
+    with subprocess.Popen(command, env=bare_environment, stdin=subprocess.PIPE) as process:
+        assert process.wait(60) == 2
