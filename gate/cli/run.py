@@ -1,6 +1,8 @@
 """`gate run`: a command's output, or stdin, with personal data replaced."""
 
+import gc
 import os
+import signal
 import sys
 import time
 from itertools import takewhile
@@ -9,10 +11,11 @@ from gate import stats
 from gate.config.load import load_config
 from gate.intercept import pipes
 from gate.intercept.command import Command, prepare
-from gate.intercept.runner import CannotStart, Run
+from gate.intercept.runner import IGNORED_BY_PYTHON, CannotStart, Run
 
 
 def run(argv: list[str]) -> int:
+    gc.set_threshold(50_000)  # columns are large lists without cycles
     verbose, words = _arguments(argv)
     config = load_config()
     command = prepare(words, config) if words else None
@@ -44,6 +47,7 @@ def run(argv: list[str]) -> int:
         overhead_us=int(time.process_time() * 1e6),
         low_confidence=summary.low_confidence,
     )
+    gc.freeze()  # nothing is worth collecting on the way out
     return code
 
 
@@ -68,9 +72,8 @@ def _arguments(argv: list[str]) -> tuple[bool, list[str]]:
 
 
 def _become(argv: list[str], command: Command | None) -> None:
-    import signal
-
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and the command would inherit that
+    for number in IGNORED_BY_PYTHON:
+        signal.signal(number, signal.SIG_DFL)
     try:
         os.execvpe(argv[0], argv, os.environ | (command.variables if command else {}))
     except OSError as error:

@@ -36,12 +36,9 @@ def prepare(words: Sequence[str], config: Config) -> Command:
         tool = config.tools.get(call.name, Tool())
         found = statements(tool, call.argv)
         sql += found
-        if (tool.sql_arg or call.name in _SQL_CLIENTS) and _reads_stdin(call, found):
-            reads_sql = True
-            if call.index is None and re.search(
-                r"(?i)\b(select|returning|table|copy|cat)\b|<", " ".join(argv)
-            ):
-                sql.append(UNREADABLE_SQL)  # a script feeds the tool
+        if tool.sql_arg or call.name in _SQL_CLIENTS:
+            reads_sql |= _reads_stdin(call, found)
+            sql += [UNREADABLE_SQL] * _hides_sql(argv, call, found)
         if call.index is not None and config.enabled:
             argv[call.index :] = _adjusted(call.argv, tool)
             own_format = call.name == "psql" and any(re.match(_PSQL_OWN_FORMAT, word) for word in call.argv)
@@ -54,6 +51,18 @@ def _reads_stdin(call: Invocation, sql: Sequence[str]) -> bool:
         return True
     is_query = any(not statement.startswith(("\\set ", ".")) for statement in sql) and "-cmd" not in call.argv
     return not is_query and {"--version", "-V", "--help", "--list", "-l"}.isdisjoint(call.argv)
+
+
+def _hides_sql(argv: Sequence[str], call: Invocation, sql: Sequence[str]) -> bool:
+    """Whether a script or xargs gives the tool SQL that is not in its words."""
+    text = "\n".join(sql)
+    if any(program_name(word) in ("xargs", "parallel", "find") for word in argv[: call.index]):
+        return not text or any(re.match(r"-[IiJ]|--replace|.*\{\}", word) for word in argv)
+    if call.index is not None:
+        return False
+    if _reads_stdin(call, sql):
+        return re.search(r"(?i)\b(select|returning|table|copy|cat)\b|<|\| ", " ".join(argv)) is not None
+    return re.search(r"\$[\w{(@*]|\{\}|`", text) is not None
 
 
 def _adjusted(argv: Sequence[str], tool: Tool) -> list[str]:

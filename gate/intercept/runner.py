@@ -2,7 +2,6 @@
 
 import os
 import signal
-import subprocess
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from threading import Thread
@@ -16,6 +15,7 @@ from gate.redact.redactor import Redactor
 from gate.redact.sql_source import MAX_SQL_BYTES
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT, signal.SIGUSR1, signal.SIGUSR2)
+IGNORED_BY_PYTHON = (signal.SIGPIPE, signal.SIGXFSZ)  # and a command would inherit that
 
 
 class CannotStart(GateError):
@@ -32,7 +32,7 @@ class Run:
         self._plan = plan_for(sql, pii)
         self.output, self.errors = Redactor(pii, self._plan), Redactor(pii, self._plan)
         self.summary_is_in_output = False
-        self._children: list[subprocess.Popen[bytes]] = []
+        self._running: set[int] = set()  # process ids
         self._failures: list[Exception] = []
 
     def filter(self, descriptor: int) -> None:
@@ -51,47 +51,46 @@ class Run:
                 signal.signal(number, lambda number, _: self._signal(number))
         errors, errors_in = os.pipe()
         sql, sql_in = os.pipe() if relays else (0, 0)
-        child = self._start(command.argv, command.variables, sql, errors_in)
+        child, output = self._start(command.argv, command.variables, sql, errors_in)
+        os.close(errors_in)
         if relays:
             os.close(sql)
             self._beside(lambda: self._relay(sql_in))
         stream = self.errors.stream(pipes.text_source(errors), are_rows=False)
         reader = self._beside(lambda: pipes.write_text(2, stream.redacted()))
-        assert child.stdout
         try:
             if command.pipe:
-                code = self._through_pipe(child, command, errors_in)
+                code = self._through_pipe(child, output, command)
             else:
-                os.close(errors_in)
-                self.filter(child.stdout.fileno())
-                code = child.wait()
+                codes = []
+                waiter = self._beside(lambda: codes.append(self._wait(child)))
+                self.filter(output)
+                waiter.join()
+                code = codes[0]
         except BaseException:
-            self._stop()
+            self._send()
             raise
         reader.join()
         for warning in self._plan.warnings:
             self.output.summary.warn(warning)
         if self._failures:
             raise self._failures[0]
-        return code if code >= 0 else 128 - code
+        return code
 
-    def _through_pipe(self, child: "subprocess.Popen[bytes]", command: Command, errors: int) -> int:
+    def _through_pipe(self, child: int, output: int, command: Command) -> int:
         """The pipe only reformats. If it or the tool fails, the tool's own output is redacted instead."""
-        assert child.stdout and command.pipe
-        data = pipes.read_all(child.stdout.fileno())
-        if child.wait() == 0:
-            pipe = self._start(
-                ["sh", "-c", command.pipe], command.variables, self._feed(data), subprocess.DEVNULL
-            )
-            assert pipe.stdout
-            reformatted = pipes.read_all(pipe.stdout.fileno())
-            if pipe.wait() == 0:
+        data = pipes.read_all(output)
+        if (code := self._wait(child)) == 0:
+            # Its errors would quote the data in ways that no rule knows.
+            pipe = ["sh", "-c", f"exec 2>/dev/null; {command.pipe}"]
+            child, output = self._start(pipe, command.variables, self._feed(data), 2)
+            reformatted = pipes.read_all(output)
+            if self._wait(child) == 0:
                 data = reformatted
             else:
                 self.output.summary.warn(f"the pipe for {command.tool} failed, so it was left out")
-        os.close(errors)
         self.filter(self._feed(data))
-        return child.returncode
+        return code
 
     def _feed(self, data: bytes) -> int:
         """A descriptor to read `data` from. Raw output never touches the disk."""
@@ -105,23 +104,26 @@ class Run:
         self._beside(feed)
         return out
 
-    def _start(
-        self, argv: list[str], variables: dict[str, str], stdin: int, stderr: int
-    ) -> "subprocess.Popen[bytes]":
+    def _start(self, argv: list[str], variables: dict[str, str], stdin: int, stderr: int) -> tuple[int, int]:
+        """Its process id and its output. Importing subprocess would add a tenth to a short run."""
+        output, stdout = os.pipe()
+        streams = [(os.POSIX_SPAWN_DUP2, old, new) for new, old in enumerate((stdin, stdout, stderr))]
+        if "PATH" in variables:
+            os.environ["PATH"] = variables["PATH"]  # where the command is looked for
         try:
-            # Inherited descriptors stay open, for `psql -f <(...)`.
-            child = subprocess.Popen(
-                argv,
-                env=os.environ | variables,
-                stdin=stdin,
-                stdout=subprocess.PIPE,
-                stderr=stderr,
-                close_fds=False,
+            child = os.posix_spawnp(
+                argv[0], argv, os.environ | variables, file_actions=streams, setsigdef=IGNORED_BY_PYTHON
             )
         except OSError as error:
             raise CannotStart(argv[0], error) from None
-        self._children.append(child)
-        return child
+        os.close(stdout)
+        self._running.add(child)
+        return child, output
+
+    def _wait(self, child: int) -> int:
+        code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+        self._running.discard(child)
+        return code if code >= 0 else 128 - code
 
     def _relay(self, sink: int) -> None:
         with suppress(BrokenPipeError):
@@ -140,20 +142,21 @@ class Run:
                 job()
             except Exception as error:  # the main thread reports it, without its text
                 self._failures.append(error)
-                self._stop()
+                self._send()
 
         thread = Thread(target=guarded, daemon=True)
+        # A new thread inherits the mask. A signal that it took would not wake the main thread.
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, _SIGNALS)
         thread.start()
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
         return thread
 
     def _signal(self, number: int) -> None:
-        running = [child for child in self._children if child.poll() is None]
-        for child in running:
-            child.send_signal(number)
-        if not running:  # gate is only waiting for something that the child left behind
-            signal.signal(number, signal.SIG_DFL)
-            signal.raise_signal(number)
+        if not self._running:  # only something that the child left behind still holds its output
+            os._exit(128 + number)
+        self._send(number)
 
-    def _stop(self) -> None:
-        for child in self._children:
-            child.terminate()
+    def _send(self, number: int = signal.SIGTERM) -> None:
+        for child in list(self._running):
+            with suppress(ProcessLookupError, PermissionError):  # it has just ended, or is under sudo
+                os.kill(child, number)

@@ -43,6 +43,7 @@ class Fields:
         self._forced = {output.name.lower(): output.type for output in outputs if output.name and output.type}
         self._selected = {output.name.lower() for output in outputs if output.name}
         self.forces = plan.unsure or any(output.type for output in outputs)
+        self.has_unnamed = any(output.type and not output.name for output in outputs)
         # The output is rows that may be personal, so no line of it can be let through as mere text.
         self.strict = self.forces or plan.wildcard
 

@@ -40,7 +40,7 @@ def header(line: str, source: Source, fields: Fields, *, is_first: bool) -> tupl
 
 def record_separator(line: str, source: Source, fields: Fields) -> str | None:
     """The separator, if the line reads as `name|value` and not as a header of two columns."""
-    found = re.fullmatch(r" *(\w+|\?column\?|\w+\(.*?\))( = | *\||[,\t])(.*)\n?", line)
+    found = re.fullmatch(r" *(\w+|\?column\?|\w+\(.*?\))( = | *\|(?!\|)|[,\t])(.*)\n?", line)
     if not found or not (found[1].islower() or fields.selects(found[1])):
         return None
     name, value = found[1], found[3].strip()

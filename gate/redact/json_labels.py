@@ -97,7 +97,7 @@ class Labels:
                     holder = holder.parent
                 links.append(Link(holder, cell.key))
                 self._headers.setdefault(holder, set()).add(links[-1])
-        elif place is cell:
+        elif place is cell and self._header_above(cell) is None:
             links.append(Link(cell.parent.parent, cell.key))  # the first row may be the header
             if cell.key == 0 and len(cell.parent.children) == 2:
                 links.append(Link(cell.parent, "pair"))

@@ -183,7 +183,7 @@ def read(source: Source, root: Root) -> Iterator[Tokens]:
         is_all = source.pos + size >= len(source.text)
         tokens = _tokenise(window, place, is_all=is_all, is_last=is_all and source.ended)
         if not tokens.values:
-            size = size if is_all and source.fill(whole_lines=True) else size * 2
+            size = size if is_all and source.fill(whole_lines=True) else size * 4
             continue
         source.pos += sum(map(len, tokens.gaps)) + sum(map(len, tokens.values))
         place = tokens.places[-1]

@@ -1,8 +1,8 @@
 """Redacts the values and keys of JSON-like documents, and leaves every other character as it was."""
 
-import json
 import re
 from collections.abc import Iterator, Sequence
+from json.encoder import encode_basestring, encode_basestring_ascii
 
 from gate.detect.names import about_people
 from gate.redact.cells import Cells
@@ -33,8 +33,9 @@ class _Quoted:
     def write(self, raw: str, text: str) -> str:
         if raw.startswith("'"):
             return repr(text)
-        # A lone surrogate can only be written as an escape.
-        return json.dumps(text, ensure_ascii=("\\u" in raw and raw.isascii()) or "\\ud" in raw.lower())
+        # Non-ASCII stays escaped if it was, and a lone surrogate can be written in no other way.
+        is_escaped = "\\u" in raw and (raw.isascii() or "\\ud" in raw.lower())
+        return encode_basestring_ascii(text) if is_escaped else encode_basestring(text)
 
     def write_all(self, raw: list[str], text: str) -> list[str]:
         return [self.write(raw[0], text)] * len(raw)
@@ -111,10 +112,8 @@ class Documents:
             return fields.at(int(cell.key)) or field
         if field.type or not fields.forces or any(map(fields.selects, keys)):
             return field
-        in_row = any(isinstance(step.key, int) for step in place.path()) or self.root.several
-        unnamed = any(output.type and not output.name for result in fields.plan.results for output in result)
-        is_expression = bool(keys) and not keys[-1 if in_row and len(keys) == 1 else 0].isidentifier()
-        return UNKNOWN._replace(name=field.name) if not self._placed or (unnamed and is_expression) else field
+        in_row = self.root.several or any(isinstance(step.key, int) for step in place.path())
+        return field if self._placed and not (in_row and fields.has_unnamed) else UNKNOWN
 
     def _field_at(self, place: Place) -> Field:
         if place not in self._fields:
@@ -186,7 +185,7 @@ def _put(values: list[str], indexes: Sequence[int], column: list[str]) -> None:
 
 def is_result(head: str, fields: Fields) -> bool:
     """Whether JSON that starts so is the query's result, and not the first cell of a row with no header."""
-    if fields.plan.wildcard or fields.plan.unsure or re.match(r"\s*\[\s*[\[\](]", head):
+    if fields.plan.wildcard or fields.plan.unsure or re.match(r"\s*\[\s*[\[\]({]", head):
         return True
     keys = re.findall(r"""["']([^"'\n]+)["']\s*:""", head)
     if keys and keys[0] in (*_ENVELOPE, "rows", "columns", "data", "result", "results", "meta"):

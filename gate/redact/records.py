@@ -27,7 +27,7 @@ class Records:
         self._offset = first.find(separator, len(self._box)) if is_padded and separator != " " else None
         self._is_framed = separator == " " or (is_padded and separator in "|│")  # values have no bare lines
         self._layout = Layout("," if separator == "," else "")
-        self._field, self._position, self._first = UNKNOWN, -1, ""
+        self._field = UNKNOWN
         self._people = self._is_personal = False
         self._size = FIRST_BLOCK
 
@@ -68,7 +68,8 @@ class Records:
         at = line.find(self._separator, len(self._box))
         name = line[len(self._box) : max(at, 0)].strip()
         if self._offset is None:
-            is_field = re.fullmatch(r"[^\W\d]\w*|\?column\?", name) or self._cells.fields.selects(name)
+            # Nothing lines up here, so a name that the SQL does not give may be a value.
+            is_field = bool(re.fullmatch(r"[^\W\d]\w*", name)) and not self._is_unplanned(name)
         else:
             is_field = at == self._offset or (self._is_framed and at > 0)
         if not is_field:
@@ -79,7 +80,7 @@ class Records:
 
     def _field_of(self, line: _Line) -> Field:
         if line.name:
-            self._field = self._next_field(line.name)
+            self._field = self._named(line.name)
             self._is_personal |= self._field.type is not None
         elif not line.value.strip() or (line.name is None and is_status(line.value)):
             return TEXT
@@ -89,13 +90,12 @@ class Records:
             return UNKNOWN if is_row or self._is_personal or self._cells.fields.strict else self._field
         return self._field
 
-    def _next_field(self, name: str) -> Field:
-        self._first = self._first or name
-        self._position = 0 if name == self._first and self._position != 0 else self._position + 1
+    def _named(self, name: str) -> Field:
         fields = self._cells.fields
-        field = fields.named(name, people=self._people)
-        if fields.plan.unsure:
+        if self._is_unplanned(name) or fields.plan.unsure:
             return UNKNOWN
-        if fields.selects(name) or not fields.forces or fields.plan.wildcard:
-            return field
-        return fields.at(self._position) or UNKNOWN
+        return fields.named(name, people=self._people)
+
+    def _is_unplanned(self, name: str) -> bool:
+        fields = self._cells.fields
+        return fields.forces and not fields.selects(name) and (fields.plan.unsure or not fields.plan.wildcard)

@@ -46,6 +46,8 @@ class Layout:
         return re.search(rf'{opening}[^"]*+(?:""[^"]*+)*+\Z', protected) is not None
 
     def names(self, line: str) -> list[str]:
+        if self.delimiter == "|":  # sqlite heads a column with its expression
+            line = line.replace(" || ", f" {_DELIMITER * 2} ")
         return self.read(self.protect(line.rstrip("\n")).split(self.delimiter))
 
     def fits(self, line: str, width: int, *, padded: bool) -> bool:

@@ -29,6 +29,7 @@ EXPRESSION = "select id, upper(full_name) from users"
         (ALIAS, "1,§\n2,§\n"),
         ("select * from t", "sku,surname\nA-1,§\n"),
         (ALIAS, "id = 1\n n = §\n"),
+        ("select full_name || '', id from users", "full_name || ''|id\n§|7\n"),
         (EXPRESSION, "id|upper(full_name)\n1|§\n"),
         (EXPRESSION, '{"columns": ["id", "_c1"], "rows": [[1, "§"]]}'),
         ("select name from customers", "name\n§\n"),
@@ -56,6 +57,7 @@ def test_lineage_is_met_in_each_format(sql, text):
         ("select * from users", '[[1, "ALICE"]]'),
         ("select count(*) from users; " + ALIAS, "2\n1|ALICE\n"),
         (ALIAS, "+---+-------+\n| 1 | ALICE |\n+---+-------+\n"),
+        (ALIAS, "id|1\nALICE|7\n"),
         (ALIAS, "1 ALICE\n"),
         (ALIAS, "<tr><td>1</td><td>ALICE</td></tr>\n"),
         (ALIAS, " a | b | c \n---+---+---\n 1 | ALICE | 3\n"),
@@ -64,6 +66,11 @@ def test_lineage_is_met_in_each_format(sql, text):
 )
 def test_what_cannot_be_placed_is_redacted(sql, text):
     assert "ALICE" not in redact(text, sql=[sql]).text
+
+
+def test_json_rows_with_an_unnamed_expression_stay_json():
+    done = redact(json.dumps([{"case": "Al"}], indent=2), sql=["select full_name || '' from users"])
+    assert json.loads(done.text) == [{"case": "[PII:unknown]"}]
 
 
 def test_lineage_takes_null_but_a_name_does_not():
