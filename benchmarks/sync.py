@@ -136,9 +136,14 @@ class Bench:
         shutil.rmtree(self.folder / "dump", ignore_errors=True)
         self.empty("copy")
         login = f"--db-host {self.server.folder} --db-user postgres"
+        # It installs functions in the database that it reads, so it gets its own.
+        self.shell(
+            f"cd {self.folder}; dropdb --if-exists anon; createdb -T source anon; {program} init {login} --db-name anon"
+        )
+        self.sql("postgres", "CHECKPOINT")
         cost = self.shell(
-            f"cd {self.folder}; {program} dump {login} --db-name source --prepared-sens-dict-file $PWD/rules.py"
-            f" --output-dir $PWD/dump; {program} restore {login} --db-name copy --input-dir $PWD/dump"
+            f"cd {self.folder}; {program} dump {login} --db-name anon --prepared-sens-dict-file $PWD/rules.py"
+            f" --output-dir $PWD/dump >&2; {program} restore {login} --db-name copy --input-dir $PWD/dump >&2"
         )
         assert self.sql("source", FINGERPRINT) == self.sql("copy", FINGERPRINT)
         assert self.sql("copy", "SELECT count(*) FROM customers WHERE email !~ '@example.com'") == [(0,)]

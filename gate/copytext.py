@@ -31,10 +31,11 @@ def decode(cells: Sequence[str]) -> Values:
 
 
 def encode(values: Values) -> list[str]:
-    joined = "".join(filter(None, values))
+    filled = list(filter(None, values))
+    joined = "".join(filled)
     if any(special in joined for special in _SPECIAL):
         return [NULL if value is None else value.translate(_TO_ESCAPES) for value in values]
-    return [NULL if value is None else value for value in values]
+    return filled if len(filled) == len(values) else [NULL if value is None else value for value in values]
 
 
 def array_elements(literal: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 ColumnId = tuple[str, str]  # table label, column name
 
@@ -75,7 +76,11 @@ class Table:
         return tuple(column for column in self.columns if not column.generated)
 
     def column(self, name: str) -> Column:
-        return next(column for column in self.columns if column.name == name)
+        return self._by_name[name]
+
+    @cached_property
+    def _by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
 
 
 def label(schema: str, name: str) -> str:

@@ -6,6 +6,8 @@ purpose: a fake should seldom be some real customer's name or street.
 
 from collections.abc import Callable, Sequence
 from datetime import date
+from itertools import compress, count
+from operator import eq
 
 from gate.mask.key import Key
 
@@ -32,6 +34,7 @@ TRADES = _words("Freight Foods Holdings Labs Partners Supply Systems Works")
 FIELDS = _words("Account Data Facilities Finance Logistics Product Quality Support")
 RANKS = _words("Adviser Analyst Coordinator Lead Planner Specialist")
 AREA_CODES = _words("202 206 212 213 303 305 312 313 404 412 415 503 512 602 617 702")
+PHONES = tuple(f"{area}-555-01{line:02}" for area in AREA_CODES for line in range(100))  # kept for fiction
 FIRST_DAY = date(1950, 1, 1).toordinal()
 
 
@@ -47,7 +50,7 @@ KINDS: dict[str, Callable[[int], str]] = {
     "initials": lambda n: _pick(FIRST, n)[0] + _pick(PLACES, n >> 16)[0],
     "username": lambda n: f"{_pick(FIRST, n)}.{_pick(PLACES, n >> 16)}".lower(),
     "email": lambda n: f"{_pick(FIRST, n)}.{_pick(PLACES, n >> 16)}@fake.example".lower(),
-    "phone": lambda n: f"{AREA_CODES[(n >> 16) % 16]}-555-01{n % 100:02}",  # reserved for fiction
+    "phone": lambda n: PHONES[n % 1600],
     "street": lambda n: f"{n % 9999 + 1} {PLACES[(n >> 24) % 512]} {ROADS[(n >> 48) % 8]}",
     "city": lambda n: _pick(PLACES, n),
     "state": lambda n: _pick(STATES, n),
@@ -64,10 +67,10 @@ FAMILIES = {"date": ("text", "date"), "number": ("text", "integer", "decimal", "
 def fakes(key: Key, values: Sequence[str], kind: str, room: int | None = None) -> list[str]:
     make = KINDS[kind]
     numbers = key.numbers(f"fake {kind}", values)
-    return [
-        fake if (fake := make(number)[:room]) != value else _other(make, number, value, room)
-        for number, value in zip(numbers, values, strict=True)
-    ]
+    made = [make(number)[:room] for number in numbers]
+    for index in compress(count(), map(eq, made, values)):
+        made[index] = _other(make, numbers[index], values[index], room)
+    return made
 
 
 def _other(make: Callable[[int], str], number: int, value: str, room: int | None) -> str:

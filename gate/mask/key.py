@@ -28,7 +28,7 @@ class Key:
         found = []
         for value in values:
             state = fresh()
-            state.update(value.encode(errors="surrogatepass"))
+            state.update(value.encode("utf-8", "surrogatepass"))
             found.append(state.digest())
         return b"".join(found)
 

@@ -1,12 +1,13 @@
 """A table's rules applied to a page of its columns."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from gate.copytext import Values, array_elements, with_array_elements
 from gate.detect.names import classify
 from gate.errors import JobError
 from gate.mask import rules
+from gate.mask.column import ColumnMask
 from gate.mask.document import DocumentMask, LeafMask, is_document, parse_path
 from gate.mask.key import Key
 from gate.mask.scrub import Secret, scrub
@@ -14,6 +15,8 @@ from gate.policy import Rule
 from gate.schema import Column, Table
 
 Secrets = Sequence[Sequence[Secret]]
+
+MEMORY = 400_000  # masked values that a table remembers from page to page
 
 # Inside JSON the audit could not tell a fake birth date from a real one.
 NO_DATE = Rule(mask="constant", value="1970-01-01")
@@ -34,8 +37,9 @@ class TableMask:
         self._namesakes = namesakes or {}
         self._rules = {name: rule for name, rule in table_rules.items() if rule.mask != "keep"}
         self._columns = {column.name: column for column in table.stored}
+        room = MEMORY // max(len(self._rules), 10)
         self._transforms = {
-            name: rules.transform(rule, self._columns[name], key)
+            name: ColumnMask(rule, self._columns[name], key, room)
             for name, rule in self._rules.items()
             if rule.hides
         }
@@ -74,7 +78,7 @@ class TableMask:
     def _scalars(self, column: Column, values: Values, secrets: Secrets) -> Values:
         if column.name not in self._transforms:
             return self._free_text(column, values, secrets)
-        return _replace_distinct(values, column, self._transforms[column.name])
+        return self._transforms[column.name](values)
 
     def _free_text(self, column: Column, values: Values, secrets: Secrets) -> Values:
         texts = [value or "" for value in values]
@@ -92,7 +96,7 @@ class TableMask:
                 masked[index] = mask(texts[index], secrets[index] if secrets else ())
         if column.family == "text" and (column.unique or column.linked):
             # Placeholders would make different values equal.
-            tokens = _replace_distinct(values, column, rules.transform(Rule(mask="token"), column, self._key))
+            tokens = ColumnMask(Rule(mask="token"), column, self._key)(values)
             return [
                 old if old == new else token for old, new, token in zip(values, masked, tokens, strict=True)
             ]
@@ -139,19 +143,3 @@ class TableMask:
         if not self._key:
             raise JobError("a JSON key holds personal data, which needs a token. Set GATE_MASK_KEY.")
         return rules.transform(Rule(mask="token"), Column(""), self._key)([key])[0] or ""
-
-
-# Values that Postgres takes as equal must stay equal, or a foreign key between them would break.
-_CANONICAL: dict[str, Callable[[str], str]] = {"bpchar": lambda value: value.rstrip(" "), "citext": str.lower}
-
-
-def _replace_distinct(values: Values, column: Column, transform: rules.Transform) -> Values:
-    """Each distinct value is masked once. NULL and the empty string stay as they are."""
-    if canonical := _CANONICAL.get(column.base):
-        values = [value and canonical(value) for value in values]
-    distinct = list(filter(None, dict.fromkeys(values)))
-    if len(distinct) == len(values):
-        return transform(distinct)
-    masked: dict[str | None, str | None] = {None: None, "": ""}
-    masked.update(zip(distinct, transform(distinct), strict=True))
-    return list(map(masked.__getitem__, values))

@@ -29,18 +29,23 @@ OTHER_TYPES: dict[str, Callable[[bytes], str]] = {
 
 def text_tokens(key: Key, values: Sequence[str], room: int | None = None) -> list[str]:
     digests = key.digests("token", values, LETTERS)
-    starts = range(0, len(digests), LETTERS)
     if room and room < LENGTH:
-        letters, size = digests.translate(_MIXED).decode(), min(room - 1, LETTERS)
-        return [f"~{letters[start : start + size]}" for start in starts]
-    letters = digests.translate(_LOWER).decode()
-    domain = DOMAIN if not room or room >= EMAIL_LENGTH else ""
-    return [
-        f"tok_{letters[start : start + LETTERS]}{domain if '@' in value else ''}"
-        for start, value in zip(starts, values, strict=True)
-    ]
+        return _spell("~", digests.translate(_MIXED), min(room - 1, LETTERS))
+    tokens = _spell("tok_", digests.translate(_LOWER), LETTERS)
+    if room and room < EMAIL_LENGTH:
+        return tokens
+    return [token + DOMAIN if "@" in value else token for token, value in zip(tokens, values, strict=True)]
 
 
 def other_tokens(key: Key, values: Sequence[str], family: str) -> list[str]:
     digests = key.digests("token", values, 16)
     return [OTHER_TYPES[family](digests[start : start + 16]) for start in range(0, len(digests), 16)]
+
+
+def _spell(prefix: str, letters: bytes, size: int) -> list[str]:
+    """The prefix and the first `size` of each value's letters, filled in for all values at once."""
+    blank = f"{prefix}{'?' * size} ".encode()
+    tokens = bytearray(blank * (len(letters) // LETTERS))
+    for place in range(size):
+        tokens[len(prefix) + place :: len(blank)] = letters[place::LETTERS]
+    return tokens.decode().split()

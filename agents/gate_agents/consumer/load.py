@@ -25,6 +25,7 @@ class Load:
     def __init__(self, connection: Connection, guards: Guards, table: Table, key: Sequence[str]) -> None:
         self._connection, self._guards, self.table, self.key = connection, guards, table, key
         self._columns = [column.name for column in table.stored]
+        self._key_columns = list(map(table.column, key))
         self._stage: sql.Identifier | None = None
         self.whole = False
         self.received = self.deleted = 0
@@ -91,9 +92,10 @@ class Load:
     def key_sums(self, buckets: int = 1) -> list[str]:
         """Of the table as it will be after `merge`."""
         parts = [checksums.Rows(source) for source in (rows_of(self.table), self._stage) if source]
-        return checksums.sums(self._connection, parts, self.key, buckets)
+        return checksums.sums(self._connection, parts, self._key_columns, buckets)
 
-    def row_sum(self, columns: Sequence[str]) -> str:
+    def row_sum(self) -> str:
+        columns = list(map(self.table.column, sorted(self._columns)))
         return checksums.sums(self._connection, [checksums.Rows(rows_of(self.table))], columns)[0]
 
     @property
@@ -113,9 +115,9 @@ class Load:
         self.deleted += self._run(
             "DELETE FROM {rows} WHERE {bucket} = ANY ({buckets}::bigint[])"
             " AND NOT EXISTS (SELECT FROM pg_temp.gate_kept AS kept (gate_hash) WHERE gate_hash = {hash})",
-            bucket=checksums.bucket(self.key, self.buckets),
+            bucket=checksums.bucket(self._key_columns, self.buckets),
             buckets=sql.Literal(buckets),
-            hash=checksums.row_hash(self.key),
+            hash=checksums.row_hash(self._key_columns),
         )
         self._connection.execute("DROP TABLE pg_temp.gate_kept")
 

@@ -98,5 +98,4 @@ def _catch_up(talk: Conversation, load: Load, offer: Offer, done: Done) -> bool:
         if load.key_sums() != expected:
             return False
     load.merge()
-    stored = sorted(column.name for column in load.table.stored)
-    return offer.entity not in done.row_sums or load.row_sum(stored) == done.row_sums[offer.entity]
+    return offer.entity not in done.row_sums or load.row_sum() == done.row_sums[offer.entity]

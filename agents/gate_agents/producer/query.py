@@ -38,7 +38,7 @@ def answer(source: Source, query: Query) -> MaskedPage:
 
 
 def _filters(source: Source, table: Table, query: Query) -> Iterator[sql.Composable]:
-    plain = [column.name for column in table.stored if not source.mask(table).changes(column.name)]
+    plain = [column.name for column in table.stored if source.rules[table.label][column.name].mask == "keep"]
     for name, test in query.where.items():
         if name not in plain:
             cause = (

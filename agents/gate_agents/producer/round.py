@@ -47,11 +47,12 @@ class Round:
 
     def compare(self, request: Compare) -> Generator[Reply, None, None]:
         table, count = self._table(request.entity), len(request.sums)
+        key = list(map(table.column, table.key))
         ours = self._sums(table, table.key, count)
         differing = [index for index in range(count) if ours[index] != request.sums[index]]
         for part in self._masked(table, table.key):
             query = sql.SQL("SELECT {} FROM {} WHERE {} = ANY ({}::bigint[])").format(
-                checksums.row_hash(table.key), part.source, checksums.bucket(table.key, count), differing
+                checksums.row_hash(key), part.source, checksums.bucket(key, count), differing
             )
             rows = RawCursor(self._source.connection).stream(query, part.params)
             while hashes := [spell(number) for (number,) in islice(rows, HASHES_A_PAGE)]:
@@ -92,7 +93,8 @@ class Round:
         return sql.SQL(SQL["changed"]).format(xid=str(since.xmin % 2**32))
 
     def _sums(self, table: Table, columns: Sequence[str], buckets: int = 1) -> list[str]:
-        return checksums.sums(self._source.connection, self._masked(table, columns), columns, buckets)
+        parts = self._masked(table, columns)
+        return checksums.sums(self._source.connection, parts, list(map(table.column, columns)), buckets)
 
     def _masked(self, table: Table, columns: Sequence[str]) -> Iterator[checksums.Rows]:
         """The columns as the target holds them, for Postgres to hash. No checksum is ever of a raw value."""

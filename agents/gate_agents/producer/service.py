@@ -2,7 +2,8 @@
 
 import secrets
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 
@@ -68,7 +69,7 @@ class Producer:
                 request = delivery.message()
                 if isinstance(request, Read | Compare):
                     replies = round_.read(request) if isinstance(request, Read) else round_.compare(request)
-                    with closing(replies):
+                    with closing(replies), closing(_ahead(replies)) as replies:
                         over = not self._send(mailbox, delivery.id, replies, address, deadline)
                 elif not isinstance(request, Close):
                     raise BadMessage(
@@ -109,6 +110,15 @@ class Producer:
             failure = _failure(error)
             self.log(f"request {delivery.id}: {failure.message}")
             mailbox.reply(delivery.id, failure, lifetime=3600)
+
+
+def _ahead(replies: Iterator[Reply]) -> Generator[Reply, None, None]:
+    """Mask the next page while the bus stores this one."""
+    with ThreadPoolExecutor(1) as thread:
+        coming = thread.submit(next, replies, None)
+        while reply := coming.result():
+            coming = thread.submit(next, replies, None)
+            yield reply
 
 
 def _failure(error: Exception) -> Failure:

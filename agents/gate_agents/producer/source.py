@@ -31,7 +31,6 @@ class Source:
         self.rules = policy.synced
         self.tables: Catalog = {name: table for name, table in self._catalog.items() if name in self.rules}
         self._namesakes = namesakes(self.rules, key is not None)
-        self._masks: dict[str, TableMask] = {}
 
     def check(self, sampled: Iterable[str] = ()) -> None:
         """Raise every problem of the policy at once. The `sampled` tables also have their masks tried."""
@@ -55,9 +54,7 @@ class Source:
         return self.tables[name]
 
     def mask(self, table: Table) -> TableMask:
-        if table.label not in self._masks:
-            self._masks[table.label] = TableMask(table, self.rules[table.label], self._key, self._namesakes)
-        return self._masks[table.label]
+        return TableMask(table, self.rules[table.label], self._key, self._namesakes)
 
     def pages(
         self, table: Table, tail: sql.Composable | None = None, only: Sequence[str] = (), rows: int = 0

@@ -1,7 +1,7 @@
 """Sets of 64-bit hashes that hold tens of millions at 8 bytes each."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Collection, Hashable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 Hashes = NDArray[np.int64]
 
 
-def hashes(values: Iterable[Hashable]) -> Hashes:
-    return np.fromiter(map(hash, values), np.int64)
+def hashes(values: Collection[Hashable]) -> Hashes:
+    return np.fromiter(map(hash, values), np.int64, len(values))
 
 
 def combine(first: Hashes, second: Hashes) -> Hashes:
@@ -56,6 +56,7 @@ class HashSets:
     def find(self, candidates: Hashes, only: str | None = None) -> Iterator[tuple[str, int]]:
         """The set's name and the candidate's index, for each candidate that is in a set."""
         indexes = np.flatnonzero(self._filter[candidates & (len(self._filter) - 1)])
+        indexes = indexes[candidates[indexes].argsort()]  # searches in order stay in the CPU's cache
         likely = candidates[indexes]
         for name in self._sets if only is None else self._sets.keys() & {only}:
             members = self._sets[name]

@@ -113,18 +113,15 @@ class SourceValues:
         self._lengths |= lengths
         self._values.add(type_, found)
         # A number also counts without its separators, unless there are so many that chance would find one.
-        bare = (
-            [n for n in text.replace(b" ", b"").split(END) if n.isdigit()]
-            if max(lengths, default=0) > 1
-            else []
-        )
-        if bare := [number for number in bare if len(number) >= len(str(count)) + 5]:
-            self._lengths.add(1)
-            self._values.add(type_, hashes(bare))
+        if max(lengths, default=0) > 1:
+            long_number = rb"\0(\d{%d,})(?=\0)" % (len(str(count)) + 5)
+            if bare := re.findall(long_number, END + text.replace(b" ", b"")):
+                self._lengths.add(1)
+                self._values.add(type_, hashes(bare))
 
 
 def key_hashes(columns: Sequence[Sequence[str]]) -> Hashes:
-    return hashes(zip(*columns, strict=True))
+    return hashes(columns[0] if len(columns) == 1 else list(zip(*columns, strict=True)))
 
 
 def _searchable(table: Table, column: Column, rule: Rule, cells: Sequence[str]) -> dict[str, list[str]]:
@@ -132,7 +129,8 @@ def _searchable(table: Table, column: Column, rule: Rule, cells: Sequence[str]) 
     found = defaultdict(list)
     if column.family not in (*SEARCHED, "json"):
         return {}
-    values = list(filter(None, copytext.decode(list(dict.fromkeys(cells)))))
+    repetitive = len(set(cells[:500])) < 400
+    values = list(filter(None, copytext.decode(list(set(cells)) if repetitive else cells)))
     if column.array:
         values = [element for value in values for element in copytext.array_elements(value)]
     if column.family != "json":

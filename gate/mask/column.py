@@ -1,0 +1,35 @@
+"""A mask that replaces whole values, applied to a column. NULL and the empty string stay as they are."""
+
+from collections.abc import Callable
+from typing import cast
+
+from gate.copytext import Values
+from gate.mask import rules
+from gate.mask.key import Key
+from gate.policy import Rule
+from gate.schema import Column
+
+# Values that Postgres takes as equal must stay equal, or a foreign key between them would break.
+_CANONICAL: dict[str, Callable[[str], str]] = {"bpchar": lambda value: value.rstrip(" "), "citext": str.lower}
+
+
+class ColumnMask:
+    """Masks each distinct value once, until the column proves to have more than `room` of them."""
+
+    def __init__(self, rule: Rule, column: Column, key: Key | None, room: int = 0) -> None:
+        self._transform = rules.transform(rule, column, key)
+        self._canonical = _CANONICAL.get(column.base)
+        self._room = room
+        self._known: dict[str | None, str | None] = {None: None, "": ""}
+
+    def __call__(self, values: Values) -> Values:
+        if canonical := self._canonical:
+            values = [value and canonical(value) for value in values]
+        if not self._room and all(values):
+            return self._transform(cast(list[str], values))
+        known = self._known
+        new = cast(list[str], list(set(values).difference(known)))
+        known.update(zip(new, self._transform(new), strict=True))
+        if len(known) > self._room:
+            self._room, self._known = 0, {None: None, "": ""}
+        return list(map(known.__getitem__, values))
