@@ -57,7 +57,9 @@ def _hides_sql(argv: Sequence[str], call: Invocation, sql: Sequence[str]) -> boo
     """Whether a script or xargs gives the tool SQL that is not in its words."""
     text = "\n".join(sql)
     if any(program_name(word) in ("xargs", "parallel", "find") for word in argv[: call.index]):
-        return not text or any(re.match(r"-[IiJ]|--replace|.*\{\}", word) for word in argv)
+        slots = re.findall(r" (?:-[IJ] ?|-i|--replace=)(\S+)", " ".join(argv[: call.index]))
+        if not text or any(slot in text for slot in ("{}", *slots)):
+            return True
     if call.index is not None:
         return False
     if _reads_stdin(call, sql):

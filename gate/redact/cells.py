@@ -8,6 +8,7 @@ from typing import Protocol
 from gate.config.model import Pii
 from gate.detect.values import Detector
 from gate.redact.fields import TEXT, Field, Fields
+from gate.redact.messages import quotes_cells
 from gate.redact.placeholders import Placeholders
 from gate.redact.plan import Plan
 from gate.redact.summary import Summary
@@ -134,6 +135,7 @@ class Cells:
 
 def _structured(texts: list[str]) -> list[int]:
     joined = "\0".join(texts)
-    if not any(sign in joined for sign in ":=>\n") or not _STRUCTURE.search(joined):
-        return []
-    return [at for at, text in enumerate(texts) if _STRUCTURE.search(text)]
+    found = [at for at, text in enumerate(texts) if quotes_cells(text)] if quotes_cells(joined) else []
+    if any(sign in joined for sign in ":=>\n") and _STRUCTURE.search(joined):
+        return sorted({*found, *(at for at, text in enumerate(texts) if _STRUCTURE.search(text))})
+    return found

@@ -74,6 +74,8 @@ class Fields:
         if self.plan.wildcard or not self.forces or names[0] in _CATALOG_HEADINGS:
             return fields
         results = self._headed_by(names) or self._of_width(len(names))
+        # The next result's header cannot be counted on to show if it is an expression.
+        results += [r for r in self._of_width(len(names)) if any(o.type and not o.name for o in r)]
         if not results and not self.placed(names):
             return [field if field.type else UNKNOWN._replace(name=field.name) for field in fields]
         return [

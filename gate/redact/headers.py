@@ -7,7 +7,7 @@ from gate.detect.names import classify
 from gate.redact.fields import Fields
 from gate.redact.lines import DELIMITERS, LABEL, is_rule
 from gate.redact.source import FIRST_BLOCK, Source
-from gate.redact.tables import Layout
+from gate.redact.tables import Layout, Spaced
 
 _PLAIN = r"[a-z_][a-z_\d]*"
 
@@ -33,8 +33,14 @@ def header(line: str, source: Source, fields: Fields, *, is_first: bool) -> tupl
                 and _is_column_list(names, layout.names(source.line_after(line)), fields)
             ):
                 return layout, names
-        elif (personal and others <= len(labels)) or (len(labels) > 1 and not others):
+        elif (personal and (others <= len(labels) or is_first)) or (len(labels) > 1 and not others):
             return layout, names
+    if "  " in line and not fields.strict:
+        names = Spaced().names(line)
+        words = list(filter(None, names))
+        is_uniform = _are_plain(words) or (line.isupper() and all(re.fullmatch(LABEL, w) for w in words))
+        if len(words) > 1 and is_uniform and any(fields.named(word).type for word in words):
+            return Spaced(), names
     return None
 
 
@@ -64,9 +70,22 @@ def record_separator(line: str, source: Source, fields: Fields) -> str | None:
     below = source.line_after(line)
     if is_rule(below) and (is_plain or len(names) > 2 or "|" in below):
         return None
-    key = below.partition(separator)[0].strip()
-    is_record = not is_plain or (key.isidentifier() and _is_column(key, fields))
-    return separator if is_record or (has_personal and name in keys) else None
+    key, is_pair, _ = below.partition(separator)
+    is_value = is_pair and key.strip() and not re.fullmatch(_PLAIN, key.strip())
+    if is_value and not (fields.forces and fields.selects(name)):
+        return None
+    is_record = not is_plain or _is_column(key.strip(), fields) or (has_personal and name in keys)
+    return separator if is_record else None
+
+
+def may_be_table(line: str, separator: str, source: Source, fields: Fields) -> bool:
+    """Whether what reads as a record may still be two columns, of which the first is personal."""
+    name, _, value = line.strip().partition(separator)
+    if fields.selects(name) or not fields.named(name).type or not re.fullmatch(rf"{LABEL}|\d{{4}}", value):
+        return False
+    ahead = source.text[source.pos : source.pos + FIRST_BLOCK]
+    below = source.line_after(line).partition(separator)[0]
+    return f"\n{name}{separator}" not in ahead and not _is_column(below, fields)
 
 
 def headless_layout(line: str) -> Layout:
@@ -79,11 +98,13 @@ def is_sure(names: Sequence[str], fields: Fields) -> bool:
     """Whether these can only be column names, and so may end the table above them."""
     if fields.is_header(names):
         return True
-    return (
-        _are_plain(names)
-        and len(names) > 1
-        and ("_" in "".join(names) or sum(_is_column(n, fields) for n in names) > 1)
-    )
+    if len(names) < 2 or not all(map(str.isidentifier, names)):
+        return False
+    return _are_telling(names, fields) or any("_" in name and fields.named(name).type for name in names)
+
+
+def _are_telling(names: Sequence[str], fields: Fields) -> bool:
+    return any(map(_is_key, names)) or sum(bool(fields.named(name).type) for name in names) > 1
 
 
 def _is_column(name: str, fields: Fields) -> bool:
@@ -97,9 +118,7 @@ def _is_key(name: str) -> bool:
 
 def _is_column_list(names: list[str], below: list[str], fields: Fields) -> bool:
     """Stricter than for other text, because the query's first row must not pass for its header."""
-    if sum(bool(fields.named(name).type) for name in names) + 2 * any(map(_is_key, names)) > 1:
-        return True
-    return _are_plain(names) and any(below) and not _are_plain(below)
+    return _are_telling(names, fields) or (_are_plain(names) and any(below) and not _are_plain(below))
 
 
 def _are_plain(names: Sequence[str]) -> bool:

@@ -9,7 +9,7 @@ from gate.redact.fields import LABEL_NAMES, VALUE_NAMES, label_role
 from gate.redact.json_tokens import HEADER_KEYS, ITEM, NOWHERE, Place, Tokens, unquote
 
 _ROW_KEYS = ("rows", "records", "results", "data", "data_array")
-_COLUMN_NAME_KEYS = ("name", "label", "title", "field", "column", "column_name", "columnname")
+_COLUMN_NAME_KEYS = ("0", "name", "label", "title", "field", "column", "column_name", "columnname")
 _ENVELOPE_KEYS = ("manifest", "schema", "meta", "metadata", "resultsetmetadata")
 
 
@@ -87,6 +87,8 @@ class Labels:
         links = []
         if isinstance(place.key, str) and label_role(place.key) in LABEL_NAMES and _has_value(place.parent):
             links.append(Link(place.parent, "value"))
+        if place.key == 0 and self._is_pair(place):
+            links.append(Link(place.parent, "pair"))
         cell = position(place)
         if cell is None:
             return links
@@ -99,8 +101,6 @@ class Labels:
                 self._headers.setdefault(holder, set()).add(links[-1])
         elif place is cell and self._header_above(cell) is None:
             links.append(Link(cell.parent.parent, cell.key))  # the first row may be the header
-            if cell.key == 0 and len(cell.parent.children) == 2:
-                links.append(Link(cell.parent, "pair"))
         return links
 
     def _takes(self, place: Place) -> list[Link]:
@@ -109,14 +109,19 @@ class Labels:
             for step in place.path()
             if isinstance(step.key, str) and label_role(step.key) in VALUE_NAMES and _has_label(step.parent)
         ]
+        links += [Link(step.parent, "pair") for step in place.path() if step.key == 1 and self._is_pair(step)]
         cell = position(place)
         if cell is None or self.is_header(place):
             return links
         if (holder := self._header_above(cell)) is not None:
             return [*links, Link(holder, cell.key)]
-        if cell.key == 1 and len(cell.parent.children) == 2:
-            links.append(Link(cell.parent, "pair"))
         return [*links, Link(cell.parent.parent, cell.key)]
+
+    def _is_pair(self, item: Place) -> bool:
+        """Whether it is in a list of two, such as ["surname", "Li"], that no header explains."""
+        if len(item.parent.children) != 2 or not isinstance(item.parent.key, int):
+            return False
+        return item.parent.parent.key == "headers" or self._header_above(item) is None
 
     def _header_above(self, cell: Place) -> Place | None:
         return next((step.parent for step in cell.path() if step.parent in self._headers), None)

@@ -22,7 +22,7 @@ MAX_HELD_VALUES = 5_000_000
 HEADER_KEYS = frozenset(
     """
     columns cols headers header keys fields meta schema columnmetadata columninfo columnnames column_names
-    rowtype
+    colnames rowtype
     """.split()  # noqa: SIM905
 )
 ITEM = -1  # the key of every item in an array whose positions do not matter
@@ -105,7 +105,7 @@ class Place(dict[str, "Place"]):
     def has_positions(self) -> bool:
         """Whether an array here is a row or a header."""
         if isinstance(self.key, int):
-            return self.key == ITEM
+            return self.key == ITEM or str(self.parent.key).lower() in HEADER_KEYS
         return self.key.lower() in HEADER_KEYS or (self.key in _ROW_CELL_KEYS and self.parent.key == ITEM)
 
     def path(self) -> Iterator[Place]:

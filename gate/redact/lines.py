@@ -1,6 +1,7 @@
 """The kinds of line that start or end a stretch of output, and a quick search for the next one."""
 
 import re
+from collections.abc import Iterator
 from functools import cache
 
 DELIMITERS = "|\t,;"
@@ -22,9 +23,10 @@ _RULE_SIGNS = _DASHES.union(JOINTS, ": \r\n")
 # Looser and quicker than the tests below: stopping at a line for nothing only costs time.
 _NO_WORDS = r"[^\w\n]*[-=─━═][^\w\n]*$"
 _STATUS_OR_MARKER = r"\(\d+ row|\d+ rows? in|[A-Z][A-Z \d]+\r?$|Time: |\S?\S\[ RECORD|\*+ (?:Record|\d)"
+_HEADER = rf"""[ "|,;\t]*+(?:{LABEL}"? *+[{DELIMITERS}]|\w++  ++\w)"""
 _BREAKS = {
-    "text": rf"""{_NO_WORDS}|\W{{0,2}}\[ RECORD|\*+ (?:Record|\d)|[ "|,;\t]*+{LABEL}"? *+[{DELIMITERS}]""",
-    "rows": rf"{_NO_WORDS}|{_STATUS_OR_MARKER}|\"?[a-z_][a-z_\d\"{DELIMITERS}]*+\r?$|\r?$",
+    "text": rf"{_NO_WORDS}|\W{{0,2}}\[ RECORD|\*+ (?:Record|\d)|{_HEADER}|{OPENER}",
+    "rows": rf"{_NO_WORDS}|{_STATUS_OR_MARKER}|\r?$",
     "ruled rows": rf"{_NO_WORDS}|{_STATUS_OR_MARKER}|\r?$",
 }
 
@@ -47,6 +49,11 @@ def is_rule(line: str) -> bool:
     return all(_DASHES.intersection(segment) for segment in segments) and len(line.strip()) > 1
 
 
+def wordy_lines(text: str, end: int) -> Iterator[re.Match[str]]:
+    """The lines, after the first, that hold no number and so may be a header."""
+    return re.compile(r"\n((?:[^\d\n]++|(?<=[A-Za-z_])\d++)++)(?=\n)").finditer(text, 0, end)
+
+
 def next_break(text: str, within: str) -> int:
     """Where the first line starts, after the first, that may be other than more of the same."""
     found = _breaks(within).search(text, 0, len(text) - 1)
@@ -60,4 +67,4 @@ def next_break(text: str, within: str) -> int:
 
 @cache
 def _breaks(within: str) -> re.Pattern[str]:
-    return re.compile(rf"(?m)\n(?={_BREAKS[within]}{'|' + OPENER if within == 'text' else ''})")
+    return re.compile(rf"(?m)\n(?={_BREAKS[within]})")

@@ -13,12 +13,13 @@ _MESSAGE = (
     rf"(?s)\b(?:({_TAGS}):  |(?=Failing row contains|Key \())"
     rf"(.*?)(?=\n(?:psql:\S* )?(?:(?:{_TAGS}|[A-Z]+ NAME):  |LINE \d+: )|\n?\Z)"
 )
+_SIGNS = (":  ", "Failing row", ")=(", "Duplicate entry", "out of range")
 _RAISED = ("NOTICE", "WARNING", "INFO")  # RAISE prints whatever a function gives it
-_UNFINISHED = r"(?s)(?:Failing row contains |\)=)\((?!.*\)(?: [a-z][^\n]*)?\.\r?\n)"
+_UNFINISHED = r"(?s)(?:Failing row contains |\)=)\((?!.*\)(?: [a-z][^\n]*)?\.\r?\n)|: \"(?!.*\"\r?\n)"
 _CELLS = (
     r"(?s)\)=\((.*?)(?:\)(?= conflicts with existing key \()|\)(?=[^)]*\Z)|\Z)",
     r"(?s)\A[A-Z][^\n(\"]* \((?![^\n]*?\)=\()(.*?)(?:\)\.(?=[^)]*\Z)|\Z)",  # Failing row contains (...).
-    r"(?s)(?<!SQL statement)(?<!SQL expression): \"(.*)\"",
+    r"(?s)(?<!SQL statement)(?<!SQL expression): \"(.*)\"(?=\r?\n|\Z)",
     r"JSON data, line \d+: (.*)",
 )
 # Anything else in quotes may be a cell, unless the word before it says that it is a name.
@@ -37,13 +38,18 @@ _UNTAGGED = (
 _MYSQL = r"(?s)(?:Duplicate entry|ncorrect \w+ value:|XPATH syntax error:) '(.*?)'(?= for |\r?\n|\Z)"
 
 
-def starts(text: str) -> bool:
-    return any(sign in text for sign in ("ERROR:  ", "DETAIL:  ", "CONTEXT:  ", "Failing row", ")=("))
+def quotes_cells(text: str) -> bool:
+    """A quick test for the messages that may."""
+    return any(sign in text for sign in _SIGNS)
 
 
 def is_unfinished(text: str) -> bool:
-    """Whether the text stops inside a quoted row."""
-    return "DETAIL:  " in text and re.search(_UNFINISHED, text[text.rindex("DETAIL:  ") :]) is not None
+    """Whether the text stops inside a cell or a row that its last message quotes."""
+    start = max(text.rfind(tag) for tag in ("ERROR:  ", "DETAIL:  ", "CONTEXT:  "))
+    if start < 0:
+        return False
+    message = text[start:]
+    return re.search(_UNFINISHED, message) is not None
 
 
 def quoted_cells(text: str, fields: Fields) -> Iterator[tuple[int, int, Field]]:
@@ -52,7 +58,7 @@ def quoted_cells(text: str, fields: Fields) -> Iterator[tuple[int, int, Field]]:
         yield from ((*found.span(1), CELL) for found in re.finditer(_MYSQL, text))
     if ': "' in text or 'value "' in text:
         yield from ((*found.span(found.lastindex or 0), CELL) for found in re.finditer(_UNTAGGED, text))
-    if not any(sign in text for sign in (":  ", ")=(", "Failing row")):
+    if not quotes_cells(text):
         return
     for message in re.finditer(_MESSAGE, text):
         tag, body, at = message[1], message[2], message.start(2)
@@ -65,7 +71,7 @@ def quoted_cells(text: str, fields: Fields) -> Iterator[tuple[int, int, Field]]:
                     yield at + found.start(1), at + found.end(1), field
         if tag != "HINT":
             for found in re.finditer(_QUOTED, body):
-                if found[1].lower() not in _NAMING_WORDS:
+                if found[1].lower() not in _NAMING_WORDS and body.find("\n", 0, found.start()) < 0:
                     yield at + found.start(2), at + found.end(2), CELL
 
 

@@ -31,9 +31,9 @@ class Prose:
         """Takes `text`, which is next in the source, and more if a document in it runs on."""
         buffer, offset = source.text, source.pos
         quoted = list(messages.quoted_cells(text, self._cells.fields))
-        at = 0
-        while not quoted and (opener := _OPENER.search(text, at)):
-            self._add(text[at : opener.start()], pairs)
+        at, past_quotes = 0, max((end for _, end, _ in quoted), default=0)
+        while opener := _OPENER.search(text, max(at, past_quotes)):
+            self._add(text[at : opener.start()], pairs, () if at else quoted)
             source.pos = offset + opener.start()
             field = pairs.field_before(text[at : opener.start()])
             if opener[0].startswith('"'):
@@ -44,7 +44,7 @@ class Prose:
             if source.text is not buffer or at >= len(text):
                 break
         else:
-            self._add(text[at:], pairs, quoted)
+            self._add(text[at:], pairs, () if at else quoted)
             source.pos = offset
             source.take(text)
         self._ends.append(len(self._pieces))

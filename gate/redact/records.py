@@ -19,7 +19,9 @@ class _Line(NamedTuple):
 
 
 class Records:
-    def __init__(self, cells: Cells, first: str, separator: str) -> None:
+    def __init__(self, cells: Cells, first: str, separator: str, *, may_be_table: bool = False) -> None:
+        """`login,Status` may be a record's first line or a header, and then `ann,ok` below it is a row."""
+        self._may_be_table = may_be_table
         self._cells, self._separator = cells, separator
         self._box = first[0] if first[0] in "|│" else ""
         is_padded = separator in (":", " = ") or f" {separator}" in first
@@ -70,6 +72,7 @@ class Records:
         if self._offset is None:
             # Nothing lines up here, so a name that the SQL does not give may be a value.
             is_field = bool(re.fullmatch(r"[^\W\d]\w*", name)) and not self._is_unplanned(name)
+            is_field &= not self._may_be_table or self._cells.fields.named(name).type is not None
         else:
             is_field = at == self._offset or (self._is_framed and at > 0)
         if not is_field:

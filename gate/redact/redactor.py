@@ -5,7 +5,7 @@ from typing import Any
 
 from gate.config.model import Pii
 from gate.redact.cells import Cells
-from gate.redact.fields import TEXT, UNKNOWN, Field, Fields
+from gate.redact.fields import UNKNOWN, Field, Fields
 from gate.redact.json_values import Documents
 from gate.redact.pairs import Pairs
 from gate.redact.plan import Plan
@@ -62,7 +62,6 @@ class Redactor:
         cells = self._cells
         if self._depth == MAX_EMBEDDING:
             return [cells.one(UNKNOWN, text) for text in texts]
-        field = field if field.name else TEXT._replace(name=" ")
         self._depth += 1
         try:
             prose = Prose(cells, field)

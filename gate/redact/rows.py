@@ -1,13 +1,13 @@
 """Takes a table's rows from the source, and redacts them a column at a time."""
 
-import re
 from collections.abc import Sequence
 
 from gate.redact import lines as kinds
 from gate.redact.cells import Cells
 from gate.redact.fields import LABEL_NAMES, TEXT, UNKNOWN, VALUE_NAMES, Field, label_role
+from gate.redact.headers import is_sure
 from gate.redact.source import BLOCK, FIRST_BLOCK, Source
-from gate.redact.tables import Layout, Ruled
+from gate.redact.tables import Layout, Ruled, Spaced
 
 _LONGEST_CELL = 64 * BLOCK  # of several lines; past it, they count as rows that do not fit
 
@@ -48,6 +48,8 @@ class Table:
             return False
         if self.headless or isinstance(self.layout, Ruled):
             return True
+        if isinstance(self.layout, Spaced):
+            return bool(line.strip())
         if self.layout.delimiter in line and not kinds.DOCUMENT.match(line):
             return True
         # It can then only continue the last cell of a row, or start the first cell of the next.
@@ -55,16 +57,21 @@ class Table:
             return bool(self.fields[0].type and line.strip()) and not kinds.DOCUMENT.match(line)
         return is_mid_row or any(field.type for field in (self.fields[0], self.fields[-1]))
 
-    def also(self, other: "Table") -> None:
-        """Rows may be under either header, because the second may itself have been a row."""
-        self.fields = [new if new.type else old for old, new in zip(self.fields, other.fields, strict=True)]
+    def also(self, other: "Table") -> bool:
+        """Takes on a second header, which may itself be a row. True if it is safe to show even then."""
+        pairs = list(zip(self.fields, other.fields, strict=True))
+        self.fields = [new if new.type else old for old, new in pairs]
         self._labels, self._values = self._labels + other._labels, self._values + other._values
+        return all(new.type or not old.type or not self.has_rows for old, new in pairs)
 
     def take(self, source: Source) -> str:
         """The next line and the rows after it, up to a line that needs a closer look."""
-        layout = self.layout
+        layout, fields = self.layout, self._cells.fields
         text = self._peek(source, self._size)
         end = kinds.next_break(text, "ruled rows" if isinstance(layout, Ruled) else "rows")
+        if not isinstance(layout, Ruled):  # a second result may follow with nothing in between
+            wordy = kinds.wordy_lines(text, end)
+            end = next((line.start(1) for line in wordy if is_sure(layout.names(line[1]), fields)), end)
         lines = text[:end].removesuffix("\n").split("\n")
         if self.headless and not self.has_rows and layout.misfits(lines[:1], len(self.fields)):
             self.fields = []  # the delimiter was a guess, and a wrong one
@@ -89,11 +96,9 @@ class Table:
         return protected
 
     def _first_stranger(self, lines: list[str], misfits: list[int]) -> int:
-        odd, fields = set(misfits), self._cells.fields
+        odd = set(misfits)
         for at in filter(None, misfits):
             if not self.is_personal or not self.may_hold(lines[at], is_mid_row=at - 1 in odd):
-                return at
-            if not lines[at].strip() or fields.selects(re.split(r"\W", lines[at], maxsplit=1)[0]):
                 return at
         return 0
 
@@ -133,9 +138,7 @@ class Table:
     def _misfits(self, lines: list[str]) -> list[str]:
         """A cell with a delimiter or a newline in it has shifted the rest, so any may be personal."""
         if not self.fields:
-            self._cells.summary.warn(
-                "rows came without a header, so every cell is redacted; name the columns"
-            )
+            self._cells.summary.warn("every cell is redacted, because the rows have no header to go by")
         elif self.is_personal and any(map(str.strip, lines)):
             self._cells.summary.warn("some rows do not line up with their header and are redacted whole")
         rows = [line.split(self.layout.delimiter) for line in lines]

@@ -31,6 +31,7 @@ class Stream:
         self._pairs = Pairs(cells, field)
         self._table: Table | None = None
         self._records: Records | None = None
+        self._boxed = ""  # the first line of a box that has just opened
         self._is_first = True
         self._size = FIRST_BLOCK
         self.has_summary = False
@@ -56,6 +57,12 @@ class Stream:
     def _from(self, line: str) -> str:
         """Takes the line, and what follows it of the same kind."""
         source, table = self._source, self._table
+        if "\n" not in line and "\r" in line.strip():  # lines that end as on an old Mac
+            stream = Stream(
+                self._cells, Source(line.replace("\r", "\n")), self._field, are_rows=self._are_rows
+            )
+            source.take(line)
+            return "".join(stream.redacted()).replace("\n", "\r")
         if is_status(line) or not line.strip("\r\n"):
             return self._between(line)
         if is_marker(line) and not (table and table.is_in_progress):
@@ -107,7 +114,13 @@ class Stream:
             return False
         if above.strip() and not is_rule(above) and not is_status(above):
             layout = Ruled(above, rule)
-            self._table = Table(self._cells, layout, layout.names(above), self._field)
+            # DuckDB puts a line of types under its names.
+            names = layout.names(self._boxed if layout.boxed and self._boxed else above)
+            new = Table(self._cells, layout, names, self._field)
+            is_title = len(names) == 1 and not above.startswith(" ") and not new.is_personal
+            self._table, self._boxed = None if is_title and not self._strict else new, ""
+        elif rule[0] in "┌╭":
+            self._boxed = self._source.line_after(rule)
         return True
 
     def _from_header(self, line: str) -> str:
@@ -120,23 +133,28 @@ class Stream:
             return self._cells.scan_text(source.take(line))
         is_new = not table or (table.is_paused and not table.is_personal)
         if is_new and (separator := headers.record_separator(line, source, fields)):
-            self._table, self._records = None, Records(self._cells, line, separator)
+            doubt = headers.may_be_table(line, separator, source, fields)
+            self._table, self._records = None, Records(self._cells, line, separator, may_be_table=doubt)
             return self._records.take(source)
-        found = headers.header(line, source, fields, is_first=self._is_first and self._field is TEXT)
+        found = headers.header(line, source, fields, is_first=self._is_first and not self._field.name)
         if not found:
             return ""
-        new, is_sure = Table(self._cells, *found, self._field), headers.is_sure(found[1], fields)
-        is_apart = not table or table.is_paused or not source.previous.strip()
-        if not table or fields.is_header(found[1]):
+        layout, names = found
+        new = Table(self._cells, layout, names, self._field)
+        if not table or fields.is_header(names):
             self._table = new
-        elif table.is_personal and not (is_sure or (new.is_personal and (is_free or is_apart))):
+            return self._prose(line)
+        # Under another table, the line may be a row or a piece of one.
+        is_apart = table.is_paused or not source.previous.strip()
+        is_sure = headers.is_sure(names, fields) and (is_free or layout.delimiter == table.layout.delimiter)
+        if table.is_personal and not (is_sure or (new.is_personal and (is_free or is_apart))):
             return ""
-        elif not table.fits(source):
+        if not table.fits(source):
             self._table = new
-        elif new.is_personal and (is_sure or is_apart or not (table.has_rows or table.is_personal)):
-            table.also(new)
-        else:
+        elif not new.is_personal or not (is_sure or is_apart or not table.has_rows):
             return ""
+        elif not table.also(new):
+            return table.take(source)
         return self._prose(line)
 
     def _is_above_rule(self, line: str) -> bool:
@@ -152,13 +170,13 @@ class Stream:
 
     def _text_block(self) -> str:
         text = self._source.lines(self._size)
-        # The lines of a cell that an error quotes may look like anything.
-        end = len(text) if messages.starts(text[: next_break(text, "text")]) else next_break(text, "text")
+        end = next_break(text, "text")
         self._size = 2 * end if end < len(text) else min(self._size * 4, BLOCK)
         return text[:end]
 
     def _prose(self, text: str) -> str:
         source = self._source
+        # The lines of a cell that an error quotes may look like anything.
         while messages.is_unfinished(text) and len(text) < 16 * BLOCK and (more := source.line_after(text)):
             text = source.lines(2 * len(text) + len(more))
         prose = Prose(self._cells, self._field)

@@ -98,6 +98,16 @@ class Layout:
         return list(map(written.__getitem__, shapes))
 
 
+class Spaced(Layout):
+    """Columns with only spaces between them, as pandas and kubectl print them."""
+
+    def __init__(self) -> None:
+        super().__init__("")
+
+    def protect(self, text: str) -> str:
+        return re.sub(r"(?<=  )(?=\S)", _CUT, text)
+
+
 class Ruled(Layout):
     """A table with a line of dashes under its header, which shows where the columns are."""
 

@@ -34,6 +34,9 @@ EXPRESSION = "select id, upper(full_name) from users"
         (EXPRESSION, '{"columns": ["id", "_c1"], "rows": [[1, "§"]]}'),
         ("select name from customers", "name\n§\n"),
         ("select sku from t; select full_name as n from users", "sku\na\nn\n§\n"),
+        ('select sku from t; select full_name as "N" from users', "sku\na\nN\n§\n"),
+        ("select * from t; select * from users", "Id\tSku\n1\ta\nId\tSurname\n1\t§\n"),
+        ("select id, sku from t; " + EXPRESSION, "id\tsku\n1\ta\nid\tupper(full_name)\n1\t§\n"),
         ("select p.name, u.full_name as n from products p, users u", "name,n\nKettle,§\n"),
     ],
 )
