@@ -134,10 +134,7 @@ class Session:
                 return request
         return Request()
 
-    def _redact(
-        self,
-        message: dict[str, Any],
-    ) -> bytes | None:
+    def _redact(self, message: dict[str, Any]) -> bytes | None:
         request, start = self._request_of(message), time.perf_counter()
         redaction = Message(self._config.pii, request.plan, self._uris)
         try:
