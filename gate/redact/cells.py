@@ -38,7 +38,7 @@ class Cells:
         self.summary = Summary(plan.warnings)
         self.placeholders = Placeholders(pii)
         self.detector = Detector(pii.patterns, pii.column_name_boost)
-        self._pii, self._nested = pii, nested
+        self._pii, self.nested = pii, nested
 
     def column(self, field: Field, raw: list[str], spelling: Spelling) -> list[str]:
         texts = spelling.read(raw)
@@ -46,7 +46,7 @@ class Cells:
             return self._replace(field, field.type, raw, texts, spelling)
         self.summary.count(field.name, "kept, and scanned for values", None, len(raw))
         structured = _structured(texts)
-        inner = self._nested(field, [texts[at] for at in structured]) if structured else []
+        inner = self.nested(field, [texts[at] for at in structured]) if structured else []
         changes = {at: text for at, text in zip(structured, inner, strict=True) if text != texts[at]}
         for at in structured:
             texts[at] = ""

@@ -30,6 +30,7 @@ def header(line: str, source: Source, fields: Fields, *, is_first: bool) -> tupl
             if (
                 not others
                 and len(labels) > 1
+                and ", " not in line
                 and _is_column_list(names, layout.names(source.line_after(line)), fields)
             ):
                 return layout, names

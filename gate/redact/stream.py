@@ -80,7 +80,11 @@ class Stream:
             return self._table.take(source)
         if table and table.is_personal and table.has_rows:
             table.is_paused |= table.layout.quotes_newlines
-            return self._prose(line)
+            return (
+                self._prose(line)
+                if table.is_paused
+                else self._cells.nested(self._field, [source.take(line)])[0]
+            )
         self._table = None
         return self._prose(self._text_block())
 
@@ -100,7 +104,7 @@ class Stream:
         return self._source.take(line)
 
     def _holds(self, table: Table, line: str) -> bool:
-        is_sentence = not table.has_rows and not self._strict and ", " in self._source.previous
+        is_sentence = not table.has_rows and not self._strict and _is_sentence(self._source.previous)
         return not is_sentence and table.may_hold(line, is_mid_row=table.is_mid_row)
 
     def _follow_rule(self, rule: str) -> bool:
@@ -150,8 +154,13 @@ class Stream:
         if table.is_personal and not (is_sure or (new.is_personal and (is_free or is_apart))):
             return ""
         if not table.fits(source):
+            is_title = not table.has_rows and len(new.fields) > len(table.fields)
+            if table.is_personal and not (
+                is_title or is_apart or table.has_rows or _is_sentence(source.previous)
+            ):
+                return ""
             self._table = new
-        elif not new.is_personal or not (is_sure or is_apart or not table.has_rows):
+        elif not new.is_personal or not (is_sure or is_apart or not (table.has_rows or table.is_personal)):
             return ""
         elif not table.also(new):
             return table.take(source)
@@ -192,6 +201,8 @@ class Stream:
         if not start:
             return False
         is_banner = table and table.headless and table.layout.is_undivided and len(table.fields) != 1
+        if table and not is_banner and table.is_in_progress and not table.layout.quotes_newlines:
+            return False
         if table and not is_banner and (table.fits(source) or self._holds(table, source.lines())):
             return False
         if not self._strict:
@@ -219,6 +230,10 @@ class Stream:
         while not source.text[source.pos :].strip() and source.fill(wait=SUMMARY_WAIT):
             pass
         return source.ended and not source.text[source.pos :].strip()
+
+
+def _is_sentence(header: str) -> bool:
+    return ", " in header
 
 
 def _with_summary(end_of_object: str, summary: object) -> str:

@@ -76,6 +76,8 @@ TABLES = [
     "n|address\n1|«1 Elm|address»\n«Boise, ID|unknown»\n2|«2 Oak|address»\n",
     "surname,kind,via\n«Li|name»,a,b\n«Wu|name»,«Mobile|phone»,«Email|email»\n",
     "id,surname\n1,«Li|name»\nid,surname\n2,«Wu|name»\n",
+    "id|surname|note\n1|«Li|name»|a\n{\n2|«Wu|name»|b\n",
+    "sku|note|surname\n«a|unknown»|«email|unknown»\n«b|unknown»|«Li|unknown»\n",
     "1st,2nd,3rd,surname\n1,2,3,«Li|name»\n",
     "surname,Status\n«Li|name»,ok\n",
     "username,«Status|username»\n«ann,ok|username»\n",
