@@ -22,7 +22,7 @@ _QUERIES = ("tools/call", "tasks/result", "resources/read", "prompts/get")
 _SQL_KEY = re.compile(r"(?i).*sql(?!ite).*|statements?|stmt")
 _TABLE_KEY = re.compile(r"(?i)(table|collection)_?(name)?")
 _LOOKS_LIKE_SQL = re.compile(
-    r"(?is)(?:\s|\(|--[^\n]*\n|/\*.*?\*/)*+(?:table\s+\S+\s*$|copy\s.*\bto\s+stdout|values\s*\("
+    r"(?is)(?>(?:\s|\(|--[^\n]*\n|/\*.*?\*/)*)(?:table\s+\S+\s*$|copy\s.*\bto\s+stdout|values\s*\("
     r"|(?:select|with|insert|update|delete|merge|begin|set|use|create|declare|prepare|do)\b.*\b(?:from|returning)\b)"
 )
 

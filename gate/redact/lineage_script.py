@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 from gate.redact.sql_source import read_script
 
+# Atomic groups, because Debian 12's Python 3.11.2 matches possessive ones wrongly.
 _TOKEN = r"""(?xs)
     (?P<space> \s+ | --[^\n]* | /\*(?!!).*?\*/ | \#(?:[ ][^\n]*)?(?=\n|\Z) )
-  | (?P<string> [eE]'(?:[^'\\]|\\.|'')*+' | '(?:%s|'')*+' | (?P<tag>\$(?:[^\W\d]\w*)?\$).*?(?P=tag) )
-  | (?P<quoted> "(?:[^"]|"")*+" | `[^`]*` )
+  | (?P<string> [eE]'(?>(?:[^'\\]|\\.|'')*)' | '(?>(?:%s|'')*)' | (?P<tag>\$(?:[^\W\d]\w*)?\$).*?(?P=tag) )
+  | (?P<quoted> "(?>(?:[^"]|"")*)" | `[^`]*` )
   | (?P<word> [^\W\d][\w$]* )
   | (?P<variable> (?<![\w:\])]):(?:\w+|'\w+'|"\w+") )
   | (?P<command> \\[^\W\d][^\n\\]* | \\[!?][^\n]* )
