@@ -153,7 +153,7 @@ class Stream:
         is_sure = headers.is_sure(names, fields) and (is_free or layout.delimiter == table.layout.delimiter)
         if table.is_personal and not (is_sure or (new.is_personal and (is_free or is_apart))):
             return ""
-        if not table.fits(source):
+        if len(new.fields) != len(table.fields) or not table.fits(source):
             is_title = not table.has_rows and len(new.fields) > len(table.fields)
             if table.is_personal and not (
                 is_title or is_apart or table.has_rows or _is_sentence(source.previous)

@@ -78,6 +78,7 @@ TABLES = [
     "id,surname\n1,«Li|name»\nid,surname\n2,«Wu|name»\n",
     "id|surname|note\n1|«Li|name»|a\n{\n2|«Wu|name»|b\n",
     "sku|note|surname\n«a|unknown»|«email|unknown»\n«b|unknown»|«Li|unknown»\n",
+    "surname\n«Li|name»\n\nid|dob\n1|«1984|dob»\n",
     "1st,2nd,3rd,surname\n1,2,3,«Li|name»\n",
     "surname,Status\n«Li|name»,ok\n",
     "username,«Status|username»\n«ann,ok|username»\n",
