@@ -34,16 +34,18 @@ _REMEMBERED_GAPS = 2000
 def _string(quote: str) -> str:
     """A quote that no delimiter follows was left unescaped. A string never runs past its line."""
     body = rf"[^{quote}\\\n]*+"
-    return rf"{quote}{body}(?:(?:\\.?|{quote}(?![ \t\r]*+(?:[,:}}\])\n]|=>|\Z)|\s++{quote})){body})*+{quote}?"
+    return (
+        rf"{quote}{body}(?>(?:(?:\\.?|{quote}(?![ \t\r]*+(?:[,:}}\])\n]|=>|\Z)|\s++{quote})){body})*){quote}?"
+    )
 
 
 _STRING = _string('"') + "|" + _string("'")
 _KEY = rf"(?:{_STRING}|[\w$.-]++(?!:[/:]))\s*+(?:=>|[:=])"
 _NUMERIC_CALL = r"[\w.]++\((?:\d[\d, ]*+|'[\d.]++')\)"  # datetime.date(1984, 3, 9) is one value
 _PUNCTUATION = rf"""[\s,:{{}}\[\]()]++|(?=[A-Za-z])(?!{_NUMERIC_CALL})(?:[\w.]++\(|[bu](?=["']))"""
-_GAP = rf"(?:{_PUNCTUATION}|{_KEY}(?=\s*+[\w.]*+[{{\[(]))*+(?:{_KEY}(?:\s++|[bu](?=[\"']))*+)?"
+_GAP = rf"(?>(?:{_PUNCTUATION}|{_KEY}(?=\s*+[\w.]*+[{{\[(]))*)(?:{_KEY}(?>(?:\s++|[bu](?=[\"']))*))?"
 _WORD = r"[^\s,\"{}\[\]()]++"
-_VALUE = rf"{_STRING}|{_NUMERIC_CALL}|{_WORD}(?: ++(?!\w++[:=]){_WORD})*+|"
+_VALUE = rf"{_STRING}|{_NUMERIC_CALL}|{_WORD}(?>(?: ++(?!\w++[:=]){_WORD})*)|"
 _STEP = rf"({_STRING}|[\w$.-]++)\s*+(?:=>|[:=])|[,:{{}}\[\]()]"
 
 
@@ -246,7 +248,7 @@ class _Record:
         turn = self.places.index(place) + 1
         gaps, places = self.gaps[turn:] + self.gaps[:turn], self.places[turn:] + self.places[:turn]
         window = source.text[source.pos : source.pos + BLOCK]
-        string = r'"[^"\\]*+(?:\\.[^"\\]*+)*+"' if '\\"' in window else r'"[^"]*+"'
+        string = r'"[^"\\]*+(?>(?:\\.[^"\\]*+)*)"' if '\\"' in window else r'"[^"]*+"'
         value = rf"({string}|[-+.\w]++)"
         # The second branch takes all that is left, so the first record of another shape ends the run.
         parts = re.split(rf"{value.join(map(re.escape, gaps))}{value}(?=[,}}\]\r\n])|((?s:.+))", window)

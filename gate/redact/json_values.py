@@ -154,7 +154,7 @@ class Documents:
         hits = self._cells.detector.find_column(list(map(self._cells.placeholders.blank_out, gaps)))
         if hits:
             changed = {gaps[at] for at in hits}
-            key = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|[\w.-]++""")
+            key = re.compile(r""""(?>(?:[^"\\]|\\.)*)"|'(?>(?:[^'\\]|\\.)*)'|[\w.-]++""")
             tokens.gaps = [key.sub(self._new_key, gap) if gap in changed else gap for gap in tokens.gaps]
 
     def _new_key(self, found: re.Match[str]) -> str:

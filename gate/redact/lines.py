@@ -51,7 +51,7 @@ def is_rule(line: str) -> bool:
 
 def wordy_lines(text: str, end: int) -> Iterator[re.Match[str]]:
     """The lines, after the first, that hold no number and so may be a header."""
-    return re.compile(r"\n((?:[^\d\n]++|(?<=[A-Za-z_])\d++)++)(?=\n)").finditer(text, 0, end)
+    return re.compile(r"\n((?>(?:[^\d\n]++|(?<=[A-Za-z_])\d++)+))(?=\n)").finditer(text, 0, end)
 
 
 def next_break(text: str, within: str) -> int:

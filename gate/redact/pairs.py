@@ -10,8 +10,8 @@ from gate.redact.fields import TEXT, Field
 _SEPARATOR = re.compile(r"[:=](?<![:=<>!][:=])(?<!\d\d:)(?![:=]|//)>?[ \t]*")
 # Matched against the reversed text before a separator, so that it costs nothing where there is none.
 _KEY_REVERSED = re.compile(r"""[ \t]*(?:\*\*|["']\\*|\])?([\w.'-]*[^\W\d](?: [\w.'-]+){0,4})""")
-_QUOTED = r"""(\\*["'])((?:(?!\1)[^\\\n]|(?!\1)\\.|\1(?=\w)|''|"")*+)"""
-_TO_NEXT_PAIR = r"(?:(?![,;|] *[\"']?[A-Za-z_][\w -]{0,30}[\"']?(?:: |=)| [\w.-]+=)[^\r\n])*+"
+_QUOTED = r"""(\\*["'])((?>(?:(?!\1)[^\\\n]|(?!\1)\\.|\1(?=\w)|''|"")*))"""
+_TO_NEXT_PAIR = r"(?>(?:(?![,;|] *[\"']?[A-Za-z_][\w -]{0,30}[\"']?(?:: |=)| [\w.-]+=)[^\r\n])*)"
 _IN_URL = r"[^\s&#\"']*+"
 _TAG = r"""<([\w:.-]++)(?:[^<>]*? name="([^"<>]*+)")?[^<>]*+>"""
 _UNRULY = ("address", "auth_token", "password")  # these may hold what looks like another pair

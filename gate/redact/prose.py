@@ -12,7 +12,7 @@ from gate.redact.lines import OPENER
 from gate.redact.pairs import Pairs, Span
 from gate.redact.source import Source
 
-_ENCODED = r'"(?<!\\")(?=[{\[ ]*+\\")(?:[^"\\\n]|\\.)*+"'  # JSON inside a JSON string
+_ENCODED = r'"(?<!\\")(?=[{\[ ]*+\\")(?>(?:[^"\\\n]|\\.)*)"'  # JSON inside a JSON string
 _OPENER = re.compile(f"{OPENER}|{_ENCODED}")
 
 

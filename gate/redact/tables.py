@@ -28,7 +28,7 @@ class Layout:
         # psql -A and mysql never quote, so there a stray quote must not swallow the rows below it.
         inside = '[^"]*+' if self.quotes_newlines else r'[^"\n]*+'
         edge = rf"[^{self.delimiter}\r\n\ufeff ]"
-        parts = re.split(rf'("(?<!{edge}"){inside}(?:""{inside})*+"(?!{edge}))', text)
+        parts = re.split(rf'("(?<!{edge}"){inside}(?>(?:""{inside})*)"(?!{edge}))', text)
         quoted = _CUT.join(parts[1::2]).replace(self.delimiter, _DELIMITER).replace("\n", _NEWLINE)
         parts[1::2] = quoted.split(_CUT) if quoted else []
         return "".join(parts)
@@ -43,7 +43,7 @@ class Layout:
         if not self.quotes_newlines or protected.count('"') % 2 == 0:
             return False
         opening = rf'"(?<![^{self.delimiter}\n\ufeff]")'
-        return re.search(rf'{opening}[^"]*+(?:""[^"]*+)*+\Z', protected) is not None
+        return re.search(rf'{opening}[^"]*+(?>(?:""[^"]*+)*)\Z', protected) is not None
 
     def names(self, line: str) -> list[str]:
         if self.delimiter == "|":  # sqlite heads a column with its expression

@@ -4,11 +4,14 @@ import csv
 import io
 import json
 import random
+import re
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import gate.redact
 from gate.config.model import Pii
 from gate.redact import redact
 from gate.redact.redactor import Redactor
@@ -112,3 +115,10 @@ def test_column_names_reach_rows_that_are_far_away(order):
         return json.dumps(dict([("columns", ["id", "surname"]), ("rows", [[7, name]] * 20_000)][::order]))
 
     assert redact(text(NAME), pii=QUIET).text == text("[PII:name]")
+
+
+def test_no_regex_has_a_possessive_group():
+    """Python 3.11.2, as on Debian 12, matches (?:...)*+ wrongly. (?>(?:...)*) means the same."""
+    sources = list(Path(gate.redact.__file__).parent.glob("*.py"))
+    assert sources
+    assert [path.name for path in sources if re.search(r"(?<!\\)\)[*+?]\+", path.read_text())] == []
