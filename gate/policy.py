@@ -1,5 +1,6 @@
 """The policy file: which column gets which mask."""
 
+import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -50,6 +51,13 @@ class Rule(BaseModel):
     def hides(self) -> bool:
         """Whether the whole value is meant to stay in the source."""
         return self.mask not in ("keep", "scrub", "json")
+
+
+def path_steps(path: str) -> tuple[str, ...]:
+    """The keys of a JSON path. `contacts[*].email` and `$.contacts.email` are the same path."""
+    return tuple(
+        re.sub(r"^\$(?:\.|(?=\[))|\[\*?\]", "", path).removeprefix("." * (path[:2] != "$.")).split(".")
+    )
 
 
 def _skip_as_none(data: Any) -> Any:

@@ -30,6 +30,7 @@ class Column:
     generated: bool = False
     unique: bool = False  # part of a unique index or an exclusion constraint
     caseless: bool = False  # that index may ignore letter case
+    nulls_collide: bool = False  # that index is NULLS NOT DISTINCT
     linked: bool = False  # at either end of a foreign key
     labels: tuple[str, ...] = ()  # an enum's
     position: int = 0

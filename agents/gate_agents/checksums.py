@@ -24,7 +24,8 @@ def row_hash(columns: Sequence[Column]) -> sql.Composable:
         return sql.SQL("1::bigint")
     only = columns[0]
     if len(columns) == 1 and only.family == "integer" and not only.array:
-        template = "coalesce(hashint8extended({}, 0), 1)"  # the usual key, and three times as fast
+        # The usual key, and three times as fast. The function folds the halves together, so one is the seed.
+        template = "coalesce(hashint8extended({0}, {0}::bigint >> 32), 1)"
     else:
         template = 'hashtextextended(ROW({})::text COLLATE "C", 0)'
     return sql.SQL(f"({template} & ~(1::bigint << 63))").format(column_list(c.name for c in columns))

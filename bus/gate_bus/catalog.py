@@ -89,8 +89,9 @@ def typed_rows(columns: Iterable[Column]) -> sql.Composed:
 
 
 def _with_columns(table: Table, rows: list[Any], indexes: list[Any]) -> Table:
-    computed = {name for *_, in_expressions in indexes for name in in_expressions}
-    unique = computed | {name for _, _, plain, _ in indexes for name in plain}
+    computed = {name for *_, in_expressions, _ in indexes for name in in_expressions}
+    unique = computed | {name for _, _, plain, *_ in indexes for name in plain}
+    one_null = {name for _, _, plain, _, nulls_collide in indexes if nulls_collide for name in plain}
     columns = tuple(
         Column(
             name,
@@ -102,6 +103,7 @@ def _with_columns(table: Table, rows: list[Any], indexes: list[Any]) -> Table:
             generated,
             unique=name in unique,
             caseless=name in computed or base == "citext",
+            nulls_collide=name in one_null,
             labels=tuple(labels),
             position=position,
         )
@@ -109,7 +111,7 @@ def _with_columns(table: Table, rows: list[Any], indexes: list[Any]) -> Table:
     )
     sound = {column.name for column in columns if column.not_null and not column.generated}
     keys = (
-        plain for oid, total, plain, _ in indexes if oid == table.oid and total and sound.issuperset(plain)
+        plain for oid, total, plain, *_ in indexes if oid == table.oid and total and sound.issuperset(plain)
     )
     return replace(table, columns=columns, key=tuple(next(keys, ())))
 
@@ -121,7 +123,7 @@ def _with_constraints(table: Table, rows: list[Any], roots: dict[int, Table]) ->
         if parent in roots
     )
     checks = (
-        Check(name, tuple(columns), expression)
+        Check(f"CHECK {name}", tuple(columns), expression)
         for oid, name, _, expression, columns, _ in rows
         if expression and oid == table.oid
     )

@@ -86,6 +86,10 @@ def audit_lines(report: "Report") -> list[str]:
         f"  detectors      {found('detector')}",
         f"  source values  {searched}",
         *(f"    {place}: {method}" for place, method in report.methods.items()),
+        *(
+            f"warning: the policy keeps {place}, whose name says {kind}"
+            for place, kind in report.kept.items()
+        ),
     ]
     if report.pruned:
         lines.append(f"{report.pruned:,} audited messages were pruned, last at {report.last_pruned}.")

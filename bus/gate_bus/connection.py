@@ -15,6 +15,11 @@ Connection = psycopg.Connection[tuple[Any, ...]]
 
 # Keepalives turn a peer that vanished into an error instead of an endless wait.
 DEFAULTS = {"application_name": "gate", "connect_timeout": 10, "keepalives_idle": 30}
+REMEDIES = {
+    "22021": ". Some text is not valid in the database's encoding. Convert it to UTF-8, or skip the table.",
+    "22P05": ". Some text does not fit the database's encoding. Create the database with ENCODING UTF8.",
+    "23514": ". If a mask is the cause, 'gate policy check' may name it.",
+}
 
 
 class Unreachable(GateError):
@@ -63,7 +68,7 @@ def describe(error: psycopg.Error) -> str:
     }
     cause = re.sub(r"(?<=.)(?=[A-Z])", " ", type(error).__name__).lower()
     details = [f"SQLSTATE {error.sqlstate}", *(f"{kind} {name}" for kind, name in objects.items() if name)]
-    return f"{cause} ({', '.join(details)})"
+    return f"{cause} ({', '.join(details)}){REMEDIES.get(error.sqlstate or '', '')}"
 
 
 def one(connection: Connection, query: Any, params: Any = None) -> Any:

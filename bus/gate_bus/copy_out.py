@@ -8,7 +8,7 @@ from psycopg import errors, pq, sql
 from gate.errors import JobError
 from gate.schema import Table
 from gate_bus.catalog import column_list, rows_of
-from gate_bus.connection import Connection
+from gate_bus.connection import Connection, database_errors
 
 PAGE_BYTES = 2 * 2**20  # a page ends with the row that passes this
 ROW_BYTES = 32 * 2**20
@@ -27,7 +27,11 @@ def copy_out(
     )
     # Straight from libpq: psycopg's own loop costs more for each row than masking it does.
     link = connection.pgconn
-    with connection.cursor().copy(query), selectors.DefaultSelector() as selector:
+    with (
+        database_errors(f"source: {table.label}"),
+        connection.cursor().copy(query),
+        selectors.DefaultSelector() as selector,
+    ):
         selector.register(link.socket, selectors.EVENT_READ)
         page, rows, first = bytearray(), 0, True
         while True:

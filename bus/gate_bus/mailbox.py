@@ -13,6 +13,8 @@ from gate_bus import messages, migrate
 from gate_bus.connection import Connection, connect, database_errors, one
 from gate_sql import queries
 
+__all__ = ["Delivery", "Mailbox"]
+
 LEASE = 10.0  # seconds
 POLL = 0.5  # NOTIFY only wakes a waiter, and a pooler may drop it
 

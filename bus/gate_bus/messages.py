@@ -7,6 +7,8 @@ from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag, TypeAdapt
 from gate.errors import GateError
 from gate.policy import ROW_CAP
 
+__all__ = ["Failure", "MaskedPage", "Note", "Query"]
+
 Scalar = str | int | float | bool
 Comparison = Literal["eq", "ne", "lt", "le", "gt", "ge"]
 

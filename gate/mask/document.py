@@ -5,14 +5,15 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from gate.detect.names import classify
+from gate.detect.names import about_people, classify
 from gate.mask.scrub import Secret, scrub
 
 Path = tuple[str, ...]
 LeafMask = Callable[[str], str | None]
 
 # Tokens are edited where they stand, so numbers, duplicate keys and spacing survive exactly.
-_TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"(\s*:)?|[{}\[\]]|-?\d[\d.eE+-]*')
+_TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"(\s*:)?|[{}\[\]]|-?\d[\d.eE+-]*|true|false')
+_FORMS = {'"': "string", "t": "boolean", "f": "boolean"}
 _LABELS = ("name", "key", "field", "column", "attribute", "type", "label")
 _CONTENTS = re.compile(r"(?i)(old|new)?_?(val|value|values)|old|new|from|to|before|after")
 
@@ -21,9 +22,10 @@ class Leaf(NamedTuple):
     start: int
     end: int
     text: str
-    form: str  # key, string or number
+    form: str  # key, string, number or boolean
     path: Path  # the keys that lead to it; arrays add nothing
     label: str = ""  # in {"field": "surname", "value": ...}, what the value is
+    of_person: bool = False  # its object has keys such as email, so its `name` is a person's
 
 
 def is_document(text: str) -> bool:
@@ -37,7 +39,7 @@ def is_document(text: str) -> bool:
 
 
 def leaves(document: str) -> Iterator[Leaf]:
-    """The keys, strings and numbers of valid JSON. An object's own come when it closes."""
+    """The keys and scalars of valid JSON. An object's own come when it closes."""
     keys: list[str | None] = []
     held: list[list[Leaf]] = [[]]
     for token in _TOKEN.finditer(document):
@@ -50,11 +52,13 @@ def leaves(document: str) -> Iterator[Leaf]:
             own = held.pop()
             names = (leaf.text for leaf in own if leaf.form == "string" and _is_label(leaf.path))
             label = next(filter(classify, names), "") if text == "}" else ""
-            yield from (leaf._replace(label=label) if label and _is_content(leaf) else leaf for leaf in own)
+            of_person = about_people(leaf.text for leaf in own if leaf.form == "key")
+            for leaf in own:
+                yield leaf._replace(label=label if label and _is_content(leaf) else "", of_person=of_person)
         else:
-            form = "key" if token[1] else "string" if text[0] == '"' else "number"
+            form = "key" if token[1] else _FORMS.get(text[0], "number")
             end = token.start(1) if token[1] else end
-            if form != "number":
+            if text[0] == '"':
                 text = json.loads(document[start:end]) if "\\" in text else document[start + 1 : end - 1]
             if form == "key":
                 keys[-1] = None
@@ -64,9 +68,9 @@ def leaves(document: str) -> Iterator[Leaf]:
     yield from held[0]
 
 
-def parse_path(path: str) -> Path:
-    """`contacts[*].email` and `$.contacts.email` are the same path. `*` stands for any key."""
-    return tuple(re.sub(r"^\$\.?|\[\*?\]", "", path).lstrip(".").split("."))
+def covers(pattern: Path, path: Path) -> bool:
+    steps = zip(pattern, path, strict=False)
+    return len(pattern) <= len(path) and all(step in ("*", key) for step, key in steps)
 
 
 class DocumentMask:
@@ -107,15 +111,17 @@ class DocumentMask:
 
     def _mask_for(self, leaf: Leaf) -> tuple[bool, LeafMask | None]:
         for pattern, mask in self._paths:
-            steps = zip(pattern, leaf.path, strict=False)
-            if len(pattern) <= len(leaf.path) and all(step in ("*", key) for step, key in steps):
+            if covers(pattern, leaf.path):
                 return True, mask
+        if leaf.form == "boolean":
+            return True, None
         # A personal key covers all that is under it, and the innermost one says best what that is.
         names = (*self._outer, *leaf.path, *([leaf.label] if leaf.label else []))
         for index in range(len(names) - 1, 0, -1):
             if mask := self._by_name(names[index], names[index - 1]):
                 return True, mask
-        return False, None
+        mask = self._by_name(leaf.path[-1], "person") if leaf.of_person else None
+        return bool(mask), mask
 
 
 def _is_label(path: Path) -> bool:
@@ -131,6 +137,8 @@ def _edit(document: str, edits: list[tuple[Leaf, str | None]]) -> str:
     for leaf, text in sorted(edits, key=lambda edit: edit[0].start):
         if leaf.form == "number" and text is not None:
             literal = text if re.fullmatch(r"-?(0|[1-9]\d*)(\.\d+)?", text) else "0"  # a number stays one
+        elif leaf.form == "boolean" and text is not None:
+            literal = "true" if text == "true" else "false"
         else:
             literal = json.dumps(text, ensure_ascii=False)
         pieces += [document[done : leaf.start], literal]

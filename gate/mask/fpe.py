@@ -2,6 +2,8 @@
 
 import re
 from bisect import bisect_right
+from calendar import isleap
+from datetime import date, timedelta
 from math import prod
 from string import ascii_lowercase, ascii_uppercase, digits
 
@@ -18,7 +20,12 @@ _TYPE_LIMITS = (2**15, 2**31, 2**63)
 _BANDS = sorted([0, 1, *_TYPE_LIMITS, *(10**power for power in range(1, LONGEST + 1))])
 _ALPHABETS = {sign: alphabet for alphabet in (digits, ascii_lowercase, ascii_uppercase) for sign in alphabet}
 _NUMBER = re.compile(r"(-?)(\d+)(?:\.(\d+))?")
+_DATE = re.compile(r"(\d{4}-\d\d-\d\d)([-+:. \d]*)")
 _UNENCRYPTABLE = re.compile(r"[^\x00-\x7f]")
+
+
+class Unmaskable(JobError):
+    """A value that its column's mask cannot take."""
 
 
 class Cipher:
@@ -30,7 +37,7 @@ class Cipher:
     def text(self, value: str) -> str:
         """Digits become digits and letters become letters of the same case. Punctuation stays."""
         if len(value) > LONGEST or _UNENCRYPTABLE.search(value):
-            raise JobError(f"mask 'fpe' takes ASCII of up to {LONGEST} characters. Use 'token'.")
+            raise Unmaskable(f"mask 'fpe' takes ASCII of up to {LONGEST} characters. Use 'token'.")
         alphabets = [_ALPHABETS.get(sign, sign) for sign in value]
         number = 0
         for sign, alphabet in zip(value, alphabets, strict=True):
@@ -48,7 +55,7 @@ class Cipher:
         if not match:
             return value  # NaN or infinity
         if len(value) > LONGEST:
-            raise JobError(f"mask 'fpe' takes numbers of up to {LONGEST} digits. Use 'constant'.")
+            raise Unmaskable(f"mask 'fpe' takes numbers of up to {LONGEST} digits. Use 'constant'.")
         sign, whole, fraction = match.groups("")
         if int(whole + fraction) == 0 or (sign and int(whole) in _TYPE_LIMITS):
             return value  # zero has no negative twin, and a type's lowest value has no positive one
@@ -56,6 +63,16 @@ class Cipher:
         low = max(_BANDS[band - 1] * scale, 1) + (_BANDS[band - 1] in _TYPE_LIMITS and bool(sign)) * scale
         result = low + self._permute(int(whole + fraction) - low, _BANDS[band] * scale - low)
         return f"{sign}{result // scale}" + (f".{result % scale:0{len(fraction)}}" if fraction else "")
+
+    def date(self, value: str) -> str:
+        """Another day of the same year. A timestamp keeps its time."""
+        match = _DATE.fullmatch(value)
+        if not match:
+            return value  # infinity, or a year in which nobody now living was born
+        day = date.fromisoformat(match[1])
+        new_year = day.replace(month=1, day=1)
+        offset = self._permute((day - new_year).days, 365 + isleap(day.year))
+        return f"{new_year + timedelta(offset)}{match[2]}"
 
     def _permute(self, number: int, size: int) -> int:
         if size < SMALLEST_DOMAIN:

@@ -7,7 +7,7 @@ from gate.copytext import Values
 from gate.mask import fake, partial, token
 from gate.mask.fpe import Cipher
 from gate.mask.key import Key
-from gate.policy import Rule
+from gate.policy import Rule, path_steps
 from gate.schema import Column
 from gate.yaml_file import suggestion
 
@@ -32,7 +32,7 @@ MASKS = {
     "json": Mask(("text", "json"), ("paths",)),
     "token": Mask(("text", *token.OTHER_TYPES), ("length",), length=2, keyed=True, distinct=True),
     "fake": Mask(("text", "date", "integer", "decimal", "float"), ("kind",), keyed=True),
-    "fpe": Mask(("text", "integer", "decimal"), keyed=True, distinct=True),
+    "fpe": Mask(("text", "integer", "decimal", "date"), keyed=True, distinct=True),
     "partial_name": Mask(TEXT, length=4),
     "partial_ssn": Mask(TEXT, length=11),
     "partial_card": Mask(TEXT, length=19),
@@ -63,7 +63,8 @@ def transform(rule: Rule, column: Column, key: Key | None) -> Transform:
         return lambda values: fake.fakes(key, values, rule.kind or "", column.length)
     if rule.mask == "fpe":
         cipher = Cipher(key)
-        return lambda values: list(map(cipher.text if column.family == "text" else cipher.number, values))
+        encrypt = {"text": cipher.text, "date": cipher.date}.get(column.family, cipher.number)
+        return lambda values: list(map(encrypt, values))
     if column.family == "text":
         return lambda values: token.text_tokens(key, values, _room(rule, column))
     return lambda values: token.other_tokens(key, values, column.family)
@@ -108,16 +109,22 @@ def _bad_options(rule: Rule, mask: Mask) -> Iterator[str]:
     if rule.mask == "fake" and rule.kind not in fake.KINDS:
         yield f"needs {{mask: fake, kind: KIND}}. {suggestion(rule.kind or '', fake.KINDS)}"
     for path, inner in (rule.paths or {}).items():
-        if inner.mask in ("fpe", "json"):
+        if any(not step or "[" in step for step in path_steps(path)):
+            yield f"has the path '{path}', which is not keys joined by dots. Write it like contacts[*].email."
+        elif inner.mask in ("fpe", "json"):
             yield f"has mask '{inner.mask}' at path '{path}', which works on whole columns only. Use 'token'."
         else:
             yield from (f"at path '{path}' {reason}" for reason in misfits(inner, Column(path)))
 
 
 def _collisions(rule: Rule, mask: Mask, column: Column) -> Iterator[str]:
-    if not mask.distinct:
+    if not mask.distinct or (rule.mask == "null" and column.nulls_collide):
         better = "token" if column.family in MASKS["token"].families else "fpe"
-        way_out = f"Use '{better}'." if column.family in MASKS[better].families else "Use 'null' or 'keep'."
+        way_out = (
+            f"Use '{better}'."
+            if column.family in MASKS[better].families
+            else "Use 'null', or skip the table."
+        )
         yield f"is UNIQUE, but mask '{rule.mask}' gives equal results for different rows. {way_out}"
     needed = token.UNIQUE_CASELESS_LENGTH if column.caseless else token.UNIQUE_LENGTH
     if rule.mask == "token" and (_room(rule, column) or needed) < needed:

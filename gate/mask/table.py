@@ -5,13 +5,13 @@ from functools import lru_cache
 
 from gate.copytext import Values, array_elements, with_array_elements
 from gate.detect.names import classify
-from gate.errors import JobError
 from gate.mask import rules
 from gate.mask.column import ColumnMask
-from gate.mask.document import DocumentMask, LeafMask, is_document, parse_path
+from gate.mask.document import DocumentMask, LeafMask, is_document
+from gate.mask.fpe import Unmaskable
 from gate.mask.key import Key
 from gate.mask.scrub import Secret, scrub
-from gate.policy import Rule
+from gate.policy import Rule, path_steps
 from gate.schema import Column, Table
 
 Secrets = Sequence[Sequence[Secret]]
@@ -56,8 +56,8 @@ class TableMask:
         for name, values in raw.items():
             try:
                 masked[name] = self._column(self._columns[name], values, secrets)
-            except JobError as error:
-                raise JobError(f"{self._table.label}.{name}: {error}") from None
+            except Unmaskable as error:
+                raise Unmaskable(f"{self._table.label}.{name}: {error}") from None
         return masked
 
     def _column(self, column: Column, values: Values, secrets: Secrets) -> Values:
@@ -119,7 +119,7 @@ class TableMask:
 
     def _document_mask(self, column: Column) -> DocumentMask:
         explicit = self._rules[column.name].paths or {}
-        paths = {parse_path(path): self._leaf_mask(rule) for path, rule in explicit.items()}
+        paths = {path_steps(path): self._leaf_mask(rule) for path, rule in explicit.items()}
         return DocumentMask(column.name, self._table.name, paths, self._by_name, self._rename)
 
     def _mask_by_name(self, name: str, parent: str) -> LeafMask | None:
@@ -141,5 +141,5 @@ class TableMask:
 
     def _rename(self, key: str) -> str:
         if not self._key:
-            raise JobError("a JSON key holds personal data, which needs a token. Set GATE_MASK_KEY.")
+            raise Unmaskable("a JSON key holds personal data, which needs a token. Set GATE_MASK_KEY.")
         return rules.transform(Rule(mask="token"), Column(""), self._key)([key])[0] or ""

@@ -42,7 +42,7 @@ def demo(argv: list[str]) -> int:
         "--postgres", metavar="URL", help=f"a superuser on a server to use (default: ${URL_VARIABLE})"
     )
     args = parser.parse_args(argv)
-    for ending in (signal.SIGTERM, signal.SIGHUP):  # so that the cluster is removed then too
+    for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):  # each of them removes the cluster
         signal.signal(ending, signal.default_int_handler)
     with throwaway(args.postgres) as server, demo_databases(server) as url:
         run_demo(url, args.customers)

@@ -165,3 +165,75 @@ def test_the_key_file_may_be_saved_on_windows(rig, gate, tmp_path):
     from_file = {"GATE_MASK_KEY": "", "GATE_MASK_KEY_FILE": str(tmp_path / "key")}
     rig.start("producer", environment=rig.producer_environment | from_file)
     assert rig.consume()["users"] == (0, 0, False)
+
+
+@pytest.mark.parametrize(
+    ("columns", "values"),
+    [
+        ("gender char(1) NOT NULL CHECK (upper(gender) IN ('M', 'F'))", "'F'"),
+        ("gender letter NOT NULL", "'F'"),
+        ("birth_date date NOT NULL CHECK (birth_date > '2005-01-01')", "date '2008-02-01' + n"),
+        ("birth_date date NOT NULL, hired date CHECK (hired > birth_date + 5000)", "date '1950-02-01' + n, date '1970-01-01'"),
+        ("first_name text, dob date NOT NULL, UNIQUE (first_name, dob)", "'Ann', date '1980-01-01' + n"),
+        ("dob date, UNIQUE NULLS NOT DISTINCT (dob)", "date '1980-01-01' + n"),
+        ("payload jsonb NOT NULL UNIQUE", "jsonb_build_object('email', n || '@corp.example')"),
+        ("phone text CHECK (phone ~ '^[+][0-9]{8,15}$')", "CASE WHEN n > 1050 THEN '+1415555' || n END"),
+        ("ssn text, last4 int GENERATED ALWAYS AS (right(ssn, 4)::int) STORED", "'224-30-' || (1000 + n)"),
+        ("device macaddr8 NOT NULL, area box NOT NULL", "macaddr8 '08:00:2b:01:02:03:04:05', box '(1,2),(3,4)'"),
+        ("birth_date date) PARTITION BY RANGE (birth_date); CREATE TABLE young PARTITION OF people FOR VALUES FROM ('2000-01-01') TO (MAXVALUE", "date '2001-01-01' + n"),
+    ],
+)  # fmt: skip
+def test_the_draft_loads_whatever_the_constraints(rig, columns, values):
+    rig.set_up(
+        f"CREATE DOMAIN letter AS text CHECK (VALUE IN ('M', 'F')); CREATE TABLE people ({columns})",
+        f"INSERT INTO people SELECT {values} FROM generate_series(1, 1100) n",
+    )
+    assert rig.moved() == {"people": 1100}
+    assert next(iter(rules(rig).values())).mask != "keep" and rig.audit().findings == []
+
+
+def test_the_draft_sees_copies_that_have_no_telling_name(rig):
+    rig.set_up(
+        """CREATE TABLE users (username text, last_name text, dob date);
+        CREATE TABLE user_meta (meta_key text, meta_value text); CREATE TABLE settings (key text, value text);
+        CREATE TABLE routes (path text); CREATE TABLE authtoken_token (key text); CREATE TABLE salary (amount int);
+        CREATE TABLE policies (insured date, dest text, ref text); CREATE TABLE colors (color text)""",
+        """INSERT INTO users SELECT 'wilhelmina' || chr(96 + n), (ARRAY['Black', 'White', 'Green'])[1 + n % 3], date '1970-03-04' + n FROM generate_series(1, 20) n;
+        INSERT INTO user_meta VALUES ('billing_last_name', 'Kowalczyk'); INSERT INTO settings VALUES ('theme', 'dark');
+        INSERT INTO routes SELECT username || '/notes' FROM users; INSERT INTO authtoken_token VALUES (md5('a'));
+        INSERT INTO policies SELECT dob, '9 Elm Road', '7000000000000001' FROM users;
+        INSERT INTO colors VALUES ('Black'), ('White'), ('Green'), ('Red')""",
+    )
+    assert {
+        name: rule.kind or rule.mask for name, rule in rules(rig).items() if not name.startswith("users.")
+    } == {
+        "user_meta.meta_key": "scrub",
+        "user_meta.meta_value": "redact",
+        "settings.key": "scrub",
+        "settings.value": "scrub",
+        "routes.path": "redact",
+        "authtoken_token.key": "token",
+        "salary.amount": "fpe",
+        "policies.insured": "date",
+        "policies.dest": "street",
+        "policies.ref": "token",
+        "colors.color": "scrub",
+    }
+
+
+def test_a_json_path_that_masks_nothing_is_refused(rig, gate):
+    data = """INSERT INTO t SELECT '{"kin": [{"who": "Ann"}]}' FROM generate_series(1, 600); INSERT INTO t VALUES ('{"rare": {"zz": null}}')"""
+    rig.set_up("CREATE TABLE t (j jsonb)", data)
+    for path, cause in {
+        "kin[*].who": "",
+        "$.*.zz": "",
+        "kin[0].who": "is not keys joined by dots",
+        "$..who": "is not keys joined by dots",
+        "who": "has no document with the path 'who'",
+        "kin.whom": "has no document with the path",
+    }.items():
+        rig.policy.write_text(
+            json.dumps({"tables": {"t": {"j": {"mask": "json", "paths": {path: "redact"}}}}})
+        )
+        done = gate("policy", "check", env=rig.producer_environment)
+        assert done.returncode == (2 if cause else 0) and cause in done.stderr

@@ -252,3 +252,10 @@ def test_four_writers_leave_nothing_missing_stale_or_undeleted(rig):
     # A reload would converge too, and hide a change that was missed.
     assert not any(moved.reloaded for round_ in rounds for moved in round_.values())
     assert sum(round_["parent"].deleted for round_ in rounds) > 0
+
+
+def test_a_table_that_is_now_skipped_is_not_left_behind_in_silence(synced):
+    warnings = []
+    synced.policy.write_text("tables: {t: skip, other: {id: keep}}")
+    synced.sync(warn=warnings.append)
+    assert warnings == ["t is no longer synced, but still has rows in the target. Delete them there."]

@@ -239,3 +239,13 @@ def test_a_conflict_is_an_error_that_quotes_no_cell(rig):
     )
     with pytest.raises(JobError, match=r"unique violation \(SQLSTATE 23505, table t, constraint t_x_key\)$"):
         rig.sync()
+
+
+def test_old_rows_pass_a_not_valid_check_and_wide_ids_are_told_apart(either):
+    check = "ALTER TABLE t ADD CONSTRAINT positive CHECK (n > 0) NOT VALID"
+    table = "CREATE TABLE t (id bigint PRIMARY KEY, n int)"
+    data = f"INSERT INTO t SELECT (a::bigint << 32) + b, -1 FROM generate_series(0, 7) a, generate_series(0, 7) b; {check}"
+    rig = either.set_up(table, data, target_schema=f"{table}; {check}")
+    assert rig.moved() == {"t": 64} and same(rig, DEFINITIONS)
+    rows(rig.source, "DELETE FROM t WHERE id = 1")
+    assert rig.sync() == {"t": (0, 1, False)}

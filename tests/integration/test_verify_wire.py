@@ -6,6 +6,7 @@ import pytest
 
 from gate.errors import GateError
 from gate_bus.verify import verify_wire
+from gate_sql import script
 from tests.rig import rows
 
 SCHEMA = """CREATE TABLE people (
@@ -163,5 +164,19 @@ def test_what_cannot_be_checked_exits_2(bank, gate, database):
     partial_view = gate("verify-wire", "--bus", bank.url(bank.consumer, bank.bus))
     assert partial_view.returncode == 2 and "is no auditor" in partial_view.stderr
     assert gate("verify-wire", "--bus", bank.bus, "--source", bank.source).returncode == 2
+    with pytest.raises(GateError, match="empty in the source"):
+        verify_wire(bank.bus, source=database(script("demo/bank.sql")), policy=str(bank.policy))
     with pytest.raises(GateError, match="the source has no customers"):
         verify_wire(bank.bus, source=database(), policy=str(bank.policy))
+
+
+def test_joined_names_are_found_and_kept_ones_named_but_a_stock_phrase_is_nobody(rig):
+    rig.set_up(
+        "CREATE TABLE people (first_name text, last_name text, street text, dob date); CREATE TABLE log (what text, why text)",
+        """INSERT INTO people SELECT 'Ann', 'Oak' || chr(97 + n), 'Not provided' FROM generate_series(0, 9) n;
+        INSERT INTO log SELECT 'seen by ' || first_name || ' ' || last_name, 'not provided' FROM people""",
+        "tables: {people: {first_name: token, last_name: token, street: token, dob: keep}, log: {what: keep, why: keep}}",
+    ).sync()
+    report = rig.audit()
+    assert {(f.place, f.type) for f in report.findings} == {("log.what", "full name")}
+    assert report.kept == {"people.dob": "dob"}

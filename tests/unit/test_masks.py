@@ -1,6 +1,7 @@
 import ast
 import json
 import re
+from datetime import date, timedelta
 from pathlib import Path
 
 import pytest
@@ -61,6 +62,12 @@ def masked_json(document, rule="json", key=KEY):
         ("null", "Austin", None),
         ("scrub", "Write to dana@corp.example today", "Write to [PII:email] today"),
         ("scrub", "ref 4111000000000002 and 000-00-0000", "ref [PII:credit_card] and [PII:ssn]"),
+        ("scrub", "first_name: Ann Marie\nplan: pro", "first_name: [PII:name]\nplan: pro"),
+        ("scrub", "{'last_name': 'O'Neil', 'n': 1}", "{'last_name': '[PII:name]', 'n': 1}"),
+        ("scrub", '{\\"surname\\":\\"Lee\\", "x', '{\\"surname\\":\\"[PII:name]\\", "x'),
+        ("scrub", "<LastName>Lee</LastName> ok", "<LastName>[PII:name]</LastName> ok"),
+        ("scrub", "a=1&last_name=Lee&b=2", "a=1&last_name=[PII:name]&b=2"),
+        ("scrub", 's:9:"last_name";s:3:"Lee";', 's:9:"last_name";s:3:"[PII:name]";'),
         ("scrub", "0.4111111111111111 of order 17", "0.4111111111111111 of order 17"),
     ],
 )
@@ -171,6 +178,27 @@ def test_scrub_removes_the_rows_own_masked_values():
     assert "王" not in masked_row(rules, full_name="x", last_name="王", state="", note=note)["note"]
 
 
+@pytest.mark.parametrize(
+    ("column", "value", "written"),
+    [
+        ("address", "507 Kenmore Avenue, Apt 2", "507 Kenmore Avenue,  Apt 2"),
+        ("address", "507 Kenmore Avenue, Apt 2", "507 kenmore avenue"),
+        ("first_name", "José", "Jose"),
+        ("last_name", "Smith-Brien", "Brien"),
+        ("last_name", "O'Brien", "O’Brien"),
+    ],
+)
+def test_scrub_knows_the_rows_values_as_people_type_them(column, value, written):
+    row = masked_row({column: "token", "note": "scrub"}, note=f"see {written}, 507 times", **{column: value})
+    assert re.fullmatch(r"see \[PII:\w+\], 507 times", row["note"])
+
+
+def test_fpe_on_dates_is_a_permutation_of_the_year():
+    days = [str(date(1980, 1, 1) + timedelta(n)) for n in range(366)]
+    results = list(map(Cipher(Key(KEY)).date, days))
+    assert sorted(results) == days and not any(map(str.__eq__, days, results))
+
+
 def test_scrub_keeps_a_unique_column_unique():
     column = Column("slug", unique=True)
     slugs = [masked_row({"slug": "scrub"}, [column], slug=s)["slug"] for s in ("a@b.org", "c@d.org", "news")]
@@ -204,6 +232,7 @@ def test_json_with_nothing_to_mask_is_untouched():
         {"first_name": "Wilhelmina", "greeting": "Dear Wilhelmina,"},
         {"payload": json.dumps({"last_name": "Wilhelmina"})},
         [{"field": "last_name", "old": "Wilhelmina", "new": "Wilhelmina"}],
+        {"name": "Wilhelmina Oak", "email": "w@corp.example"},
         {"ssn": 224308280},
         {"paid": 4111111111111111},
     ],
@@ -220,12 +249,15 @@ def test_json_keys_that_are_personal_stay_distinct():
 
 
 def test_json_paths_come_first():
-    paths = {"items[*].who": "partial_name", "$.email": "keep", "*.secret": "null"}
-    document = '{"items":[{"who":"Dana"},{"who":"Omar"}],"email":"help@corp.example","x":{"secret":5}}'
+    paths = {"items[*].who": "partial_name", "$.email": "keep", "*.secret": "null", "flag": "redact"}
+    document = (
+        '{"items":[{"who":"Dana"},{"who":"Omar"}],"email":"help@corp.example","x":{"secret":5},"flag":true}'
+    )
     assert json.loads(masked_json(document, {"mask": "json", "paths": paths})) == {
         "items": [{"who": "D***"}, {"who": "O***"}],
         "email": "help@corp.example",
         "x": {"secret": None},
+        "flag": False,
     }
 
 

@@ -5,6 +5,7 @@ import signal
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import cache
 
 from gate.cli.parsing import command_parser
 from gate.errors import GateError
@@ -33,8 +34,17 @@ def sync(argv: list[str]) -> int:
     args = parser.parse_args(argv)
 
     tables = None if args.tables is None else _names(args.tables)
+    warn_once = cache(options.note)
     consumer = Consumer(
-        args.target, args.bus, tables, args.replace, args.repair, args.producer, args.timeout, _progress()
+        args.target,
+        args.bus,
+        tables,
+        args.replace,
+        args.repair,
+        args.producer,
+        args.timeout,
+        _progress(),
+        warn_once,
     )
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     _show(keep_trying(consumer.sync, options.note) if args.follow else consumer.sync(), args.json)

@@ -33,6 +33,7 @@ class Guards:
             self._written[table.oid] = table
             self._connection.execute(sql.SQL("LOCK {} IN EXCLUSIVE MODE").format(rows_of(table)))
             self._turn_off("triggers", table)
+            self._turn_off("unvalidated_checks", table)
             if not self._replica:
                 self._turn_off("foreign_keys", table)
 

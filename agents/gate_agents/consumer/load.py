@@ -9,7 +9,7 @@ from gate.schema import ForeignKey, Table
 from gate_agents import checksums
 from gate_agents.consumer.guards import Guards
 from gate_bus.catalog import column_list, name_of, rows_of
-from gate_bus.connection import Connection, one
+from gate_bus.connection import Connection, database_errors, one
 from gate_bus.messages import unspell
 
 BUCKET_BYTES = 32 * 1024
@@ -49,7 +49,7 @@ class Load:
         copy_in = sql.SQL("COPY {} ({}) FROM STDIN").format(
             self._stage or name_of(self.table), column_list(columns)
         )
-        with self._connection.cursor() as cursor:
+        with database_errors(f"target: {self.table.label}"), self._connection.cursor() as cursor:
             with cursor.copy(copy_in) as copy:
                 copy.write(text)
             if cursor.rowcount != count:
@@ -133,7 +133,8 @@ class Load:
             self._stage = None
 
     def _run(self, template: str, **more: sql.Composable) -> int:
-        return self._connection.execute(self._sql(template, **more)).rowcount
+        with database_errors(f"target: {self.table.label}"):
+            return self._connection.execute(self._sql(template, **more)).rowcount
 
     def _sql(self, template: str, **more: sql.Composable) -> sql.Composed:
         return sql.SQL(template).format(

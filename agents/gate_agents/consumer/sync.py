@@ -30,6 +30,7 @@ class Consumer:
     producer: str = "producer"
     timeout: float = 30
     progress: Callable[[str, int], None] = lambda table, rows: None
+    warn: Callable[[str], object] = lambda text: None
 
     def sync(self) -> dict[str, Moved]:
         address = f"sync-{spell(secrets.randbits(64))}"
@@ -51,6 +52,9 @@ class Consumer:
         assert isinstance(opened, Opened)
         target.check(opened)
         offers = {offer.entity: offer for offer in opened.offers}
+        for name in cursors.keys() & target.catalog.keys() - offers.keys() if self.tables is None else ():
+            if not target.load(name).is_empty():
+                self.warn(f"{name} is no longer synced, but still has rows in the target. Delete them there.")
         loads = {name: target.load(name, offer.key) for name, offer in offers.items()}
         occupied = [name for name, load in loads.items() if name not in cursors and not load.is_empty()]
         if occupied and not self.replace:

@@ -1,6 +1,7 @@
 """A first policy for any database: for each column, the best mask that is known to load."""
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from gate.errors import GateError
@@ -14,6 +15,7 @@ from gate_agents.producer import trial
 from gate_agents.producer.survey import Guess, survey
 from gate_bus.catalog import Catalog, denials, read_catalog
 from gate_bus.connection import Connection, connect, database_errors
+from gate_sql import queries
 
 Style = Literal["keyed", "partial"]
 
@@ -56,8 +58,13 @@ BLANKS = (
     "00:00",
     "empty",
     "POINT(0 0)",
+    "0/0",
+    "(0,0),(0,0)",
+    "<(0,0),0>",
+    "02:00:00:00:00:00",
     *(f"({',' * n})" for n in range(16)),
 )
+NOTHING_FITS = "no mask was found that loads here; choose one by hand"
 TRIAL_KEY = Key("only for trying out masks")
 
 
@@ -79,7 +86,7 @@ def draft(url: str, style: Style) -> Draft:
         skipped = {table.label: reason for table, reason in denials(connection, catalog.values(), "SELECT")}
         skipped |= {name: "has no columns" for name, table in catalog.items() if not table.stored}
         tables = {name: table for name, table in catalog.items() if name not in skipped}
-        options = _options(tables, survey(connection, tables.values()), style)
+        options = _options(connection, tables, survey(connection, tables.values()), style)
         _drop_failing(connection, tables, options)
     return {
         name: skipped.get(name) or {column.name: options[name, column.name][0] for column in table.stored}
@@ -88,7 +95,7 @@ def draft(url: str, style: Style) -> Draft:
 
 
 def _options(
-    tables: Catalog, guesses: Mapping[ColumnId, Guess], style: Style
+    connection: Connection, tables: Catalog, guesses: Mapping[ColumnId, Guess], style: Style
 ) -> dict[ColumnId, list[Choice]]:
     """Choices for each column, best first. Columns that must agree share one list."""
     columns = {(name, column.name): column for name, table in tables.items() for column in table.stored}
@@ -109,16 +116,19 @@ def _options(
             found = guesses.get(lead)
             if found and len(group) > 1:
                 found = found._replace(reason=f"{found.kind.replace('_', ' ')}, like {_others(group)}")
-            choices = [_sized(choice, members) for choice in _choices(column, found, style)]
+            constants = _constants(connection, tables[place[0]], column) if found else ()
+            choices = [_sized(choice, members) for choice in _choices(column, found, style, constants)]
             fitting = [c for c in choices if not any(any(misfits(c.rule, member)) for member in members)]
-            options |= dict.fromkeys(group, fitting or [choices[0]._replace(review=True)])
+            fitting.append(Choice(choices[0].rule, NOTHING_FITS, review=True))
+            options |= dict.fromkeys(group, fitting)
     return options
 
 
-def _choices(column: Column, guess: Guess | None, style: Style) -> Iterator[Choice]:
+def _choices(column: Column, guess: Guess | None, style: Style, constants: Sequence[str]) -> Iterator[Choice]:
     kind, reason = guess[:2] if guess else ("", "")
     if column.family == "json" or kind == "json":
         yield Choice(Rule(mask="json"), "masked inside, by key name and by value", review=True)
+        yield Choice(Rule(mask="scrub"), "masked inside, by key name and by value", review=True)
     elif column.family == "tsvector":
         yield Choice(Rule(mask="constant", value=""), "a search index keeps the words of other columns")
     elif kind in COARSE or (style == "partial" and PARTIAL.get(kind) == "keep"):
@@ -132,17 +142,31 @@ def _choices(column: Column, guess: Guess | None, style: Style) -> Iterator[Choi
     reason = reason or (
         "an address" if column.family in ("inet", "macaddr") else f"{column.type} can hold anything"
     )
-    review = not guess and column.family not in ("inet", "macaddr")
+    review = bool(guess.copy_of) if guess else column.family not in ("inet", "macaddr")
     if style == "partial" and PARTIAL.get(kind, "keep") != "keep":
         yield Choice(Rule(mask=PARTIAL[kind]), reason)
     if kind in FAKES or column.family == "date":
-        yield Choice(Rule(mask="fake", kind=FAKES.get(kind, "date")), reason)
+        yield Choice(Rule(mask="fake", kind=FAKES.get(kind, "date")), reason, review)
     yield Choice(Rule(mask="token"), reason, review)
-    if kind != "gps":  # a permuted latitude is seldom a valid one
-        yield Choice(Rule(mask="fpe"), f"{reason}; the format must stay", review)
+    encrypted = Choice(Rule(mask="fpe"), f"{reason}; the format must stay", review)
+    if kind != "gps" or column.unique:  # a permuted latitude is seldom a valid one
+        yield encrypted
+    if column.family == "date":
+        yield Choice(Rule(mask="year"), f"{reason}; the year must stay", review=True)
     yield Choice(Rule(mask="null"), reason, review)
-    for blank in ("{}",) if column.array else column.labels[:1] or BLANKS:
+    for blank in ("{}",) if column.array else column.labels[:1] or (*constants, *BLANKS):
         yield Choice(Rule(mask="constant", value=blank), reason, review)
+    if not guess:
+        yield Choice(Rule(mask="keep"), f"{reason}, and no mask fits it", review=True)
+
+
+def _constants(connection: Connection, table: Table, column: Column) -> list[str]:
+    """The literals of the column's CHECKs, since one that lists its values takes no others."""
+    texts = [check.expression for check in table.checks if column.name in check.columns]
+    if column.type != column.base:
+        texts += [text for (text,) in connection.execute(queries("source")["domain_checks"], [column.type])]
+    found = re.findall(r"'((?:[^']|'')*)'|\b(\d+(?:\.\d+)?)\b", " ".join(texts))
+    return [text.replace("''", "'") or number for text, number in found[:10]]
 
 
 def _sized(choice: Choice, members: list[Column]) -> Choice:

@@ -6,24 +6,38 @@ from collections.abc import Iterable, Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
-from psycopg import sql
-
 from gate import copytext
 from gate.detect.names import about_people, classify
 from gate.detect.values import Detector
 from gate.mask.document import is_document
 from gate.schema import Column, ColumnId, Table, links
+from gate_agents.producer.sampling import sample
 from gate_bus.connection import Connection
 from gate_bus.copy_out import copy_out
 
 SAMPLE = 1000
 # A column that repeats these values is a copy. One that repeats a city or a job title need not be.
-IDENTIFYING = ("first_name", "last_name", "full_name", "street", "email", "phone", "ssn", "username")
+IDENTIFYING = (
+    *("first_name", "last_name", "full_name", "username", "street", "email", "phone", "dob"),
+    *("ssn", "bank_account", "credit_card"),
+)
 
+_ALIKE_BY_CHANCE = ("first_name", "last_name", "dob")
 _HISTORY = re.compile(r"(?i)audit|histor|log|version|revision|change|event|trail")
 _PAST_VALUE = re.compile(
     r"(?i)(^|_)(old|new|before|after|previous|prev)|(old|new)$|^(value|row|record|object)|change|diff|query"
 )
+_SECRETS = re.compile(r"(?i)token|session|otp|secret|credential")
+_GENERIC = ("amount", "value", "number", "key", "data", "code", "session_data", "session_key")
+_NAMES_A_FIELD = re.compile(r"(?i)(key|name|field|attribute|column|type|label|question)$")
+_HOLDS_A_FIELD = re.compile(r"(?i)val(ue)?s?(_|$)|data$|content$|answer$")
+# Shapes that no detector takes for personal in one value, but that a whole column gives away.
+_SHAPES = {
+    "street": re.compile(
+        r"(?i)\d+\w? .*\b(street|st|avenue|ave|road|rd|drive|dr|lane|way|boulevard|blvd|court|apt|suite)\b.*"
+    ),
+    "long_number": re.compile(r"[2-9]\d{15}"),
+}
 _WORD = re.compile(r"\w+")
 
 
@@ -45,14 +59,15 @@ def survey(connection: Connection, tables: Iterable[Table]) -> dict[ColumnId, Gu
             place, values = (table.label, column.name), samples.get(column.name, [])
             # A `country` that refers to countries.id holds an id.
             is_reference = place in references and column.family in ("integer", "uuid")
-            if guess := None if is_reference else _guess(table, column, values):
+            if guess := None if is_reference else _guess(table, column, samples):
                 guesses[place] = guess
-                if guess.kind in IDENTIFYING and column.family == "text":
+                if guess.kind in IDENTIFYING:
                     owners |= {
                         mark: place for value in values for mark in _marks(value, 1) if mark not in owners
                     }
-            elif column.family == "text":
-                unplaced[place] = values
+            elif column.family == "text" or not column.linked:
+                # Small numbers are equal by chance.
+                unplaced[place] = [value for value in values if column.family == "text" or len(value) >= 7]
         owners |= _full_names(table, samples, guesses)
     for place, values in unplaced.items():
         if guess := _copy(set(values), owners, guesses):
@@ -61,24 +76,22 @@ def survey(connection: Connection, tables: Iterable[Table]) -> dict[ColumnId, Gu
 
 
 def _samples(connection: Connection, table: Table) -> dict[str, list[str]]:
-    columns = [column for column in table.stored if column.family in ("text", "integer", "decimal")]
+    columns = [column for column in table.stored if column.family in ("text", "integer", "decimal", "date")]
     if not columns:
         return {}
-    pages = copy_out(
-        connection, table, [column.name for column in columns], SAMPLE, sql.SQL(f"LIMIT {SAMPLE}")
-    )
-    first = "".join(page for index, page in enumerate(pages) if index == 0)
+    names = [column.name for column in columns]
+    found = sample(lambda tail: copy_out(connection, table, names, SAMPLE, tail), names, SAMPLE)
     samples = {}
-    for column, cells in zip(columns, copytext.columns(first, len(columns)), strict=True):
-        values = [(value or "").strip() for value in copytext.decode(cells)]
+    for column in columns:
+        values = [(value or "").strip() for value in found[column.name]]
         samples[column.name] = (
             [e for v in values for e in copytext.array_elements(v)] if column.array else values
         )
     return samples
 
 
-def _guess(table: Table, column: Column, sampled: list[str]) -> Guess | None:
-    values = list(filter(None, sampled))
+def _guess(table: Table, column: Column, samples: Mapping[str, list[str]]) -> Guess | None:
+    values = list(filter(None, samples.get(column.name, ())))
     named, seen = _by_name(table, column), _by_samples(column, values)
     if seen and (not named or seen == "email"):
         return Guess(seen, f"{seen.replace('_', ' ')}, by its samples")
@@ -88,6 +101,12 @@ def _guess(table: Table, column: Column, sampled: list[str]) -> Guess | None:
         return Guess("json", "samples are JSON")
     if column.family == "text" and _HISTORY.search(table.name) and _PAST_VALUE.search(column.name):
         return Guess("mixed", "may hold copies of any column")
+    if column.family == "text" and _HOLDS_A_FIELD.search(column.name):
+        for name in filter(_NAMES_A_FIELD.search, samples):
+            if name != column.name and any(
+                classify(field) for field in set(samples[name]) if len(field) < 64
+            ):
+                return Guess("mixed", f"{name} says that some rows hold personal fields")
     return None
 
 
@@ -96,12 +115,18 @@ def _by_name(table: Table, column: Column) -> str | None:
     if not category and about_people(other.name for other in table.columns):
         is_place = column.name.lower() in ("city", "state", "country")
         category = classify(column.name, "address" if is_place else "person")
+    if not category and column.name.lower() in _GENERIC:
+        if column.family in ("text", "bytea") and _SECRETS.search(table.name):
+            return "auth_token"
+        category = classify(f"{table.name}_{column.name}")  # salaries.amount
     return category.kind if category else None
 
 
 def _by_samples(column: Column, values: list[str]) -> str | None:
     hits = Detector().find_column(values, column.name)
     whole = Counter(m.type for i, found in hits.items() for m in found if m.end - m.start == len(values[i]))
+    if column.family == "text":
+        whole += Counter(kind for kind, shape in _SHAPES.items() for v in values if shape.fullmatch(v[:200]))
     for type_, count in whole.most_common(1):
         # One number in ten passes a checksum by chance.
         if count * 2 > len(values) and (column.family == "text" or count >= 3):
@@ -110,10 +135,13 @@ def _by_samples(column: Column, values: list[str]) -> str | None:
 
 
 def _marks(value: str, most: int | None = None) -> list[str]:
-    """The value itself, and pairs of its words by which it shows inside longer text."""
+    """The value itself, and the words and pairs of words by which it shows inside longer text."""
     words = _WORD.findall(value[:1000].lower())
     pairs = [f" {first} {second}" for first, second in pairwise(words)]
-    return [value.lower(), *(pair for pair in pairs[:most] if len(pair) > 8)] if len(value) >= 4 else []
+    inner = [] if most else [word for word in words if len(word) >= 8]  # a username in a path
+    return (
+        [value.lower(), *(pair for pair in pairs[:most] if len(pair) > 8), *inner] if len(value) >= 4 else []
+    )
 
 
 def _full_names(
@@ -132,11 +160,14 @@ def _copy(
     values -= {""}
     equal = Counter(owners[value.lower()] for value in values if value.lower() in owners)
     for origin, count in equal.most_common(1):
-        if count * 2 > len(values):
+        # Five colours are five surnames too.
+        if count * 2 > len(values) and (count >= 8 or guesses[origin].kind not in _ALIKE_BY_CHANCE):
             return Guess(guesses[origin].kind, f"samples repeat {'.'.join(origin)}", origin)
     # Scrubbing finds emails and numbers anywhere, but another row's name or street nowhere.
     held = (next((owners[mark] for mark in _marks(value) if mark in owners), None) for value in values)
-    origins = Counter(o for o in held if o and guesses[o].kind not in ("email", "phone", "ssn"))
-    if origins.total() >= max(2, len(values) // 5):
+    origins = Counter(
+        o for o in held if o and guesses[o].kind in ("street", "full_name", "last_name", "username")
+    )
+    if origins.total() >= max(2, len(values) // 5) and (len(values) > 8 or not equal):
         return Guess("mixed", f"samples hold values of {'.'.join(origins.most_common(1)[0][0])}")
     return None

@@ -1,17 +1,22 @@
 """Masked samples tried against their types, domains and CHECKs, in the source and without writing to it."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from psycopg import RawCursor, sql
 
 from gate import copytext
 from gate.errors import JobError
+from gate.mask.document import Path, covers, is_document, leaves
+from gate.mask.fpe import Unmaskable
 from gate.mask.table import TableMask
-from gate.policy import Rule
-from gate.schema import Table
+from gate.policy import Rule, path_steps
+from gate.schema import Check, Table
+from gate_agents.producer import sampling
 from gate_agents.producer.reader import masked_pages
 from gate_bus.catalog import typed_rows
 from gate_bus.connection import Connection, Interrupted, database_errors
+from gate_sql import queries
 
 SAMPLE = 500
 ADVICE = "Use 'fpe', which keeps the format, or a 'constant' that passes."
@@ -26,13 +31,17 @@ def failures(
         return
     try:
         sample = _sample(connection, table, mask)
-    except JobError:  # a mask refuses some value; find out which
+    except Unmaskable:  # find out by which mask
         for name in changed:
             try:
                 _sample(connection, table, mask, [name])
-            except JobError as error:
+            except Unmaskable as error:
                 yield name, f"cannot be masked: {str(error).rpartition(f'.{name}: ')[2]}"
         return
+    for name in changed:
+        for path in rules[name].paths or () if any(sample[name]) else ():
+            if not _path_occurs(connection, table, mask, name, path_steps(path)):
+                yield name, f"has no document with the path '{path}'. Mend the path, or remove it."
     refused = set()
     for name in changed:
         values = [rules[name].value] if rules[name].mask == "constant" else sample[name]
@@ -42,23 +51,47 @@ def failures(
                 name,
                 f"is {table.column(name).type}, which refuses what mask '{rules[name].mask}' gives. {ADVICE}",
             )
-    for check in table.checks:
+    for check in [*table.checks, *_conditions(connection, table)]:
         masked = [name for name in check.columns if name in changed]
         if masked and sample.keys() >= set(check.columns) and refused.isdisjoint(check.columns):
             if _holds(connection, table, {name: sample[name] for name in check.columns}, check.expression):
                 continue
             for name in masked:
-                yield name, f"fails CHECK {check.name} under mask '{rules[name].mask}'. {ADVICE}"
+                yield name, f"fails {check.name} under mask '{rules[name].mask}'. {ADVICE}"
+
+
+def _path_occurs(connection: Connection, table: Table, mask: TableMask, name: str, steps: Path) -> bool:
+    """Looks at rows that mention the path's keys, so that a rare path is found too."""
+    mentions = sql.SQL("strpos({}::text, {}) > 0")
+    keys = (step for step in steps if step.isascii() and step.isidentifier())
+    tests = [sql.SQL("true"), *(mentions.format(sql.Identifier(name), key) for key in keys)]
+    tail = sql.SQL("WHERE {} LIMIT {}").format(sql.SQL(" AND ").join(tests), SAMPLE)
+    found = False
+    for page in masked_pages(connection, table, mask, SAMPLE, tail, [name]):
+        for value in filter(None, copytext.decode(page.rows)):
+            for text in filter(
+                is_document, copytext.array_elements(value) if table.column(name).array else [value]
+            ):
+                found |= any(
+                    covers(steps, (*leaf.path, leaf.text)) for leaf in leaves(text) if leaf.form == "key"
+                )
+    return found
+
+
+def _conditions(connection: Connection, table: Table) -> Iterator[Check]:
+    for name, expression in connection.execute(queries("source")["conditions"], {"table": table.oid}):
+        named = (c.name for c in table.stored if re.search(rf"(?<!\w){re.escape(c.name)}(?!\w)", expression))
+        yield Check(name, tuple(named), expression)
 
 
 def _sample(
     connection: Connection, table: Table, mask: TableMask, only: Sequence[str] = ()
-) -> dict[str, copytext.Values]:
-    names = only or [column.name for column in table.stored]
+) -> dict[str, list[str | None]]:
+    def read(tail: sql.Composable) -> Iterator[str]:
+        return (page.text for page in masked_pages(connection, table, mask, SAMPLE, tail, only))
+
     with connection.transaction():
-        pages = masked_pages(connection, table, mask, SAMPLE, sql.SQL(f"LIMIT {SAMPLE}"), only)
-        first = [page.text for index, page in enumerate(pages) if index == 0]
-    return dict(zip(names, map(copytext.decode, copytext.columns("".join(first), len(names))), strict=True))
+        return sampling.sample(read, only or [column.name for column in table.stored], SAMPLE)
 
 
 def _holds(

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from gate.copytext import NULL
 from gate.detect.values import Detector
+from gate.errors import GateError
 from gate.policy import Rule
 from gate_bus.verify import shapes
 from gate_bus.verify.report import Check, Excuse, Finding, Report
-from gate_bus.verify.source_values import SourceValues, key_hashes
+from gate_bus.verify.source_values import FULL_NAME, SourceValues, key_hashes
 from gate_bus.verify.strands import Strand, strands
 
 NUMERIC = ("integer", "decimal", "float")
@@ -36,7 +37,7 @@ class Judge:
         self._cells: Counter[str] = Counter()
         self._excuses: Counter[tuple[str, str]] = Counter()
         self._methods: dict[str, str] = {}
-        self._rows = 0
+        self._rows: Counter[str] = Counter()
 
     def read(self, message: int, body: str, counted: bool) -> None:
         """`counted` says that the plain audit query hit this body."""
@@ -47,7 +48,8 @@ class Judge:
             self._found[message, "body", "nested too deeply to read", "detector"] += 1
             return
         columns = [strand for strand in parts if strand.entity]
-        self._rows += len(columns[0].cells) if columns else 0
+        if columns:
+            self._rows[columns[0].entity] += len(columns[0].cells)
         if counted and not sum([self._explain(strand) for strand in parts]):
             self._found[message, "body", "unexplained hit", "audit query"] += 1
         for strand in parts:
@@ -59,8 +61,13 @@ class Judge:
         for (place, type_, check), hits in self._suspected.items():
             if hits.total() * 2 > self._cells[place]:
                 self._found.update({(message, place, type_, check): count for message, count in hits.items()})
-        report.rows = self._rows
+        counts = self._source.counts if self._source else {}
+        crossed = [counts[name] for name, rows in self._rows.items() if rows and name in counts]
+        if crossed and not any(crossed):
+            raise GateError("rows crossed the bus, but their tables are empty in the source. Check --source.")
+        report.rows = self._rows.total()
         report.methods = self._methods
+        report.kept = self._source.kept if self._source else {}
         report.findings = sorted(
             Finding(message, self._safe(place), type_, check, count)
             for (message, place, type_, check), count in self._found.items()
@@ -122,10 +129,11 @@ class Judge:
                 continue
             if distinctive:
                 (suspected if numeric or mask == "fpe" else certain).append(type_)
-            elif type_ == "name" and strand.prose:
+            elif type_ in ("name", FULL_NAME) and strand.prose:
                 certain.append(type_)
-            elif type_ == "name" and whole and strand.entity and mask != "fake" and len(distinct) >= ENOUGH:
-                suspected.append(type_)
+            elif strand.entity and mask != "fake":
+                one_name = type_ == "name" and whole and len(distinct) >= ENOUGH
+                suspected += [type_] * (one_name or type_ == FULL_NAME)
         self._note(strand, "source value", certain)
         self._note(strand, "source value", suspected, among=len(distinct))
 
@@ -164,7 +172,10 @@ class Judge:
         leaks = self._detector.find(place) or any(shapes.audit_hits([place]))
         if self._source and not leaks:
             sightings = self._source.sightings([place])
-            leaks = any(s.distinctive or (s.type == "name" and place.startswith("body.")) for s in sightings)
+            leaks = any(
+                s.distinctive or (s.type in ("name", FULL_NAME) and place.startswith("body."))
+                for s in sightings
+            )
         return "body.(a key that is withheld)" if leaks else place[:200]
 
 

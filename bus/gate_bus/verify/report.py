@@ -33,6 +33,7 @@ class Report:
     excuses: list[Excuse] = field(default_factory=list)
     source_values: int | None = None  # how many were looked for; None without a source
     methods: dict[str, str] = field(default_factory=dict)  # for columns that patterns cannot judge
+    kept: dict[str, str] = field(default_factory=dict)  # personal by name, and let through by the policy
     findings: list[Finding] = field(default_factory=list)
     pruned: int = 0
     last_pruned: str | None = None

@@ -12,7 +12,7 @@ from psycopg import sql
 from gate import copytext
 from gate.detect.names import classify
 from gate.errors import ConfigError, GateError
-from gate.policy import Policy, Rule
+from gate.policy import Policy, Rule, path_steps
 from gate.schema import Column, Table
 from gate_bus.catalog import denials, read_catalog, rows_of
 from gate_bus.connection import Connection, connect, database_errors, one
@@ -21,6 +21,7 @@ from gate_bus.verify.hashes import Hashes, HashSets, combine, hashes, phrase_has
 from gate_bus.verify.strands import json_values
 
 END = b"\0"
+FULL_NAME = "full name"  # a first and a last name joined, which a namesake may have too
 LONGEST = 8  # words; a longer value is known by its first eight
 SEARCHED = ("text", "integer", "decimal", "uuid", "inet", "macaddr", "bytea")
 # Many people share these, so finding one in some text says nothing about anyone.
@@ -29,6 +30,10 @@ SHARED = ("city", "state", "country", "employer", "job_title", "gender", "saluta
 _TO_SPACES = bytes(byte if byte > 127 or byte == 0 or chr(byte).isalnum() else 32 for byte in range(256))
 _WIDE_PUNCTUATION = re.compile(r"[^\w\x00-\x7f]")
 _ESCAPE = re.compile(r"\\u([0-9a-f]{4})|%([2-7][0-9a-f])|\\[nrt]")
+_NOBODY = re.compile(
+    rb"((deleted|removed|unknown|anonymous|guest|test|system|admin|no|not|none|provided|given|available|applicable"
+    rb"|specified|user|customer|account|name|address|0+) )+"
+)
 _DATE = re.compile(rb"(19|20)\d\d \d\d \d\d\b")
 
 
@@ -42,9 +47,12 @@ class SourceValues:
     def __init__(self, url: str, policy: Policy) -> None:
         self.rules = policy.synced
         self.keys: dict[str, tuple[str, ...]] = {}  # of the tables whose key is not masked
+        self.counts: dict[str, int] = {}  # of the rows in each table that has masked columns
         self._values, self._cells = HashSets(), HashSets()
         self._lengths: set[int] = set()
-        self.rows = 0
+        self.kept: dict[
+            str, str
+        ] = {}  # columns that cross raw though their names are personal, and those kinds
         with database_errors("source", GateError), connect(url, "source") as connection:
             for table in self._tables(connection, policy):
                 self._read(connection, table, self.rules[table.label])
@@ -63,9 +71,9 @@ class SourceValues:
         for length in range(1, max(self._lengths, default=0) + 1):
             for type_, start in self._values.find(run) if length in self._lengths else ():
                 found = b" ".join(words[start : start + length])
-                if len(found) >= 4 and not _DATE.match(found):
+                if len(found) >= 4 and not _DATE.match(found) and not _NOBODY.fullmatch(found + b" "):
                     whole = words[start - 1] == END and END in words[start + length : start + length + 1]
-                    yield Sighting(type_, _distinctive(found), whole)
+                    yield Sighting(type_, type_ != FULL_NAME and _distinctive(found), whole)
             run = combine(run[:-1], single[length:])
 
     def unchanged(self, entity: str, column: str, key: Hashes, cells: Sequence[str]) -> list[str]:
@@ -91,12 +99,18 @@ class SourceValues:
         masks = {name: rule.mask for name, rule in rules.items()}
         key = table.key if all(masks.get(name) == "keep" for name in table.key) else ()
         self.keys[table.label] = key
+        categories = {column.name: classify(column.name, table.name) for column in table.stored}
+        kinds = {name: category.kind for name, category in categories.items() if category}
+        for name, kind in kinds.items():
+            if masks.get(name) == "keep" and kind not in SHARED[:3] and not rules[name].public:
+                self.kept[f"{table.label}.{name}"] = kind.replace("_", " ")
         masked = [column for column in table.stored if masks.get(column.name, "keep") != "keep"]
         masked = [column for column in masked if rules[column.name].hides or column.family == "json"]
         if not masked:
             return
-        count = one(connection, sql.SQL("SELECT count(*) FROM {}").format(rows_of(table)))
-        self.rows += count
+        count = self.counts[table.label] = one(
+            connection, sql.SQL("SELECT count(*) FROM {}").format(rows_of(table))
+        )
         for page in copy_out(connection, table, [*key, *(column.name for column in masked)], 10_000):
             columns = copytext.columns(page, len(key) + len(masked))
             keys = key_hashes(columns[: len(key)])
@@ -106,6 +120,10 @@ class SourceValues:
                     self._cells.add(f"{table.label}.{column.name}", combine(keys, hashes(cells)))
                 for type_, values in _searchable(table, column, rule, cells).items():
                     self._add(type_, values, count)
+            names = {kinds.get(c.name): cells for c, cells in zip(masked, columns[len(key) :], strict=True)}
+            if "first_name" in names and "last_name" in names:
+                pairs = set(zip(names["first_name"], names["last_name"], strict=True))
+                self._add(FULL_NAME, list(map(" ".join, pairs)), count)
 
     def _add(self, type_: str, values: Sequence[str], count: int) -> None:
         text = _normal(values)
@@ -125,7 +143,7 @@ def key_hashes(columns: Sequence[Sequence[str]]) -> Hashes:
 
 
 def _searchable(table: Table, column: Column, rule: Rule, cells: Sequence[str]) -> dict[str, list[str]]:
-    """A column's values by type. In JSON, those under a personal key."""
+    """A column's values by type. In JSON, those under a personal key or a masked path."""
     found = defaultdict(list)
     if column.family not in (*SEARCHED, "json"):
         return {}
@@ -140,12 +158,15 @@ def _searchable(table: Table, column: Column, rule: Rule, cells: Sequence[str]) 
             if category and category.kind in SHARED
             else {category.type if category else "masked value": values}
         )
-    kept = any(inner.mask in ("keep", "scrub") for inner in (rule.paths or {}).values())
-    for value in () if kept else values:
+    explicit = {path_steps(path)[-1]: inner.hides for path, inner in (rule.paths or {}).items()}
+    for value in values:
         with suppress(RecursionError):
             for path, text in json_values(json.loads(value, parse_int=str)):
                 *_, parent, name = (table.name, column.name, *path)
-                if (category := classify(name, parent)) and category.kind not in SHARED:
+                hidden = next((explicit[key] for key in reversed(path) if key in explicit), None)
+                if hidden and name:
+                    found["masked value"].append(text)
+                elif hidden is None and (category := classify(name, parent)) and category.kind not in SHARED:
                     found[category.type].append(text)
     return found
 

@@ -41,7 +41,8 @@ SELECT i.indrelid,
        ARRAY(SELECT attname::text FROM unnest(i.indkey[0:i.indnkeyatts - 1]) WITH ORDINALITY AS k (attnum, place)
              JOIN pg_attribute a ON (a.attrelid, a.attnum) = (i.indrelid, k.attnum) ORDER BY place),
        ARRAY(SELECT attname::text FROM pg_attribute
-             WHERE attrelid = i.indrelid AND i.indexprs::text LIKE '%%:varattno ' || attnum || ' %%')
+             WHERE attrelid = i.indrelid AND i.indexprs::text LIKE '%%:varattno ' || attnum || ' %%'),
+       pg_get_indexdef(i.indexrelid) LIKE '%% NULLS NOT DISTINCT%%'
 FROM pg_index i
 WHERE i.indrelid = ANY (%s::oid[]) AND (i.indisunique OR i.indisexclusion)
 ORDER BY i.indisprimary DESC, i.indnkeyatts, i.indexrelid::regclass::text;
@@ -53,7 +54,7 @@ SELECT c.conrelid, c.conname, c.confrelid, pg_get_expr(c.conbin, c.conrelid),
        ARRAY(SELECT attname::text FROM unnest(c.confkey) WITH ORDINALITY AS k (attnum, place)
              JOIN pg_attribute a ON (a.attrelid, a.attnum) = (c.confrelid, k.attnum) ORDER BY place)
 FROM pg_constraint c
-WHERE c.conrelid = ANY (%s::oid[]) AND c.contype IN ('f', 'c') AND c.conparentid = 0
+WHERE c.conrelid = ANY (%s::oid[]) AND (c.contype = 'f' OR (c.contype = 'c' AND c.convalidated)) AND c.conparentid = 0
 ORDER BY c.conname;
 
 -- name: access

@@ -108,3 +108,12 @@ SELECT pg_has_role(c.relowner, 'USAGE'), format('GRANT %%s TO %%I', c.relowner::
 FROM reads JOIN pg_class c ON c.oid = relation
 WHERE c.relkind = 'm'
 GROUP BY c.oid, c.relowner ORDER BY max(depth);
+
+-- name: unvalidated_checks
+-- As in `triggers`. The source may hold old rows that a NOT VALID check would refuse as new ones.
+SELECT conname::text, true, format('ALTER TABLE %%s DROP CONSTRAINT %%I', conrelid::regclass, conname),
+       format('ALTER TABLE %%1$s ADD CONSTRAINT %%2$I %%3$s; COMMENT ON CONSTRAINT %%2$I ON %%1$s IS %%4$L',
+              conrelid::regclass, conname, pg_get_constraintdef(k.oid), obj_description(k.oid, 'pg_constraint'))
+FROM pg_constraint k JOIN pg_class c ON c.oid = conrelid
+WHERE contype = 'c' AND NOT convalidated AND coninhcount = 0 AND conrelid = ANY (%(parts)s::oid[])
+  AND pg_has_role(c.relowner, 'USAGE');
