@@ -1,5 +1,7 @@
 """gate's exception tree. A message names the place, the cause and the way out, and never a value."""
 
+__all__ = ["ConfigError", "GateError", "JobError"]
+
 
 class GateError(Exception):
     """Bad usage, bad input or "could not check"."""

@@ -7,8 +7,6 @@ from typing import NamedTuple
 
 from gate.detect import vocabulary
 
-__all__ = ["Category", "about_people", "classify"]
-
 _CONFIDENCE = {"anywhere": 0.95, "last": 0.85, "owned": 0.8}
 _LONGEST_PHRASE = 4  # words
 _LONGEST_WORD = 40  # letters; anything longer is data, and is not cut into words

@@ -12,8 +12,6 @@ from gate.detect import escapes, names, search
 from gate.detect.escapes import Span
 from gate.errors import ConfigError
 
-__all__ = ["Detector", "Match"]
-
 _OVERRIDABLE = frozenset(("email", "ssn", "phone", "credit_card"))
 _GAP = 2  # characters between two cells: one to end a match and one to start the next
 

@@ -1,0 +1,47 @@
+"""What the first release stored opens whole. The files in tests/formats are frozen."""
+
+from pathlib import Path
+
+from gate_agents.producer.cursor import Cursor
+from gate_bus import upkeep
+from gate_bus.mailbox import Mailbox
+from gate_bus.messages import MaskedPage, Query, parse
+from gate_bus.verify import verify_wire
+from tests.rig import rows
+
+FORMATS = Path(__file__).parents[1] / "formats"
+SCHEMA = """CREATE TABLE people (
+    id int PRIMARY KEY, first_name text, street text, dob date, email text, login text, ssn bigint, pin int,
+    card text, note text, secret text, tier text, help_line text, profile jsonb);
+CREATE TABLE logs (line text)"""
+DATA = """INSERT INTO people
+SELECT n, 'Wilhelmina', n || ' Zinnia Street', date '1980-02-03' + n, n || '@corp.example', 'w' || n,
+       2243082 + n, 4700 + n, '4111111111111111', 'Call Wilhelmina', 'x', 'pro', 'desk 9',
+       '{"kin": [{"who": "Omar"}]}'
+FROM generate_series(1, 3) n"""
+
+
+def frozen(name):
+    return (FORMATS / name).read_text()
+
+
+def test_a_bus_and_its_messages(database):
+    bus = database(frozen("bus-v1.sql"))
+    upkeep.initialise(bus, {})
+    messages = [parse(body) for (body,) in rows(bus, "SELECT body::text FROM mq.messages")]
+    kinds = {"query", "open", "read", "compare", "close", "note", "opened", "rows", "keys", "done", "error"}
+    assert {message.kind for message in messages} == kinds
+    report = verify_wire(bus)
+    assert report.clean and report.messages == len(messages)
+    assert report.rows == sum(len(m.rows) for m in messages if isinstance(m, MaskedPage)) > 0
+    with Mailbox(bus, "producer") as box:
+        assert box.wait(0).message() == Query(entity="people", limit=1)
+
+
+def test_a_policy_gives_the_same_masked_values_and_a_state_needs_no_replace(rig):
+    rig.set_up(SCHEMA, DATA, frozen("policy-v1.yaml"), target_schema=frozen("target-v1.sql"))
+    [(cursor,)] = rows(rig.target, "SELECT cursor FROM gate.cursors")
+    assert str(Cursor.parse(cursor)) == cursor
+    stored = rows(rig.target, "SELECT * FROM people ORDER BY id")
+    assert rig.moved() == {"people": 3}
+    assert rows(rig.target, "SELECT * FROM people ORDER BY id") == stored
