@@ -1,7 +1,7 @@
 """Postgres's COPY text format, a column at a time. Values stay text, so none is rounded or reformatted."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 Values = Sequence[str | None]
 
@@ -11,6 +11,15 @@ _ESCAPED = re.compile(r"\\(.)")
 _SPECIAL = "\\\t\n\r"
 _TO_ESCAPES = str.maketrans({"\\": r"\\", "\t": r"\t", "\n": r"\n", "\r": r"\r"})
 _ARRAY_ELEMENT = re.compile(r'^\[[-\d:\[\]]+=|"((?:[^"\\]|\\.)*)"|([^{},"]+)', re.DOTALL)
+
+
+def slices(text: str, rows: int = 400) -> Iterator[str]:
+    """Whole rows, about so many at a time. Their cells then fit in the CPU's cache, which a page's do not."""
+    size, start = len(text) * rows // (text.count("\n") or 1), 0
+    while start < len(text):
+        end = text.find("\n", start + size) + 1 or len(text)
+        yield text[start:end]
+        start = end
 
 
 def columns(text: str, width: int) -> list[list[str]]:

@@ -6,6 +6,7 @@ purpose: a fake should seldom be some real customer's name or street.
 
 from collections.abc import Callable, Sequence
 from datetime import date
+from functools import cache
 from itertools import compress, count
 from operator import eq
 
@@ -38,6 +39,11 @@ PHONES = tuple(f"{area}-555-01{line:02}" for area in AREA_CODES for line in rang
 FIRST_DAY = date(1950, 1, 1).toordinal()
 
 
+@cache
+def _day(number: int) -> str:
+    return date.fromordinal(FIRST_DAY + number).isoformat()
+
+
 def _pick(words: Sequence[str], number: int) -> str:
     return words[number % len(words)]
 
@@ -58,7 +64,7 @@ KINDS: dict[str, Callable[[int], str]] = {
     "country": lambda n: _pick(COUNTRIES, n),
     "company": lambda n: f"{_pick(PLACES, n)} {_pick(TRADES, n >> 16)}",
     "job_title": lambda n: f"{_pick(FIELDS, n)} {_pick(RANKS, n >> 16)}",
-    "date": lambda n: date.fromordinal(FIRST_DAY + n % 18_262).isoformat(),
+    "date": lambda n: _day(n % 18_262),
     "number": lambda n: str(18 + n % 62),  # a plausible age, and it fits any numeric type with two digits
 }
 FAMILIES = {"date": ("text", "date"), "number": ("text", "integer", "decimal", "float")}

@@ -16,7 +16,7 @@ from gate.schema import Column, Table
 
 Secrets = Sequence[Sequence[Secret]]
 
-MEMORY = 400_000  # masked values that a table remembers from page to page
+MEMORY = 50_000  # masked values that a table remembers from page to page
 
 # Inside JSON the audit could not tell a fake birth date from a real one.
 NO_DATE = Rule(mask="constant", value="1970-01-01")

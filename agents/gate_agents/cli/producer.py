@@ -53,7 +53,7 @@ def producer(argv: list[str]) -> int:
             ended.put(error)
 
     # A thread that masks would keep one that sends waiting 5 ms at every turn.
-    sys.setswitchinterval(0.0002)
+    sys.setswitchinterval(0.0005)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         for _ in range(args.workers):

@@ -145,7 +145,7 @@ class Judge:
             return
         keys = key_hashes([cells[name] for name in key])
         for strand in columns:
-            if (rule := self._rule(strand)) and rule.hides:
+            if (rule := self._rule(strand)) and rule.hides and not shapes.all_tokens(strand.cells):
                 certain: list[str] = []
                 suspected: list[str] = []
                 for cell in source.unchanged(strand.entity, strand.name, keys, strand.cells):

@@ -15,6 +15,7 @@ _NUMBER = r"-?\d+(?:\.\d+)?(?:e[-+]\d+)?|NaN|-?Infinity"
 
 SYNTHETIC = re.compile(rf"{_SYNTHETIC}|~[A-Za-z]{{1,14}}")
 _INERT = re2.compile(rf"(?:(?:{_SYNTHETIC}|~[A-Za-z]{{1,14}}|{_MOMENT}|-?\d{{1,6}}|\\N|[tf]|)\n)*".encode())
+_TOKENS = re2.compile(rb"(?:(?:tok_[a-z]{14}(?:@example\.com)?|~[A-Za-z]{10,14}|\\N)\n)*")
 _NUMBERS = re2.compile(rf"(?:(?:{_NUMBER}|\\N)\n)*".encode())
 _AUDIT = re.compile(r"(?P<ssn>[0-9]{3}-[0-9]{2}-[0-9]{4})|(?P<credit_card>[0-9]{16,})")
 _AUDIT_HINT = re2.compile(rb"[0-9]{3}-[0-9]{2}-[0-9]{4}|[0-9]{16}")
@@ -24,6 +25,12 @@ _HEX_WORD = re.compile(r"(?i)(?:0?x)?[0-9a-f]{32,}|x[0-9a-f]+")
 def all_inert(cells: Sequence[str]) -> bool:
     """Only stand-ins, dates, small numbers and NULLs: nothing that a search could find."""
     return _INERT.fullmatch(_joined(cells)) is not None
+
+
+def all_tokens(cells: Sequence[str]) -> bool:
+    return (
+        bool(cells) and cells[0].startswith(("tok_", "~")) and _TOKENS.fullmatch(_joined(cells)) is not None
+    )
 
 
 def all_numbers(cells: Sequence[str]) -> bool:

@@ -111,7 +111,7 @@ class SourceValues:
         count = self.counts[table.label] = one(
             connection, sql.SQL("SELECT count(*) FROM {}").format(rows_of(table))
         )
-        for page in copy_out(connection, table, [*key, *(column.name for column in masked)], 10_000):
+        for page in copy_out(connection, table, [*key, *(column.name for column in masked)], 1000):
             columns = copytext.columns(page, len(key) + len(masked))
             keys = key_hashes(columns[: len(key)])
             for column, cells in zip(masked, columns[len(key) :], strict=True):
@@ -147,7 +147,7 @@ def _searchable(table: Table, column: Column, rule: Rule, cells: Sequence[str]) 
     found = defaultdict(list)
     if column.family not in (*SEARCHED, "json"):
         return {}
-    repetitive = len(set(cells[:500])) < 400
+    repetitive = len(set(cells[:200])) < 160
     values = list(filter(None, copytext.decode(list(set(cells)) if repetitive else cells)))
     if column.array:
         values = [element for value in values for element in copytext.array_elements(value)]
