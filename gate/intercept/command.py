@@ -7,7 +7,7 @@ from typing import NamedTuple
 from gate.config.model import Config, Tool
 from gate.errors import GateError
 from gate.intercept.invocation import Invocation, find_tools, program_name
-from gate.redact.sql_source import statements
+from gate.redact.sql.arguments import statements
 
 UNREADABLE_SQL = "\\i -"  # lineage takes an include that it cannot open for SQL that may select anything
 _SQL_CLIENTS = ("psql", "mysql", "mariadb", "sqlite3")

@@ -12,7 +12,7 @@ from gate.intercept import pipes
 from gate.intercept.command import UNREADABLE_SQL, Command
 from gate.redact import plan_for
 from gate.redact.redactor import Redactor
-from gate.redact.sql_source import MAX_SQL_BYTES
+from gate.redact.sql.arguments import MAX_SQL_BYTES
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT, signal.SIGUSR1, signal.SIGUSR2)
 IGNORED_BY_PYTHON = (signal.SIGPIPE, signal.SIGXFSZ)  # and a command would inherit that

@@ -7,8 +7,8 @@ Inside gate, `gate.redact.redactor.Redactor(pii, plan)` serves one response made
 `text(str)` redacts any format and `value(parsed JSON)` a parsed value. Neither adds `_gate_summary`; its
 `summary` covers them all, and `summary.as_dict()` is what goes under that key.
 
-The way through: `stream` finds each stretch's format, a reader (`json_*`, `tables` and `rows`, `records`,
-`prose`) cuts it into columns, `fields` says what a column holds, and `cells` replaces the values.
+The way through: `stream` finds each stretch's format, a reader (`documents`, `tables` or `prose`) cuts it
+into columns, `fields` says what a column holds, by the plan that `sql` made, and `cells` replaces the values.
 """
 
 from collections.abc import Sequence
@@ -42,6 +42,6 @@ def redact(text: str, *, pii: Pii = Pii(), sql: Sequence[str] = ()) -> Redaction
 def plan_for(sql: Sequence[str], pii: Pii) -> Plan:
     if not sql:
         return Plan()
-    from gate.redact.lineage import analyse
+    from gate.redact.sql.lineage import analyse
 
     return analyse(sql, pii)

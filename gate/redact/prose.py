@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable
 
-from gate.redact import json_tokens, messages
+from gate.redact import messages
 from gate.redact.cells import Cells
+from gate.redact.documents.tokens import Tokens, read
+from gate.redact.documents.values import QUOTED, Documents
 from gate.redact.fields import Field
-from gate.redact.json_tokens import Tokens
-from gate.redact.json_values import QUOTED, Documents
 from gate.redact.lines import OPENER
 from gate.redact.pairs import Pairs, Span
 from gate.redact.source import Source
@@ -75,7 +75,7 @@ class Prose:
             self._documents[field] = Documents(self._cells, field), Tokens()
         documents, tokens = self._documents[field]
         start = len(tokens.values)
-        for more in json_tokens.read(source, documents.root):
+        for more in read(source, documents.root):
             tokens.extend(more)
         self._slices.append((len(self._pieces), field, start, len(tokens.values)))
         self._pieces.append("")

@@ -5,8 +5,8 @@ from typing import Any
 
 from gate.config.model import Pii
 from gate.redact.cells import Cells
+from gate.redact.documents.values import Documents
 from gate.redact.fields import UNKNOWN, Field, Fields
-from gate.redact.json_values import Documents
 from gate.redact.pairs import Pairs
 from gate.redact.plan import Plan
 from gate.redact.prose import Prose

@@ -8,17 +8,18 @@ import json
 import re
 from collections.abc import Iterator
 
-from gate.redact import headers, messages
+from gate.redact import messages
 from gate.redact.cells import Cells
+from gate.redact.documents.values import Documents, is_result
 from gate.redact.fields import TEXT, Field
-from gate.redact.json_values import Documents, is_result
 from gate.redact.lines import DOCUMENT, is_marker, is_rule, is_status, next_break
 from gate.redact.pairs import Pairs
 from gate.redact.prose import Prose
-from gate.redact.records import Records
-from gate.redact.rows import Table
 from gate.redact.source import BLOCK, FIRST_BLOCK, Source
-from gate.redact.tables import Ruled
+from gate.redact.tables import headers
+from gate.redact.tables.layouts import Ruled
+from gate.redact.tables.records import Records
+from gate.redact.tables.rows import Table
 
 SUMMARY_WAIT = 0.5  # seconds to wait for the end after a JSON object, before taking it for a stream's first
 

@@ -119,6 +119,6 @@ def test_column_names_reach_rows_that_are_far_away(order):
 
 def test_no_regex_has_a_possessive_group():
     """Python 3.11.2, as on Debian 12, matches (?:...)*+ wrongly. (?>(?:...)*) means the same."""
-    sources = list(Path(gate.redact.__file__).parent.glob("*.py"))
+    sources = list(Path(gate.redact.__file__).parent.rglob("*.py"))
     assert sources
     assert [path.name for path in sources if re.search(r"(?<!\\)\)[*+?]\+", path.read_text())] == []

@@ -11,10 +11,10 @@ from itertools import pairwise, product
 from gate.config.model import Pii
 from gate.detect.names import about_people, classify
 from gate.errors import GateError
-from gate.redact.lineage_model import WHOLE_ROW, Column, Judge, Source, Untraceable, whole
-from gate.redact.lineage_plain import plain_columns
-from gate.redact.lineage_script import Statement, split
 from gate.redact.plan import Output, Plan
+from gate.redact.sql.plain import plain_columns
+from gate.redact.sql.relations import WHOLE_ROW, Column, Judge, Source, Untraceable, whole
+from gate.redact.sql.script import Statement, split
 
 MAX_PARSED_CHARACTERS = 250_000
 
@@ -40,7 +40,7 @@ def analyse(sql: Sequence[str], pii: Pii) -> Plan:
     if len(statements) == 1 and (plain := plain_columns(statements[0], judge)):
         return _plan([plain], {}, tables, pii)
 
-    from gate.redact.lineage_trace import Tracer
+    from gate.redact.sql.trace import Tracer
 
     tracer = Tracer(judge)
     results: list[list[Column]] = []

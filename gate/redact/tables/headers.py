@@ -7,7 +7,7 @@ from gate.detect.names import classify
 from gate.redact.fields import Fields
 from gate.redact.lines import DELIMITERS, LABEL, is_rule
 from gate.redact.source import FIRST_BLOCK, Source
-from gate.redact.tables import Layout, Spaced
+from gate.redact.tables.layouts import Layout, Spaced
 
 _PLAIN = r"[a-z_][a-z_\d]*"
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from gate.redact import lines as kinds
 from gate.redact.cells import Cells
 from gate.redact.fields import LABEL_NAMES, TEXT, UNKNOWN, VALUE_NAMES, Field, label_role
-from gate.redact.headers import is_sure
 from gate.redact.source import BLOCK, FIRST_BLOCK, Source
-from gate.redact.tables import Layout, Ruled, Spaced
+from gate.redact.tables.headers import is_sure
+from gate.redact.tables.layouts import Layout, Ruled, Spaced
 
 _LONGEST_CELL = 64 * BLOCK  # of several lines; past it, they count as rows that do not fit
 

@@ -8,7 +8,7 @@ from gate.redact.cells import Cells
 from gate.redact.fields import TEXT, UNKNOWN, Field
 from gate.redact.lines import is_marker, is_rule, is_status
 from gate.redact.source import BLOCK, FIRST_BLOCK, Source
-from gate.redact.tables import Layout
+from gate.redact.tables.layouts import Layout
 
 
 class _Line(NamedTuple):

@@ -13,7 +13,7 @@ from itertools import pairwise, zip_longest
 import sqlglot
 from sqlglot import exp
 
-from gate.redact.lineage_model import (
+from gate.redact.sql.relations import (
     NOTHING,
     Column,
     Judge,
@@ -27,7 +27,7 @@ from gate.redact.lineage_model import (
     union,
     whole,
 )
-from gate.redact.lineage_script import words_in
+from gate.redact.sql.script import words_in
 
 logging.getLogger("sqlglot").disabled = True  # its warnings quote the SQL
 

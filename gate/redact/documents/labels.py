@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gate.detect.names import classify
+from gate.redact.documents.tokens import HEADER_KEYS, ITEM, NOWHERE, Place, Tokens, unquote
 from gate.redact.fields import LABEL_NAMES, VALUE_NAMES, label_role
-from gate.redact.json_tokens import HEADER_KEYS, ITEM, NOWHERE, Place, Tokens, unquote
 
 _ROW_KEYS = ("rows", "records", "results", "data", "data_array")
 _COLUMN_NAME_KEYS = ("0", "name", "label", "title", "field", "column", "column_name", "columnname")

@@ -6,9 +6,9 @@ from json.encoder import encode_basestring, encode_basestring_ascii
 
 from gate.detect.names import about_people
 from gate.redact.cells import Cells
+from gate.redact.documents.labels import Labels, position
+from gate.redact.documents.tokens import NOWHERE, STRAY, Place, Root, Tokens, read, unquote
 from gate.redact.fields import TEXT, UNKNOWN, Field, Fields
-from gate.redact.json_labels import Labels, position
-from gate.redact.json_tokens import NOWHERE, STRAY, Place, Root, Tokens, read, unquote
 from gate.redact.source import Source
 
 # What a SQL client wraps its rows in.

@@ -2,8 +2,8 @@
 
 import re
 
-from gate.redact.lineage_model import Column, Judge, Relation
-from gate.redact.lineage_script import Statement
+from gate.redact.sql.relations import Column, Judge, Relation
+from gate.redact.sql.script import Statement
 
 _SELECT = r"""(?aisx) select \s+ (?:distinct \s+)? (?P<items>[\w\s.,*]{1,5000}?) \s from \s+
     (?:\w+\.)* (?P<table>\w+) (?:\s+ (?:as\s+)? (?!where\b|order\b|limit\b) (?P<alias>\w+))?

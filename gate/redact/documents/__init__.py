@@ -1,0 +1,1 @@
+"""JSON and its kin: `tokens` reads them, `labels` names their values, and `values` redacts those."""
