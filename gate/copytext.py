@@ -13,7 +13,7 @@ _TO_ESCAPES = str.maketrans({"\\": r"\\", "\t": r"\t", "\n": r"\n", "\r": r"\r"}
 _ARRAY_ELEMENT = re.compile(r'^\[[-\d:\[\]]+=|"((?:[^"\\]|\\.)*)"|([^{},"]+)', re.DOTALL)
 
 
-def slices(text: str, rows: int = 400) -> Iterator[str]:
+def slices(text: str, rows: int = 700) -> Iterator[str]:
     """Whole rows, about so many at a time. Their cells then fit in the CPU's cache, which a page's do not."""
     size, start = len(text) * rows // (text.count("\n") or 1), 0
     while start < len(text):

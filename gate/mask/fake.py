@@ -48,7 +48,7 @@ def _pick(words: Sequence[str], number: int) -> str:
     return words[number % len(words)]
 
 
-# Each kind makes a value from a keyed 64-bit number. Shifts give its parts independent bits.
+# Each kind makes a value from a keyed 60-bit number. Shifts give its parts independent bits.
 KINDS: dict[str, Callable[[int], str]] = {
     "first_name": lambda n: _pick(FIRST, n),
     "last_name": lambda n: _pick(PLACES, n),

@@ -1,10 +1,12 @@
 """The mask key, and the keyed hash that the keyed masks share."""
 
-import struct
 from collections.abc import Iterable
-from hashlib import blake2b, blake2s
+from hashlib import blake2b
+
+import numpy as np
 
 from gate.errors import ConfigError
+from gate.mask.cmac import ColumnMac
 
 MIN_LENGTH = 16
 
@@ -16,22 +18,19 @@ class Key:
                 f"the mask key has fewer than {MIN_LENGTH} characters. Make one with 'openssl rand -hex 32'."
             )
         self._secret = blake2b(secret.encode(errors="surrogateescape")).digest()
+        self._macs: dict[str, ColumnMac] = {}
 
     def derive(self, purpose: str) -> bytes:
         """A 256-bit key for one purpose, so that no mask's output says anything about another's."""
         return blake2b(purpose.encode(), key=self._secret, digest_size=32).digest()
 
-    def digests(self, purpose: str, values: Iterable[str], size: int) -> bytes:
-        """Each value's keyed BLAKE2s, joined."""
-        # Copying a prepared state costs a quarter of an HMAC.
-        fresh = blake2s(key=self.derive(purpose), digest_size=size).copy
-        found = []
-        for value in values:
-            state = fresh()
-            state.update(value.encode("utf-8", "surrogatepass"))
-            found.append(state.digest())
-        return b"".join(found)
+    def digests(self, purpose: str, values: Iterable[str]) -> bytes:
+        """16 keyed bytes for each value, joined."""
+        if purpose not in self._macs:
+            self._macs[purpose] = ColumnMac(self.derive(purpose))
+        return self._macs[purpose]([value.encode("utf-8", "surrogatepass") for value in values])
 
-    def numbers(self, purpose: str, values: Iterable[str]) -> tuple[int, ...]:
-        digests = self.digests(purpose, values, 8)
-        return struct.unpack(f"<{len(digests) // 8}Q", digests)
+    def numbers(self, purpose: str, values: Iterable[str]) -> list[int]:
+        """A keyed 60-bit number for each value."""
+        numbers: list[int] = (np.frombuffer(self.digests(purpose, values), "<u8")[::2] >> 4).tolist()
+        return numbers

@@ -5,6 +5,7 @@ from ipaddress import IPv6Address
 from string import ascii_letters, ascii_lowercase
 from uuid import UUID
 
+from gate.mask.cmac import BLOCK
 from gate.mask.key import Key
 
 LETTERS = 14  # 65 bits: one chance in 70 million of a collision among a million values
@@ -28,7 +29,7 @@ OTHER_TYPES: dict[str, Callable[[bytes], str]] = {
 
 
 def text_tokens(key: Key, values: Sequence[str], room: int | None = None) -> list[str]:
-    digests = key.digests("token", values, LETTERS)
+    digests = key.digests("token", values)
     if room and room < LENGTH:
         return _spell("~", digests.translate(_MIXED), min(room - 1, LETTERS))
     tokens = _spell("tok_", digests.translate(_LOWER), LETTERS)
@@ -38,14 +39,14 @@ def text_tokens(key: Key, values: Sequence[str], room: int | None = None) -> lis
 
 
 def other_tokens(key: Key, values: Sequence[str], family: str) -> list[str]:
-    digests = key.digests("token", values, 16)
-    return [OTHER_TYPES[family](digests[start : start + 16]) for start in range(0, len(digests), 16)]
+    digests = key.digests("token", values)
+    return [OTHER_TYPES[family](digests[start : start + BLOCK]) for start in range(0, len(digests), BLOCK)]
 
 
 def _spell(prefix: str, letters: bytes, size: int) -> list[str]:
     """The prefix and the first `size` of each value's letters, filled in for all values at once."""
     blank = f"{prefix}{'?' * size} ".encode()
-    tokens = bytearray(blank * (len(letters) // LETTERS))
+    tokens = bytearray(blank * (len(letters) // BLOCK))
     for place in range(size):
-        tokens[len(prefix) + place :: len(blank)] = letters[place::LETTERS]
+        tokens[len(prefix) + place :: len(blank)] = letters[place::BLOCK]
     return tokens.decode().split()

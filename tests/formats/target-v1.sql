@@ -29,11 +29,11 @@ CREATE TABLE public.people (
     help_line text,
     profile jsonb
 );
-INSERT INTO gate.cursors VALUES ('people', 'a-gggggggggggggifn-eldpepfjfnkfgopo-koakambjnpcdkdpn', '2026-12-25 21:56:50.532607+00');
+INSERT INTO gate.cursors VALUES ('people', 'a-gggggggggggggifn-eldpepfjfnkfgopo-ifdaabnnoglhhfod', '2026-12-25 22:04:23.454763+00');
 INSERT INTO gate.version VALUES (1);
-INSERT INTO public.people VALUES (1, 'Thea', '1381 Cinderstead Court', '1983-01-17', 'tok_bfsidqhmrwsmhx@example.com', '~HVzTEJeDmf', 4218915, 7382, '4111 **** **** 1111', 'Call [PII:name]', NULL, 'free', 'desk 9', '{"kin": [{"who": "O***"}]}');
-INSERT INTO public.people VALUES (2, 'Thea', '8785 Elderbeck Avenue', '1999-11-24', 'tok_irkfjmeiwugtkm@example.com', '~hVOdbRgyso', 6787025, 3023, '4111 **** **** 1111', 'Call [PII:name]', NULL, 'free', 'desk 9', '{"kin": [{"who": "O***"}]}');
-INSERT INTO public.people VALUES (3, 'Thea', '3124 Dapplemere Avenue', '1987-06-18', 'tok_lufqodzbqcxovt@example.com', '~HHYAdPqLvG', 5410840, 4072, '4111 **** **** 1111', 'Call [PII:name]', NULL, 'free', 'desk 9', '{"kin": [{"who": "O***"}]}');
+INSERT INTO public.people VALUES (1, 'Osric', '1622 Heronfell Way', '1964-09-24', 'tok_dlwfblzrnmlkfw@example.com', '~HFSNAaYzOO', 4218915, 3337, '4111 **** **** 1111', 'Call [PII:name]', NULL, 'free', 'desk 9', '{"kin": [{"who": "O***"}]}');
+INSERT INTO public.people VALUES (2, 'Osric', '2984 Aspencroft Court', '1998-12-29', 'tok_faoqhnxbrqtjhh@example.com', '~mbObVpLfMj', 6787025, 7532, '4111 **** **** 1111', 'Call [PII:name]', NULL, 'free', 'desk 9', '{"kin": [{"who": "O***"}]}');
+INSERT INTO public.people VALUES (3, 'Osric', '4983 Coppergarth Road', '1987-09-20', 'tok_tmchaevidnyevt@example.com', '~crMlHIsmsx', 5410840, 9230, '4111 **** **** 1111', 'Call [PII:name]', NULL, 'free', 'desk 9', '{"kin": [{"who": "O***"}]}');
 ALTER TABLE ONLY gate.cursors
     ADD CONSTRAINT cursors_pkey PRIMARY KEY (entity);
 ALTER TABLE ONLY public.people

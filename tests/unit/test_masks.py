@@ -1,10 +1,13 @@
 import ast
+import hashlib
 import json
 import re
 from datetime import date, timedelta
 from pathlib import Path
 
 import pytest
+from cryptography.hazmat.primitives.ciphers import algorithms
+from cryptography.hazmat.primitives.cmac import CMAC
 from fastfpe import ff1
 from hypothesis import given
 from hypothesis import strategies as st
@@ -12,6 +15,7 @@ from hypothesis import strategies as st
 from gate import copytext
 from gate.errors import ConfigError, JobError
 from gate.mask import fake, mask
+from gate.mask.cmac import ColumnMac
 from gate.mask.fpe import Cipher
 from gate.mask.key import Key
 from gate.mask.rules import MASKS
@@ -96,6 +100,20 @@ def test_keyed_masks_depend_on_value_and_key_alone(name):
     assert run(["224-30-8280"]) != run(["224-30-8280"], key=KEY[::-1])
     with pytest.raises(ConfigError, match="needs a key"):
         run(["x"], key=None)
+
+
+@given(
+    st.lists(st.binary(max_size=70) | st.sampled_from([b"", bytes(16), b"a" * 32]), min_size=16, max_size=30)
+)
+def test_the_column_mac_is_the_librarys_cmac(messages):
+    def tag(message):
+        state = CMAC(algorithms.AES(key))
+        state.update(message)
+        return state.finalize()
+
+    key = hashlib.sha256(messages[0]).digest()
+    assert ColumnMac(key)(messages) == b"".join(map(tag, messages))
+    assert ColumnMac(key)([b"x" * 999, *messages])[16:] == ColumnMac(key)(messages)
 
 
 def test_a_short_key_is_refused():
