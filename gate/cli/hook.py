@@ -9,8 +9,8 @@ from gate.cli.parsing import command_parser
 from gate.config.load import config_path, load_config
 from gate.errors import GateError
 from gate.harness.replies import REPLIES
-from gate.intercept import hook_filter
-from gate.intercept.hook import decide, possible_tools
+from gate.intercept.hook import filter_script
+from gate.intercept.hook.decision import decide, possible_tools
 
 # Gemini and Copilot run the raw command when a hook times out, so gate gives up first.
 DEADLINE_SECONDS = 20
@@ -25,18 +25,18 @@ def hook(argv: list[str]) -> int:
         signal.alarm(DEADLINE_SECONDS)  # kills even a stuck parser; the filter then denies the call
 
     tools, fault = _guarded_tools(options.filter)
-    decision = decide(sys.stdin.buffer.read(), tools, hook_filter.gate_command(), fault)
+    decision = decide(sys.stdin.buffer.read(), tools, filter_script.gate_command(), fault)
     if reply := REPLIES[options.format].to(decision):
         print(json.dumps(reply))
     return 0
 
 
 def _guarded_tools(filter_path: str | None) -> tuple[set[str], str]:
-    modified = hook_filter.config_time()
+    modified = filter_script.config_time()
     try:
         config = load_config()
     except Exception as error:
-        tools = set(hook_filter.last_known_tools(filter_path or hook_filter.filter_path()))
+        tools = set(filter_script.last_known_tools(filter_path or filter_script.filter_path()))
         text = ""
         with suppress(OSError), open(config_path(), encoding="utf-8", errors="replace") as file:
             text = file.read()
@@ -45,5 +45,5 @@ def _guarded_tools(filter_path: str | None) -> tuple[set[str], str]:
     if filter_path:
         # A filter that cannot be updated, as under `gate protect`, is only slower.
         with suppress(GateError, OSError):
-            hook_filter.write(filter_path, config.tools, modified)
+            filter_script.write(filter_path, config.tools, modified)
     return set(config.tools if config.enabled else ()), ""

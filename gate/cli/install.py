@@ -18,7 +18,7 @@ from gate.errors import GateError
 from gate.harness import hooks, projects, protection, servers
 from gate.harness.catalog import HARNESSES, SCOPES, Harness
 from gate.harness.status import bypassed_rules, hook_status
-from gate.intercept import hook_filter
+from gate.intercept.hook import filter_script
 
 
 def init(argv: list[str]) -> int:
@@ -70,14 +70,14 @@ def _install_hook(harness: Harness, scope: str) -> None:
     hooks.is_installed(harness, path)  # refuses a broken file before anything is written
     _prepare(scope)
     with suppress(PermissionError):  # a protected filter's time stamp
-        hook_filter.build(hook_filter.filter_path())
+        filter_script.build(filter_script.filter_path())
     print(f"{'Installed the hook' if hooks.install(harness, path) else 'The hook is already'} in {path}.")
 
     config = load_config()
     if not config.enabled:
         _warn("gate is turned off. Run 'gate enable'.")
     print(f"Guarded tools: {', '.join(config.tools) or 'none'}. Change them with 'gate config'.")
-    run = shlex.join([*hook_filter.gate_command(), "run", "--"])
+    run = shlex.join([*filter_script.gate_command(), "run", "--"])
     for place, tool in bypassed_rules(harness, Path.cwd(), config.tools):
         _warn(f"{place}: a rule about {tool} will stop matching. Add the same rule for: {run} {tool}")
     if harness.name == "codex":
@@ -105,7 +105,7 @@ def _wrap_servers(harness: Harness, scope: str, only: str | None, write: bool) -
         elif server.proxy and shutil.which(server.proxy[0]):  # a gate that has moved is replaced
             state = "already wrapped"
         else:
-            server.wrap(hook_filter.gate_command())
+            server.wrap(filter_script.gate_command())
             state = "wrapped" if write else "would be wrapped"
         print(f"{server.name} ({server.settings.path}): {state}")
     changed = {server.settings for server in found if server.settings.changed}
@@ -125,7 +125,7 @@ def _add_server(harness: Harness, scope: str, name: str, command: str) -> None:
         raise GateError("--mcp-cmd has a quote that is never closed.") from None
     if not argv or not name:
         raise GateError("--mcp and --mcp-cmd cannot be empty.")
-    server = servers.add(harness, scope, Path.cwd(), name, argv, hook_filter.gate_command())
+    server = servers.add(harness, scope, Path.cwd(), name, argv, filter_script.gate_command())
     _prepare(scope)
     server.settings.save()
     print(f"{name} runs behind gate in {server.settings.path}. Restart {harness.name}.")
@@ -181,7 +181,7 @@ def _own_files() -> list[Path]:
     is_starter = (
         config.is_file() and config.read_bytes() == (files("gate.config") / "starter.yaml").read_bytes()
     )
-    return [Path(hook_filter.filter_path()), projects.record_path(), *([config] if is_starter else [])]
+    return [Path(filter_script.filter_path()), projects.record_path(), *([config] if is_starter else [])]
 
 
 def protect(argv: list[str]) -> int:

@@ -6,7 +6,7 @@ import sys
 
 from gate.cli.parsing import command_parser
 from gate.config.load import load_config
-from gate.intercept.mcp_proxy import serve
+from gate.intercept.mcp.proxy import serve
 from gate.intercept.runner import CannotStart
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from gate.intercept.hook_filter import PLACE
+from gate.intercept.hook.filter_script import PLACE
 
 TIMEOUT_SECONDS = 30
 SCOPES = ("global", "project")

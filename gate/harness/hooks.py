@@ -9,7 +9,7 @@ from gate.files import write_atomic
 from gate.harness.catalog import Harness
 from gate.harness.jsonc import Keys
 from gate.harness.settings import Settings
-from gate.intercept.hook_filter import PLACE
+from gate.intercept.hook.filter_script import PLACE
 
 # The second form is what the Rust gate registers, and what a user may write by hand.
 _OUR_COMMAND = re.compile(rf"""{re.escape(PLACE)}|^["']?(\S*/)?gate["']? hook( --format[ =]\S+)?$""")

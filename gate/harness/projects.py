@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from gate.harness.settings import Settings
-from gate.intercept.hook_filter import filter_path
+from gate.intercept.hook.filter_script import filter_path
 
 
 def record_path() -> Path:

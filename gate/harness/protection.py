@@ -9,7 +9,7 @@ from pathlib import Path
 from gate.config.load import config_path, load_config
 from gate.errors import GateError
 from gate.harness.projects import record_path
-from gate.intercept import hook_filter
+from gate.intercept.hook import filter_script
 
 
 def protect() -> list[Path]:
@@ -18,11 +18,11 @@ def protect() -> list[Path]:
         raise GateError(f"{config_path()}: there is no config to protect. Run 'gate init' first.")
     paths = _paths()
     load_config()  # a broken config could not be mended afterwards
-    if os.path.exists(hook_filter.filter_path()):
+    if os.path.exists(filter_script.filter_path()):
         # The hook cannot refresh a filter that belongs to root, so it has to be in step now.
-        if time.time() - os.stat(config_path()).st_mtime < hook_filter.SETTLE_SECONDS:
-            time.sleep(hook_filter.SETTLE_SECONDS)
-        hook_filter.build(hook_filter.filter_path())
+        if time.time() - os.stat(config_path()).st_mtime < filter_script.SETTLE_SECONDS:
+            time.sleep(filter_script.SETTLE_SECONDS)
+        filter_script.build(filter_script.filter_path())
     for path in paths:
         # The user now reads through the group. Others gain nothing: the config may hold a salt.
         mode = stat.S_IMODE(path.stat().st_mode)
@@ -40,7 +40,7 @@ def unprotect() -> list[Path]:
 
 
 def refuse_if_protected() -> None:
-    folder = Path(hook_filter.filter_path()).parent
+    folder = Path(filter_script.filter_path()).parent
     if folder.exists() and not os.access(folder, os.W_OK):
         raise GateError(f"{folder}: is protected. Run 'sudo gate unprotect' first.")
 
@@ -48,14 +48,14 @@ def refuse_if_protected() -> None:
 def _become_user(command: str) -> os.stat_result:
     """Point HOME at the person who called sudo. The result tells who owns that folder."""
     if os.geteuid() != 0:
-        raise GateError(f"only root can do this. Run: sudo {hook_filter.gate_command()[0]} {command}")
+        raise GateError(f"only root can do this. Run: sudo {filter_script.gate_command()[0]} {command}")
     if "SUDO_UID" in os.environ and Path.home().stat().st_uid == 0:
         os.environ["HOME"] = pwd.getpwuid(int(os.environ["SUDO_UID"])).pw_dir
     return Path.home().stat()
 
 
 def _paths() -> list[Path]:
-    files = {Path(config_path()).absolute(), Path(hook_filter.filter_path()), record_path()}
+    files = {Path(config_path()).absolute(), Path(filter_script.filter_path()), record_path()}
     folders = {file.parent for file in files if file.parent.exists()}
     for path in files | folders:
         if path.is_symlink():

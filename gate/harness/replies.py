@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from gate.intercept.hook import Decision, Json
+from gate.intercept.hook.decision import Decision, Json
 
 
 class Replies(NamedTuple):

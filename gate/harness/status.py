@@ -11,7 +11,7 @@ from gate.errors import GateError
 from gate.harness import hooks, jsonc
 from gate.harness.catalog import HARNESSES, SCOPES, Harness
 from gate.harness.settings import Settings
-from gate.intercept.hook_filter import filter_path
+from gate.intercept.hook.filter_script import filter_path
 from gate.intercept.invocation import named_tools
 
 

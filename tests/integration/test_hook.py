@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from gate.intercept.hook import possible_tools
-from gate.intercept.shell import rewrite
+from gate.intercept.hook.decision import possible_tools
+from gate.intercept.hook.shell import rewrite
 
 GATE = Path(sys.executable).with_name("gate")
 NEW = {"command": f"{shlex.quote(str(GATE))} run -- psql -l", "description": "d"}

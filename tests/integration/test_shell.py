@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from gate.intercept.shell import rewrite
+from gate.intercept.hook.shell import rewrite
 
 Q = 'psql -c "select full_name,email from users"'
 PROGRAMS = {

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gate.config.model import Config, Pii, Stats
-from gate.intercept.mcp_session import Session
+from gate.intercept.mcp.session import Session
 
 EMAIL = "alice@example.com"
 PERSON = {"full_name": "Alice Johnson"}

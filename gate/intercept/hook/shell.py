@@ -6,9 +6,9 @@ from collections.abc import Collection, Sequence
 
 from tree_sitter import Node
 
-from gate.intercept import shell_syntax as syntax
+from gate.intercept.hook import syntax
+from gate.intercept.hook.syntax import Unclear
 from gate.intercept.invocation import MENTIONS, find_tools, named_tools, program_name, unwrap
-from gate.intercept.shell_syntax import Unclear
 
 # These run text that reaches them some other way than as an argument: by a pipe, a variable or a file.
 _SHELL = re.compile(r"(ba|da|k|z|fi|a|.*\.)?sh|su|watch|parallel")

@@ -67,7 +67,7 @@ def _render(tools: Collection[str]) -> str:
         "PATTERNS": " | ".join(f"*'{name}'*" for name in bare) or "''",
         "GATE": shlex.join(gate_command()),
     }
-    with open(os.path.join(os.path.dirname(__file__), "hook_filter.sh"), encoding="utf-8") as template:
+    with open(os.path.join(os.path.dirname(__file__), "filter.sh"), encoding="utf-8") as template:
         return re.sub(r"@([A-Z]+)@", lambda field: fields[field[1]], template.read())
 
 

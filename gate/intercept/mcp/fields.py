@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from gate.config.model import Pii
-from gate.intercept import mcp_wire as wire
+from gate.intercept.mcp import wire
 from gate.redact.cells import Cells
 from gate.redact.fields import Fields
 from gate.redact.plan import Plan

@@ -13,7 +13,7 @@ from typing import IO
 from gate.config.model import Config
 from gate.errors import GateError
 from gate.intercept import pipes
-from gate.intercept.mcp_session import Session
+from gate.intercept.mcp.session import Session
 from gate.intercept.runner import CannotStart
 from gate.redact.redactor import Redactor
 

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from gate import stats
 from gate.config.model import Config, Pii
 from gate.errors import GateError
-from gate.intercept import mcp_wire as wire
-from gate.intercept.mcp_fields import Message, Uris
+from gate.intercept.mcp import wire
+from gate.intercept.mcp.fields import Message, Uris
 from gate.redact import plan_for
 from gate.redact.fields import Fields
 from gate.redact.plan import Output, Plan

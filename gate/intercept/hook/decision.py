@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from gate.config.model import Config, Mcp, Pattern, Pii, Tool
 from gate.errors import GateError
-from gate.intercept.shell import rewrite
+from gate.intercept.hook.shell import rewrite
 
 Json = dict[str, Any]
 

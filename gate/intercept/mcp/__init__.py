@@ -1,0 +1,1 @@
+"""The MCP proxy: `proxy` moves lines, `session` pairs them, and `fields` redacts them."""
