@@ -41,7 +41,7 @@ SHAPES = {
     + " FROM generate_series(1, 1000) g",
     "100,000 notes, each with an email": "CREATE TABLE t AS SELECT g AS id, 'Dana' AS first_name, "
     "'Dana wrote from d' || g || '@corp.example about it' AS note FROM generate_series(1, 100000) g",
-    "one value of 30 MB": "CREATE TABLE t AS SELECT repeat('plain words only ', 1760000) || 'a@corp.example' AS note",
+    "one value of 50 MB": "CREATE TABLE t AS SELECT repeat('plain words only ', 2940000) || 'a@corp.example' AS note",
 }
 
 

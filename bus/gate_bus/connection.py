@@ -1,5 +1,6 @@
 """Connections, and database errors that quote neither a cell nor a password."""
 
+import logging
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,6 +21,9 @@ REMEDIES = {
     "22P05": ". Some text does not fit the database's encoding. Create the database with ENCODING UTF8.",
     "23514": ". If a mask is the cause, 'gate policy check' may name it.",
 }
+
+# psycopg logs the text of errors that it meets while cleaning up, and Python would print that.
+logging.getLogger("psycopg").addHandler(logging.NullHandler())
 
 
 class Unreachable(GateError):

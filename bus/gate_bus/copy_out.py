@@ -11,7 +11,7 @@ from gate_bus.catalog import column_list, rows_of
 from gate_bus.connection import Connection, database_errors
 
 PAGE_BYTES = 2 * 2**20  # a page ends with the row that passes this
-ROW_BYTES = 32 * 2**20
+ROW_BYTES = 120 * 2**20  # with JSON's escapes it must stay under jsonb's 256 MiB
 
 
 def copy_out(

@@ -12,7 +12,8 @@ from fastfpe import ff1
 from gate.errors import JobError
 from gate.mask.key import Key
 
-SMALLEST_DOMAIN = 10**6  # FF1 is not safe below it
+FEWEST_BITS = 20  # FF1 is not safe on fewer than a million values
+SMALL = 10**5  # below this, walking down from a million would take too long
 LONGEST = 256
 
 # A number stays in its band, so it keeps its digit count and still fits smallint, integer or bigint.
@@ -75,11 +76,13 @@ class Cipher:
         return f"{new_year + timedelta(offset)}{match[2]}"
 
     def _permute(self, number: int, size: int) -> int:
-        if size < SMALLEST_DOMAIN:
+        if size < SMALL:
             return self._successors(size)[number]
         width = len(str(size - 1))
-        alphabet, base, form = (digits, 10, "d") if size == 10**width else ("01", 2, "b")
-        width = len(format(size - 1, form))
+        if size == 10**width and width >= 6:
+            alphabet, base, form = digits, 10, "d"
+        else:
+            alphabet, base, form, width = "01", 2, "b", max((size - 1).bit_length(), FEWEST_BITS)
         while True:  # cycle walking: encrypt until the result is back in the domain
             number = int(ff1.encrypt(self._aes_key, "", alphabet, format(number, f"0{width}{form}")), base)
             if number < size:

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from gate.errors import GateError, JobError
-from gate_agents.producer.service import WINDOW
+from gate_agents.producer.conversation import WINDOW
 from gate_bus import upkeep
 from gate_bus.mailbox import Mailbox
 from gate_bus.messages import Open, Read
@@ -87,7 +87,7 @@ def test_consumers_and_producers_share_a_bus(paged):
 def test_a_dead_consumer_costs_a_few_pages_and_a_little_time(paged, reads):
     with paged.serving(patience=0.5), Mailbox(paged.bus, "consumer") as box:
         box.request(Open())
-        opened = box.wait(30).message()
+        opened = box.wait(30, lease=0).message()
         if reads:
             read = box.request(Read(whole=["t"]), opened.address)
             until(lambda: box.state(read) == "done")
@@ -99,6 +99,11 @@ def test_a_slow_consumer_meets_the_round_limit(paged):
     with paged.serving(round_limit=1), pytest.raises(JobError, match=r"round took over 1 s|source"):
         paged.consume(progress=lambda *_: threading.Event().wait(0.2))
     assert rows(paged.target, COUNT) == [(0,)]
+
+
+def test_a_consumer_that_is_busy_is_not_taken_for_dead(paged):
+    with paged.serving(patience=0.3):
+        assert paged.consume(progress=lambda _, n: n == 5 and threading.Event().wait(1.5))["t"].rows == 100
 
 
 def test_a_consumer_that_gives_up_frees_the_producer_at_once(paged):

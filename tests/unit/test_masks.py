@@ -157,7 +157,7 @@ def test_fpe_on_digits_is_plain_ff1():
     assert mask(["224-30-8280"], "fpe", key=KEY) == [f"{expected[:3]}-{expected[3:5]}-{expected[5:]}"]
 
 
-@pytest.mark.parametrize("form", ["{:03}", "AB-{:03}", "{:03}-55-0000"])
+@pytest.mark.parametrize("form", ["{:03}", "7{:04}", "AB-{:03}", "{:03}-55-0000"])
 def test_fpe_keeps_the_format_and_is_a_permutation(form):
     values = [form.format(number) for number in range(1000)]
     results = mask(values, "fpe", key=KEY)

@@ -28,7 +28,7 @@ def producer(argv: list[str]) -> int:
     parser.add_argument(
         "--workers", type=options.positive(int), default=4, metavar="N", help="requests at once (default: 4)"
     )
-    options.add_seconds(parser, "--patience", 60, "drop a round whose consumer is silent this long")
+    options.add_seconds(parser, "--patience", 10, "drop a round whose consumer is silent this long")
     options.add_seconds(parser, "--round-limit", 3600, "drop a round that takes this long")
     args = parser.parse_args(argv)
 

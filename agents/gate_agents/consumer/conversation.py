@@ -2,10 +2,11 @@
 
 import time
 from collections.abc import Iterator
+from contextlib import ExitStack
 
 from gate.errors import GateError, JobError
 from gate_bus.connection import Interrupted
-from gate_bus.mailbox import Mailbox
+from gate_bus.mailbox import Delivery, Mailbox
 from gate_bus.messages import Close, Done, Failure, Message, Open, Opened, Request
 
 _ERRORS = {"bad_request": GateError, "unavailable": Interrupted}
@@ -15,24 +16,18 @@ class Conversation:
     def __init__(self, mailbox: Mailbox, producer: str, timeout: float) -> None:
         self._mailbox, self._timeout = mailbox, timeout
         self._producer = self._address = producer
+        self._held = ExitStack()
+        self._open = 0
 
     def ask(self, request: Request) -> Iterator[Message]:
         """The replies, up to and including the one that ends the answer."""
         sent = self._mailbox.request(request, self._address, self._timeout)
+        self._open = self._open or sent
         deadline = time.monotonic() + self._timeout
         while True:
             delivery = self._mailbox.wait(min(1, self._timeout))
-            if delivery:
-                # A failed round is redone from the target's cursors, so no page is ever wanted twice.
-                self._mailbox.acknowledge(delivery.id)
-            if delivery and delivery.reply_to == sent:
-                reply = delivery.message()
-                if isinstance(reply, Failure):
-                    lines = (f"producer: {line}" for line in reply.message.splitlines())
-                    raise _ERRORS.get(reply.code, JobError)("\n".join(lines))
-                if isinstance(reply, Opened):
-                    self._address = reply.address
-                yield reply
+            if delivery and (delivery.reply_to == sent or self._is_dropped(delivery)):
+                yield (reply := self._take(delivery))
                 if isinstance(reply, Opened | Done):
                     return
             elif self._mailbox.state(sent) != "leased":
@@ -41,11 +36,30 @@ class Conversation:
                 continue
             deadline = time.monotonic() + self._timeout
 
+    def _is_dropped(self, delivery: Delivery) -> bool:
+        """A producer that gives up between two requests says so in a second reply to the first."""
+        return delivery.reply_to == self._open and isinstance(delivery.message(), Failure)
+
+    def _take(self, delivery: Delivery) -> Message:
+        reply = delivery.message()
+        if isinstance(reply, Opened):
+            # Its lease tells the producer that this end is alive, however long the target keeps it busy.
+            self._held.enter_context(self._mailbox.holding(delivery))
+            self._address = reply.address
+            return reply
+        # A failed round is redone from the target's cursors, so no page is ever wanted twice.
+        self._mailbox.acknowledge(delivery.id)
+        if isinstance(reply, Failure):
+            lines = (f"producer: {line}" for line in reply.message.splitlines())
+            raise _ERRORS.get(reply.code, JobError)("\n".join(lines))
+        return reply
+
     def close(self) -> None:
         """Let the producer give up its snapshot."""
         if self._address != self._producer:
             address, self._address = self._address, self._producer
-            self._mailbox.request(Close(), address, self._timeout)
+            with self._held:
+                self._mailbox.request(Close(), address, self._timeout)
 
     def _silence(self, request: Request) -> str:
         if isinstance(request, Open):

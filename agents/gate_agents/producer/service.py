@@ -1,23 +1,19 @@
-"""The producer's loop: claim a request, answer it, and never let a consumer hold the source for long."""
+"""The producer's loop: claim a request and answer it, with an error if need be."""
 
-import secrets
-import time
-from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
-from gate.errors import ConfigError, GateError, JobError
+from gate.errors import ConfigError, GateError
 from gate.mask.key import Key
 from gate.policy import Policy
 from gate_agents.producer import query
+from gate_agents.producer.conversation import Conversation
 from gate_agents.producer.round import Round
 from gate_agents.producer.source import Source, open_source
 from gate_bus.connection import Interrupted, Unreachable, database_errors
 from gate_bus.mailbox import Delivery, Mailbox
-from gate_bus.messages import BadMessage, Close, Compare, Failure, Open, Opened, Query, Read, Reply, spell
-
-WINDOW = 4  # pages that may wait for a consumer
+from gate_bus.messages import BadMessage, Close, Compare, Failure, Open, Query, Read
 
 
 @dataclass(frozen=True)
@@ -25,7 +21,7 @@ class Producer:
     source_url: str
     policy: Callable[[], Policy]  # asked for each request, so that an edit needs no restart
     key: Key | None
-    patience: float = 60  # seconds that a consumer may stay silent in a round
+    patience: float = 10  # seconds that a consumer may stay silent in a round
     round_limit: float = 3600
     log: Callable[[str], None] = lambda _: None
 
@@ -54,53 +50,25 @@ class Producer:
                 mailbox.reply(delivery.id, query.answer(source, request))
                 return
             round_ = Round(source, request)
-            address = f"round-{spell(secrets.randbits(64))}"
-            opened = Opened(address=address, source=source.identity, offers=round_.offers)
-            mailbox.reply(delivery.id, opened, self.patience)
-            # The round dies with its snapshot, so handing the request to another producer would not help.
-            mailbox.acknowledge(delivery.id)
-            self._converse(mailbox, round_, address)
+            talk = Conversation(mailbox, self.patience, self.round_limit)
+            talk.open(delivery.id, source.identity, round_.offers)
+            while self._follow_up(mailbox, talk, round_):
+                pass
 
-    def _converse(self, mailbox: Mailbox, round_: Round, address: str) -> None:
-        deadline = time.monotonic() + self.round_limit
-        while delivery := mailbox.wait(self.patience, address=address):
-            over = True
-            with mailbox.holding(delivery), self._reporting(mailbox, delivery), database_errors("source"):
-                request = delivery.message()
-                if isinstance(request, Read | Compare):
-                    replies = round_.read(request) if isinstance(request, Read) else round_.compare(request)
-                    with closing(replies), closing(_ahead(replies)) as replies:
-                        over = not self._send(mailbox, delivery.id, replies, address, deadline)
-                elif not isinstance(request, Close):
-                    raise BadMessage(
-                        f"a round takes requests of kind read, compare and close, not {request.kind}."
-                    )
-            if over:
-                return
-        self.log(f"a consumer was silent for {self.patience:g} s, so its round was dropped")
-
-    def _send(
-        self, mailbox: Mailbox, request: int, replies: Iterable[Reply], address: str, deadline: float
-    ) -> bool:
-        """False if the consumer has left the round."""
-        for reply in replies:
-            if time.monotonic() > deadline:
-                raise JobError(
-                    f"the round took over {self.round_limit:g} s. Raise the producer's --round-limit."
-                )
-            ready = mailbox.wait_for(
-                lambda: mailbox.unread_replies(request) < WINDOW or mailbox.wait(0, address=address),
-                self.patience,
-            )
-            if isinstance(ready, Delivery):  # only a close can come in the middle of an answer
-                mailbox.acknowledge(ready.id)
-                return False
-            if not ready:
-                raise Interrupted(
-                    f"the consumer took no page for {self.patience:g} s. See the producer's --patience."
-                )
-            mailbox.reply(request, reply, self.patience * (WINDOW + 1))
-        return True
+    def _follow_up(self, mailbox: Mailbox, talk: Conversation, round_: Round) -> bool:
+        """Answer the round's next request. False when the round is over."""
+        delivery, goes_on = talk.next_request(), False
+        with mailbox.holding(delivery), self._reporting(mailbox, delivery), database_errors("source"):
+            match request := delivery.message():
+                case Read():
+                    goes_on = talk.send(delivery.id, round_.read(request))
+                case Compare():
+                    goes_on = talk.send(delivery.id, round_.compare(request))
+                case Close():
+                    pass
+                case _:
+                    raise BadMessage(f"a round takes read, compare and close, not {request.kind}.")
+        return goes_on
 
     @contextmanager
     def _reporting(self, mailbox: Mailbox, delivery: Delivery) -> Iterator[None]:
@@ -110,15 +78,6 @@ class Producer:
             failure = _failure(error)
             self.log(f"request {delivery.id}: {failure.message}")
             mailbox.reply(delivery.id, failure, lifetime=3600)
-
-
-def _ahead(replies: Iterator[Reply]) -> Generator[Reply, None, None]:
-    """Mask the next page while the bus stores this one."""
-    with ThreadPoolExecutor(1) as thread:
-        coming = thread.submit(next, replies, None)
-        while reply := coming.result():
-            coming = thread.submit(next, replies, None)
-            yield reply
 
 
 def _failure(error: Exception) -> Failure:
