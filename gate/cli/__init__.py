@@ -1,5 +1,6 @@
 """The `gate` command: one table of names, of which only the called one is imported."""
 
+import io
 import os
 import sys
 from importlib import import_module
@@ -36,6 +37,10 @@ COMMANDS = {
 
 
 def main() -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(
+            encoding="utf-8", errors=sys.stdout.errors
+        )  # whatever the locale, as files are
     try:
         code = _dispatch(sys.argv[1:])
         sys.stdout.flush()

@@ -140,7 +140,12 @@ def test_the_partial_draft_of_the_bank_needs_no_key(bank, gate):
     environment = bank.producer_environment | {"GATE_MASK_KEY": ""}
     bank.policy.write_text(gate("policy", "init", "--style", "partial", env=environment).stdout)
     drafted = rules(bank)
-    wanted = {"customers.ssn": "partial_ssn", "customers.dob": "year", "addresses.city": "keep"}
+    wanted = {
+        "customers.ssn": "partial_ssn",
+        "customers.dob": "year",
+        "addresses.city": "keep",
+        "accounts.account_type": "keep",
+    }
     assert {name: drafted[name].mask for name in wanted} == wanted
     assert gate("policy", "check", env=environment).returncode == 0
 
@@ -237,3 +242,9 @@ def test_a_json_path_that_masks_nothing_is_refused(rig, gate):
         )
         done = gate("policy", "check", env=rig.producer_environment)
         assert done.returncode == (2 if cause else 0) and cause in done.stderr
+
+
+def test_a_draft_is_utf8_in_any_locale(rig, gate):
+    rig.set_up("CREATE TABLE größen (id int)")
+    ascii_only = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    assert '"größen":' in gate("policy", "init", env=rig.producer_environment | ascii_only).stdout

@@ -1,8 +1,6 @@
 """A first policy for any database: for each column, the best mask that is known to load."""
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Mapping
 
 from gate.errors import GateError
 from gate.mask import token
@@ -12,66 +10,16 @@ from gate.mask.table import TableMask
 from gate.policy import Rule
 from gate.schema import Column, ColumnId, Table, links, merge_groups
 from gate_agents.producer import trial
+from gate_agents.producer.candidates import Choice, Style, candidates
 from gate_agents.producer.survey import Guess, survey
 from gate_bus.catalog import Catalog, denials, read_catalog
 from gate_bus.connection import Connection, connect, database_errors
 from gate_sql import queries
 
-Style = Literal["keyed", "partial"]
-
-PARTIAL = {
-    **dict.fromkeys(("first_name", "middle_name", "last_name", "full_name"), "partial_name"),
-    **dict.fromkeys(("phone", "bank_account", "routing_number", "iban"), "last_four"),
-    "ssn": "partial_ssn",
-    "credit_card": "partial_card",
-    "email": "partial_email",
-    "dob": "year",
-    "street": "redact",
-    "city": "keep",
-}
-FAKES = {
-    **{
-        kind: kind
-        for kind in ("first_name", "last_name", "full_name", "initials", "street", "city", "postcode")
-    },
-    **{kind: kind for kind in ("phone", "job_title")},
-    "middle_name": "first_name",
-    "birthplace": "city",
-    "employer": "company",
-    "dob": "date",
-    "age": "number",
-}
-COARSE = ("state", "country")
 # Wherever these stand they are the same person's, so all columns of a kind share a mask and still join.
 JOINABLE = ("email", "phone", "ssn", "credit_card", "iban")
-# Types in which a value cannot hide a name or an address.
-PLAIN = (
-    *("integer", "decimal", "float", "date", "time", "timetz", "interval", "money", "range"),
-    *("bool", "enum", "uuid", "bit", "varbit", "oid", "char"),
-)
-BLANKS = (
-    "",
-    "0",
-    "(0,0)",
-    "{}",
-    "1970-01-01",
-    "00:00",
-    "empty",
-    "POINT(0 0)",
-    "0/0",
-    "(0,0),(0,0)",
-    "<(0,0),0>",
-    "02:00:00:00:00:00",
-    *(f"({',' * n})" for n in range(16)),
-)
 NOTHING_FITS = "no mask was found that loads here; choose one by hand"
 TRIAL_KEY = Key("only for trying out masks")
-
-
-class Choice(NamedTuple):
-    rule: Rule
-    reason: str
-    review: bool = False
 
 
 Draft = dict[str, dict[str, Choice] | str]  # by table: its columns, or why it is skipped
@@ -116,57 +64,20 @@ def _options(
             found = guesses.get(lead)
             if found and len(group) > 1:
                 found = found._replace(reason=f"{found.kind.replace('_', ' ')}, like {_others(group)}")
-            constants = _constants(connection, tables[place[0]], column) if found else ()
-            choices = [_sized(choice, members) for choice in _choices(column, found, style, constants)]
+            checks = _checks(connection, tables[place[0]], column)
+            choices = [_sized(choice, members) for choice in candidates(column, found, style, checks)]
             fitting = [c for c in choices if not any(any(misfits(c.rule, member)) for member in members)]
             fitting.append(Choice(choices[0].rule, NOTHING_FITS, review=True))
             options |= dict.fromkeys(group, fitting)
     return options
 
 
-def _choices(column: Column, guess: Guess | None, style: Style, constants: Sequence[str]) -> Iterator[Choice]:
-    kind, reason = guess[:2] if guess else ("", "")
-    if column.family == "json" or kind == "json":
-        yield Choice(Rule(mask="json"), "masked inside, by key name and by value", review=True)
-        yield Choice(Rule(mask="scrub"), "masked inside, by key name and by value", review=True)
-    elif column.family == "tsvector":
-        yield Choice(Rule(mask="constant", value=""), "a search index keeps the words of other columns")
-    elif kind in COARSE or (style == "partial" and PARTIAL.get(kind) == "keep"):
-        yield Choice(Rule(mask="keep"), f"{reason}; too coarse to single anyone out")
-    elif kind == "mixed":
-        yield Choice(Rule(mask="redact"), reason, review=True)
-    elif not guess and column.family == "text":
-        yield Choice(Rule(mask="scrub"), "free text; only detected identifiers are replaced", review=True)
-    elif not guess and column.family in PLAIN:
-        yield Choice(Rule(mask="keep"), "")
-    reason = reason or (
-        "an address" if column.family in ("inet", "macaddr") else f"{column.type} can hold anything"
-    )
-    review = bool(guess.copy_of) if guess else column.family not in ("inet", "macaddr")
-    if style == "partial" and PARTIAL.get(kind, "keep") != "keep":
-        yield Choice(Rule(mask=PARTIAL[kind]), reason)
-    if kind in FAKES or column.family == "date":
-        yield Choice(Rule(mask="fake", kind=FAKES.get(kind, "date")), reason, review)
-    yield Choice(Rule(mask="token"), reason, review)
-    encrypted = Choice(Rule(mask="fpe"), f"{reason}; the format must stay", review)
-    if kind != "gps" or column.unique:  # a permuted latitude is seldom a valid one
-        yield encrypted
-    if column.family == "date":
-        yield Choice(Rule(mask="year"), f"{reason}; the year must stay", review=True)
-    yield Choice(Rule(mask="null"), reason, review)
-    for blank in ("{}",) if column.array else column.labels[:1] or (*constants, *BLANKS):
-        yield Choice(Rule(mask="constant", value=blank), reason, review)
-    if not guess:
-        yield Choice(Rule(mask="keep"), f"{reason}, and no mask fits it", review=True)
-
-
-def _constants(connection: Connection, table: Table, column: Column) -> list[str]:
-    """The literals of the column's CHECKs, since one that lists its values takes no others."""
-    texts = [check.expression for check in table.checks if column.name in check.columns]
-    if column.type != column.base:
+def _checks(connection: Connection, table: Table, column: Column) -> list[str]:
+    """The text of the CHECKs on this column alone, and on its domain."""
+    texts = [check.expression for check in table.checks if check.columns == (column.name,)]
+    if "." in column.type:
         texts += [text for (text,) in connection.execute(queries("source")["domain_checks"], [column.type])]
-    found = re.findall(r"'((?:[^']|'')*)'|\b(\d+(?:\.\d+)?)\b", " ".join(texts))
-    return [text.replace("''", "'") or number for text, number in found[:10]]
+    return texts
 
 
 def _sized(choice: Choice, members: list[Column]) -> Choice:
