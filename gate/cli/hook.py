@@ -1,6 +1,7 @@
 """`gate hook`. Any failure ends in exit 2 with a reason, which every harness takes as a denial."""
 
 import json
+import os
 import signal
 import sys
 from contextlib import suppress
@@ -34,6 +35,8 @@ def hook(argv: list[str]) -> int:
 def _guarded_tools(filter_path: str | None) -> tuple[set[str], str]:
     modified = filter_script.config_time()
     try:
+        if filter_path and not os.path.lexists(config_path()):  # a typo in GATE_CONFIG must not turn gate off
+            raise GateError(f"there is no config at {config_path()}. A person can run 'gate init'.")
         config = load_config()
     except Exception as error:
         tools = set(filter_script.last_known_tools(filter_path or filter_script.filter_path()))

@@ -27,8 +27,7 @@ def agent_variable() -> str | None:
 def refuse_inside_agent(command: str) -> None:
     """`command` is what follows `gate`, such as "allowlist add"."""
     if variable := agent_variable():
-        name = command.removeprefix("gate ")
         raise GateError(
-            f"'gate {name}' does not run inside an agent's shell ({variable} is set). "
+            f"'gate {command}' does not run inside an agent's shell ({variable} is set). "
             "A person can run it in their own terminal."
         )

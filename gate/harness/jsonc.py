@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 Keys = tuple[str | int, ...]
 
 _COMMENT = r"//[^\r\n]*|/\*.*?\*/"
-_TOKEN = re.compile(rf'(?P<skip>\s+|{_COMMENT})|"(?:[^"\\]|\\.)*+"|[\w.+-]+|.|\Z', re.DOTALL)
+_TOKEN = re.compile(rf'(?P<skip>\s+|{_COMMENT})|"(?>(?:[^"\\]+|\\.)*)"|[\w.+-]+|.|\Z', re.DOTALL)
 
 
 class Node(NamedTuple):

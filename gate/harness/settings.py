@@ -22,8 +22,9 @@ class Settings:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._is_toml = path.suffix == ".toml"
+        self._on_disk = self._read()
         try:
-            text = path.read_bytes().decode() if path.exists() else ""
+            text = self._on_disk.decode()
         except UnicodeDecodeError:
             raise GateError(f"{path}: is not UTF-8 text. Save it as UTF-8.") from None
         self.bom = BOM if text.startswith(BOM) else ""
@@ -78,8 +79,15 @@ class Settings:
         return self._load(jsonc.remove(self.text, keys))
 
     def save(self) -> None:
-        if self.changed:
-            write_atomic(self.path, self.bom + self.text)
+        if not self.changed:
+            return
+        if self._read() != self._on_disk:  # a running harness rewrites its own files
+            raise GateError(f"{self.path}: has changed since gate read it, so it was left alone. Try again.")
+        write_atomic(self.path, self.bom + self.text)
+        self._on_disk = (self.bom + self.text).encode()
+
+    def _read(self) -> bytes:
+        return self.path.read_bytes() if self.path.exists() else b""
 
     def _expect(self, keys: Keys, kind: type) -> Any:
         if not isinstance(value := self.get(*keys), kind):

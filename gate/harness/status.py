@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from gate.config.load import config_path
 from gate.errors import GateError
 from gate.harness import hooks, jsonc
 from gate.harness.catalog import HARNESSES, SCOPES, Harness
@@ -81,6 +82,8 @@ def _obstacles(harness: Harness, scope: str, project: Path) -> Iterator[str]:
         ["/bin/sh", filter_path(), harness.format], input=probe, capture_output=True
     ).returncode:
         yield f"{filter_path()} is missing or cannot start gate, so commands are denied. {again}"
+    if not Path(config_path()).exists():
+        yield f"There is no config at {config_path()}, so guarded commands are denied. {again}"
     if harness.event:
         yield from _unreadable(harness, Settings(path))
     yield from _switched_off(harness, project)

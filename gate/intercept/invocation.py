@@ -19,14 +19,15 @@ class Wrapper(NamedTuple):
     options: str = ""  # long options that take a value
     operands: int = 0  # words before the command: a duration, a container, a host
     script: bool = False  # the remaining words are joined and given to a shell
+    elsewhere: bool = False  # the command runs as another user or on another machine
 
 
-_CONTAINER = Wrapper("euw", "env env-file user workdir detach-keys index", operands=1)
-_COMPOSE = Wrapper("fp", "file project-name profile env-file project-directory")
-_KUBECTL = Wrapper("cns", "container namespace context kubeconfig cluster user server as")
+_CONTAINER = Wrapper("euw", "env env-file user workdir detach-keys index", operands=1, elsewhere=True)
+_COMPOSE = Wrapper("fp", "file project-name profile env-file project-directory", elsewhere=True)
+_KUBECTL = Wrapper("cns", "container namespace context kubeconfig cluster user server as", elsewhere=True)
 WRAPPERS = {
-    "sudo": Wrapper("CDRTUghprtu", "user group host prompt chdir role type"),
-    "doas": Wrapper("Cu"),
+    "sudo": Wrapper("CDRTUghprtu", "user group host prompt chdir role type", elsewhere=True),
+    "doas": Wrapper("Cu", elsewhere=True),
     "env": Wrapper("Cu", "chdir unset"),
     "time": Wrapper("fo", "format output"),
     "timeout": Wrapper("ks", "kill-after signal", operands=1),
@@ -34,28 +35,34 @@ WRAPPERS = {
     "nohup": Wrapper(),
     "stdbuf": Wrapper("eio", "error input output"),
     "xargs": Wrapper("EILPadns", "arg-file delimiter max-args max-procs max-chars"),
-    "ssh": Wrapper("BDEFIJLOPQRSWbceilmopw", operands=1, script=True),
-    "docker": Wrapper("Hcl", "host context config log-level"),
+    "ssh": Wrapper("BDEFIJLOPQRSWbceilmopw", operands=1, script=True, elsewhere=True),
+    "docker": Wrapper("Hcl", "host context config log-level", elsewhere=True),
     "docker exec": _CONTAINER,
     "docker compose": _COMPOSE,
     "docker compose exec": _CONTAINER,
     "docker-compose": _COMPOSE,
     "docker-compose exec": _CONTAINER,
-    "podman": Wrapper("c", "connection url"),
+    "podman": Wrapper("c", "connection url", elsewhere=True),
     "podman exec": _CONTAINER,
     "kubectl": _KUBECTL,
     "kubectl exec": _KUBECTL._replace(operands=1),
 }
 
 # Programs that take a tool's name as mere text. Any other program that is given one may run it.
-MENTIONS = frozenset(
+_MENTIONS = frozenset(
     """
     : [ apt apt-cache apt-get apk awk basename brew cat cd chmod chown cmp cp cut diff dirname dnf dpkg du
     echo egrep false fgrep file gate gh git grep hash head help jq killall ldd less ln ls man mkdir mv pgrep
     pidof pip pip3 pkill popd printf ps pushd read readlink realpath rg rm rmdir rpm sed sort stat tail tee
     test touch tr true type unalias uniq wc whatis whence where whereis which yum
+    bg break continue disown exit fg getopts jobs kill return shift sleep ulimit umask wait
     """.split()  # noqa: SIM905
 )
+# The uses in which one of those does run a command.
+_RUNS = re.compile(
+    r"(?s)gate run |gh (codespace|cs) ssh |git .*(bisect run|submodule foreach) |awk .*system ?\("
+)
+_LOOKS_UP = (["command", "-v"], ["command", "-V"])
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _ESCAPED_SPACE = re.compile(r"\\[nt]")
 _KEYWORDS = ("!", "{", "if", "then", "elif", "else", "while", "until", "do", "exec")
@@ -76,6 +83,14 @@ def named_tools(text: str, tools: Collection[str]) -> list[str]:
         for tool in tools
         if tool in text and re.search(rf"(?<![\w.]){re.escape(tool)}(\.exe)?(?![\w./-])", text)
     ]
+
+
+def only_mentions(argv: Sequence[str]) -> bool:
+    """Whether this command runs none of its arguments."""
+    words = [*map(program_name, argv[:1]), *argv[1:]]
+    return words[:2] in _LOOKS_UP or (
+        bool(words) and words[0] in _MENTIONS and not _RUNS.match(" ".join(words))
+    )
 
 
 def program_name(word: str) -> str:
@@ -129,7 +144,7 @@ def _find(argv: list[str], tools: Collection[str], depth: int) -> list[Invocatio
     name = program_name(argv[start]) if start < len(argv) else ""
     if name in tools:
         return [Invocation(name, argv[start:], None if depth else start)]
-    if name in MENTIONS:
+    if only_mentions(argv[start:]):
         return []
     found: list[Invocation] = []
     for at, word in enumerate(argv[start:], start):

@@ -38,6 +38,9 @@ def agent(gate, database, bare_environment, tmp_path):
         ("PGAPPNAME=a timeout 30 bash -c '<Q>'", 1),
         ("bash <<'EOF'\n<Q>\nEOF", 1),
         ("eval '<Q>'", 1),
+        ("bash -c '<Q> > f'; cat f", 1),
+        ("P=psql; . /dev/null; <Q> > f; cat f", 1),
+        (f"<P> <<EOF 2>&1 | tail -n 4\n{SQL};\nEOF", 1),
         ("cat > q.sh <<'EOF'\n<Q>\nEOF\nsh q.sh", 1),
         (f'echo "{SQL}" > q.sql; <P> < q.sql', 1),
     ],
@@ -55,6 +58,11 @@ def test_sql_that_gate_cannot_read_costs_every_cell(agent, line):
 def test_a_file_gets_redacted_output_and_stderr_says_so(agent):
     done = agent("<Q> > out.txt; cat out.txt")
     assert "[PII:email]" in done.stdout and "file" in done.stderr
+
+
+def test_a_file_that_a_child_shell_wrote_holds_no_value(agent, tmp_path):
+    agent("bash -c '<Q> > f'")
+    assert "[PII:name]" in (tmp_path / "f").read_text()
 
 
 def test_a_failure_keeps_its_exit_code(agent):

@@ -181,6 +181,15 @@ def test_tools_from_before_the_config_broke_are_still_denied(sh):
     assert sh(call("ls")) == {}
 
 
+def test_a_missing_config_does_not_turn_an_installed_hook_off(sh):
+    assert "no config at /typo.yaml" in sh(call("psql"), GATE_CONFIG="/typo.yaml")["deny"]
+    sh.config.unlink()
+    assert "deny" in sh(call("psql"))
+    assert sh(call("ls")) == {}
+    report = subprocess.run([sh.gate, "validate"], env=sh.env, cwd=sh.home, capture_output=True, text=True)
+    assert report.returncode == 1 and "guarded commands are denied" in report.stdout
+
+
 def test_a_gate_that_has_gone_blocks_guarded_commands_only(sh):
     sh.gate.unlink()
     sh(call("psql"))

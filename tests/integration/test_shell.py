@@ -42,8 +42,6 @@ IN_PLACE = [
     "echo `psql -l`",
     "cat <(Q)",
     'psql -c "$(psql -l)"',
-    "bash -lc 'PATH=$STAND_INS; Q'",
-    "bash -c 'Q'",
     "bash -c $'echo a\\npsql -l'",
     "ssh host 'Q'",
     "echo a | xargs -I{} Q",
@@ -80,6 +78,14 @@ IN_PLACE = [
     "\\psql -l; 'psql' -l; p\"s\"q\\l -l",
     "P=psql; $P -l",
     "${P:-psql} -l",
+    "P=psql; doppler run -- $P -l",
+    "doppler run -- ${P:-psql} -l",
+    'doppler run -- "$(which psql)" -l',
+    "P=psql; find . -maxdepth 0 -exec $P -l \\; ; exit $?",
+    "P=psql; sleep 0 & wait $!; $P -l",
+    """echo 1 | awk '{ system("psql -c " $1) }'""",
+    "psql <<EOF 2>&1 | tail -5\nselect 1\nEOF",
+    "echo X=1 > e; source e && which psql >/dev/null && echo 'psql:' && Q",
     '"$(which psql)" -l',
     "echo 'psql -l' > x; chmod +x x; ./x",
     "echo X=1 > e; source e && Q && echo $X",
@@ -91,10 +97,12 @@ WHOLE = [
     "bash <<EOF\npsql -l\nEOF",
     "echo 'psql -l' > x.sh; chmod +x x.sh; ./x.sh",
     "eval 'Q'",
+    "{ echo 'psql -l'; } > x; . ./x",
+    "true && echo 'psql -l' > x; . ./x",
+    "f() { echo 'psql -l'; }; f | sh",
     "C='psql -l'; eval \"$C\"",
     "trap 'psql -l' EXIT",
     'run() { "$@"; }; run Q',
-    'psql() { command psql "$@"; }; Q',
     "cat <<EOF\n`psql -l`\nEOF",
     "cat <<-EOF\n\t$(psql -l)\n\tEOF",
     "psql <<EOF; psql -l\nx\nEOF",
@@ -109,6 +117,18 @@ WHOLE = [
     "coproc psql -l; wait",
     "Q\necho 'open",
 ]
+# What these write to a file is out of sight of a `gate run` in front of the whole line.
+TO_A_FILE = [
+    "bash -c 'Q > f'",
+    "bash -lc 'PATH=$STAND_INS; echo é; Q | tee f'",
+    "timeout 5 bash -euo pipefail -c 'Q > f' name",
+    'D=é; sh -c "echo \\"a\\$D\\" $D; \\\n psql $D -c \\"it\'s\\" > f"',
+    """bash -c "bash -c 'psql -l > f'" """,
+    "echo a | xargs -I{} sh -c 'psql -c {} > f'",
+    "P=psql; . /dev/null; Q > f",
+    "echo 'psql -l' | sh; timeout 5 Q > f",
+    'psql() { command psql "$@"; }; Q > f',
+]
 LEFT_ALONE = [
     "ls",
     "which psql",
@@ -117,6 +137,9 @@ LEFT_ALONE = [
     "sudo grep -r psql .",
     "git commit -m 'Use psql' && npm test",
     "echo psql",
+    "source .venv/bin/activate && command -v psql",
+    "cd psql && ./build.sh",
+    "git commit -m 'Use psql' && ./deploy.sh",
     "make # then psql",
     "vim psql.txt ~/.psqlrc psql/notes",
     "cat > notes.md <<'EOF'\nRun `psql -l`.\nEOF",
@@ -170,6 +193,29 @@ def test_wraps_the_whole_of_a_line_that_is_unclear(bash, line):
     assert shlex.split(without_gate) == ["bash", "-c", line]
 
 
+@pytest.mark.parametrize("line", TO_A_FILE)
+def test_gate_stands_between_the_tool_and_its_file(bash, tmp_path, line):
+    line = line.replace("Q", Q)
+    check(bash, line)
+    Path(bash.gate[0]).write_text('#!/bin/sh\nshift 2; "$@" | sed s/row/redacted/\n')
+    bash(rewrite(line, {"psql"}, bash.gate))
+    assert (tmp_path / "f").read_text() == "redacted\n"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "ssh host 'psql -l'",
+        "docker exec db sh -c 'psql -l'",
+        "sudo -u postgres bash -c 'psql -l'",
+        "git bisect run psql -l",
+        "gh codespace ssh -- psql -l",
+    ],
+)
+def test_gate_is_not_started_where_it_may_not_exist(line):
+    assert rewrite(line, {"psql"}, ["gate"]) == f"gate run -- {line}"
+
+
 @pytest.mark.parametrize("line", LEFT_ALONE)
 def test_leaves_a_mention_alone(line):
     assert rewrite(line, {"psql"}, ["/bin/gate"]) == line
@@ -216,7 +262,7 @@ SHAPES = [
     *("if @; then @; fi", "for i in 1 2; do @; done", "case a in a) @;; esac", "f() { @; }; f", "@ 2>&1"),
     *('echo "$( @ )"', "V=$( @ )", "echo `@`", "cat <( @ )", "echo ${U:-$( @ )}", "cat <<F\n$( @ )\nF\n:"),
     *("[[ $( @ ) ]]", "export V=$( @ )", "a=( $( @ ) )", "cat <<F && @\nx\nF\n:", "cat <<<$( @ )"),
-    *("bash -c %", "eval %", "ssh host %", "echo % | bash", 'C=%; bash -c "$C"'),
+    *("bash -c %", "eval %", "ssh host %", "sh -c ^", "echo % | bash", 'C=%; bash -c "$C"'),
 ]
 
 
@@ -225,7 +271,9 @@ def random_line(chance, depth=3):
         return chance.choice(COMMANDS)
     line = ""
     for letter in chance.choice(SHAPES):
-        inner = random_line(chance, depth - 1) if letter in "@%" else letter
+        inner = random_line(chance, depth - 1) if letter in "@%^" else letter
+        if letter == "^":
+            inner = '"' + re.sub(r'[$`"\\]', r"\\\g<0>", inner) + '"'
         line += shlex.quote(inner) if letter == "%" else inner
     return line
 
@@ -240,6 +288,6 @@ def test_random_lines_behave_as_before_and_never_run_raw(bash, seed):
 def test_the_manuals_examples_are_true():
     page = (Path(__file__).parents[2] / "docs/guarding-an-agent.md").read_text()
     rows = re.findall(r"^\| `([^`]+)` \| `([^`]+)` \|$", page, re.MULTILINE)
-    assert len(rows) == 10
+    assert len(rows) == 11
     for typed, run in rows:
         assert rewrite(typed.replace("\\|", "|"), {"psql"}, ["gate"]) == run.replace("\\|", "|")

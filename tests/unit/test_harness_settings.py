@@ -62,3 +62,16 @@ def test_an_error_names_the_line_and_no_value(tmp_path):
     with pytest.raises(GateError, match=r"c\.toml:2: is not valid TOML") as error:
         Settings(tmp_path / "c.toml")
     assert "hunter2" not in str(error.value)
+
+
+def test_a_file_that_changed_after_it_was_read_is_left_alone(tmp_path):
+    path = tmp_path / "settings.json"
+    settings = Settings(path)
+    for key in "ab":
+        settings.put((key,), 1)
+        settings.save()
+    path.write_text('{"theirs": 1}')
+    settings.put(("c",), 1)
+    with pytest.raises(GateError, match="has changed"):
+        settings.save()
+    assert path.read_text() == '{"theirs": 1}'

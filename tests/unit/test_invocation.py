@@ -47,6 +47,7 @@ def test_sees_through_wrappers(prefix):
         """docker exec db sh -c 'psql -c "select 1"'""",
         "docker run --rm postgres psql -c 'select 1'",
         "doppler run -- psql -c 'select 1'",
+        """bash -c '/opt/gate run -- psql -c "select 1" | tee f'""",
     ],
 )
 def test_reads_scripts_and_unknown_wrappers_without_a_place(command):

@@ -1,9 +1,9 @@
 # gate's hook filter, format 1. `gate init` writes this file and gate keeps it up to date; edits are lost.
 # tools: @TOOLS@
 #
-# It runs on every shell command, so it uses builtins alone and starts Python only when it has to.
-payload=
-while IFS= read -r line || [ -n "$line" ]; do payload=$payload$line; done
+# It runs on every shell command, so it starts Python only when it has to.
+# The builtin `read` would take one system call a byte.
+payload=$(PATH=/bin:/usr/bin:$PATH exec cat) || payload='\unread'
 
 # This file carries the modification time of the config that it was built from.
 config=${GATE_CONFIG:-$HOME/.config/gate/config.yaml}

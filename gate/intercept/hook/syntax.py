@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
@@ -16,6 +17,21 @@ _RESERVED = re.compile(r"[{}!]|coproc|if|then|elif|else|fi|for|while|until|do|do
 _SUBSTITUTION = re.compile(rb"`|\$\(")
 _ESCAPED = re.compile(rb"\\.", re.DOTALL)
 _WORD_GAP = re.compile(rb"(\\\n)*[ \t]([ \t]|\\\n)*")
+_HEREDOC_REDIRECTS = re.compile(rb"""(<<-? ?['"]?\w+['"]?)((?: +\d?>>?&? ?[\w./-]+)+)(?= *\|)""")
+_STATEMENTS = ("program", "list", "if_statement", "elif_clause", "else_clause", "negated_command")
+_DISCARD = re.compile(r"[\d&]?> ?/dev/null|\d?>&\d")
+
+
+class Quoted(NamedTuple):
+    """What a word in quotes gives to its program, with a made-up variable in place of each expansion."""
+
+    text: bytes
+    offsets: list[int]  # where each byte of it is spelt in the line
+    quote: str
+
+    def escape(self, text: str) -> str:
+        """`text` as it has to be spelt inside these quotes."""
+        return text.replace("'", "'\\''") if self.quote == "'" else re.sub(r'[$`"\\]', r"\\\g<0>", text)
 
 
 class Unclear(Exception):
@@ -25,6 +41,9 @@ class Unclear(Exception):
 def parse(source: bytes) -> list[Node]:
     """Every node of the line's tree."""
     nodes = _nodes(source)
+    if nodes[0].has_error:  # as it has on `psql <<EOF 2>&1 | tail`
+        source = _HEREDOC_REDIRECTS.sub(lambda found: found[1].ljust(len(found[0])), source)
+        nodes = _nodes(source)
     # tree-sitter takes the keyword `time` for a program and loses what follows it.
     if timers := [word for node in nodes if node.type == "command" for word in _timer(node)]:
         source = blank(source, timers)
@@ -45,6 +64,30 @@ def stray_words(nodes: list[Node]) -> Iterator[Node]:
             closes = any(child.type in (">&-", "<&-") for child in node.children)
             yield from node.children_by_field_name("destination")[0 if closes else 1 :]
             yield from node.children_by_field_name("argument")
+
+
+def uncaptured_commands(root: Node) -> set[Node]:
+    """Commands whose output surely goes to no pipe, file or variable."""
+    nodes = [root]
+    for node in nodes:
+        if node.type in _STATEMENTS or (node.type == "redirected_statement" and _keeps_nothing(node)):
+            nodes.extend(node.children)
+    return {node for node in nodes if node.type == "command" and _keeps_nothing(node)}
+
+
+def quoted(word: Node) -> Quoted | None:
+    """None unless the word is one pair of plain quotes."""
+    if word.type not in ("raw_string", "string"):
+        return None
+    written, start = bytearray(word.text or b""), word.start_byte
+    for child in word.children:
+        if child.type in _EXPANSIONS:
+            length = child.end_byte - child.start_byte
+            written[child.start_byte - start : child.end_byte - start] = b"$".ljust(length, b"_")
+    unit = rb'\\\n|\\[$`"\\]|.' if word.type == "string" else rb"."
+    units = [found for found in re.finditer(unit, bytes(written), re.DOTALL) if found[0] != b"\\\n"][1:-1]
+    given = b"".join(found[0][-1:] for found in units)
+    return Quoted(given, [start + found.start() for found in units], chr(written[-1]))
 
 
 def function_names(nodes: list[Node]) -> list[Node]:
@@ -80,6 +123,10 @@ def _nodes(source: bytes) -> list[Node]:
     for node in nodes:
         nodes.extend(node.children)
     return nodes
+
+
+def _keeps_nothing(node: Node) -> bool:
+    return all(_DISCARD.fullmatch(text(child)) for child in node.children if child.type.endswith("_redirect"))
 
 
 def _timer(command: Node) -> list[Node]:
