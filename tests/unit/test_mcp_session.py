@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gate.config.model import Config, Pii, Stats
+from gate.config.model import Config, Pii, Stats, Tool
 from gate.intercept.mcp.session import Session
 
 EMAIL = "alice@example.com"
@@ -16,7 +16,7 @@ class Wires:
     def __init__(self, **pii):
         self.server, self.client, self.log = [], [], []
         self.session = Session(
-            Config(pii=Pii(**pii), stats=Stats(enabled=False)),
+            Config(tools={"psql": Tool()}, pii=Pii(**pii), stats=Stats(enabled=False)),
             "test",
             to_server=self.server.append,
             to_client=self.client.append,
@@ -78,6 +78,9 @@ FORM = {"properties": {"full_name": {"type": "string", "default": "Alice"}, "to"
         {"result": {"taskId": "t", "statusMessage": EMAIL, "result": {"content": [text(EMAIL)]}}},
         {"result": {"id": EMAIL, "status": EMAIL, "total": {"surname": "Alice"}}, "extension": PERSON},
         {"result": EMAIL},
+        {"result": {"content": [{"name": "Alice Johnson", "email": EMAIL}], "cursor": [EMAIL]}},
+        {"result": {"content": [{**text("x"), "annotations": PERSON}]}},
+        {"result": {"resources": [{"uri": "crm://people?full_name=Alice+Johnson&page=2"}]}},
         {"result": [PERSON]},
         {"error": {"code": -1, "message": f"no {EMAIL}", "data": PERSON}},
         {"method": "notifications/message", "params": {"level": "info", "data": PERSON}},
@@ -108,6 +111,8 @@ def test_every_carrier_is_redacted(wires, message):
         '"id":1,"result":{"protocolVersion":"2025-11-25","serverInfo":{"name":"users","version":"1.2.3"}}',
         f'"method":"notifications/progress","params":{{"progressToken":"{EMAIL}","progress":0.5}}',
         '"id":5,"method":"sampling/createMessage","params":{"maxTokens":100,"_meta":{"progressToken":5}}',
+        '"id":1,"result":{"resources":[{"uri":"email://inbox?page=2","name":"Inbox"}]}',
+        '"id":1,"result":{"content":[{"type":"text","text":"a","annotations":{"audience":["user"]}}]}',
         '"id":null,"error":{"code":-32700,"message":"Parse error"}',
     ],
 )
@@ -160,6 +165,26 @@ def test_sql_in_any_argument_is_followed(wires, key):
     assert result["structuredContent"]["count"] == 1
 
 
+ALIAS = "select full_name as n from users"
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {"query": f"start transaction read only; {ALIAS}"},
+        {"query": f"drop table if exists t;\n{ALIAS}"},
+        {"query": f"# who\n{ALIAS}"},
+        {"query": f"\ufeff{ALIAS}"},
+        {"query": f"```sql\n{ALIAS}\n```"},
+        {"query": "from users select full_name as n"},
+        {"arguments": json.dumps({"sql": ALIAS})},
+        {"command": f"cd app && psql -c '{ALIAS}'"},
+    ],
+)
+def test_sql_is_found_however_it_starts(wires, arguments):
+    assert "Alice" not in str(wires.call({"content": [text('[{"n": "Alice"}]')]}, **arguments))
+
+
 @pytest.mark.parametrize(
     "result",
     [
@@ -189,6 +214,8 @@ def test_an_error_about_the_sql_stays_readable(wires):
     "arguments",
     [
         {"query": "update email settings"},
+        {"query": "show the email from Bob"},
+        {"command": "which psql | head"},
         {"body": "Update the email that we send from the billing page."},
         {"problem_statement": "the email is wrong"},
     ],

@@ -1,1 +1,1 @@
-"""The MCP proxy: `proxy` moves lines, `session` pairs them, and `fields` redacts them."""
+"""The MCP proxy: `proxy` moves lines, `session` pairs them, `arguments` finds SQL and `fields` redacts."""

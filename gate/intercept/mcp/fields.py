@@ -18,25 +18,18 @@ _TOKENS = {
     *("toolUseId", "protocolVersion", "io.modelcontextprotocol/subscriptionId"),
 }
 _NUMBERS = {
-    "code",
-    "progress",
-    "total",
-    "size",
-    "ttl",
-    "ttlMs",
-    "pollInterval",
-    "pollIntervalMs",
-    "maxTokens",
+    *("code", "progress", "total", "size", "maxTokens"),
+    *("ttl", "ttlMs", "pollInterval", "pollIntervalMs"),
 }
 _PARTS = {
     *("result", "params", "error", "_meta", "content", "contents", "resource", "resources", "messages"),
     *("completion", "task", "tasks", "io.modelcontextprotocol/related-task"),
 }
-_TEXTS = {"message", "statusMessage", "reason", "description", "systemPrompt", "name", "title"}
+_TEXTS = {"message", "statusMessage", "reason", "description", "systemPrompt", "title"}
 # These describe the server. A schema's `email` is a parameter and not an address, so only values count.
 _DEFINITIONS = {
     *("tools", "prompts", "resourceTemplates", "requestedSchema", "instructions", "capabilities", "icons"),
-    *("serverInfo", "io.modelcontextprotocol/serverInfo", "annotations", "modelPreferences"),
+    *("serverInfo", "io.modelcontextprotocol/serverInfo", "modelPreferences"),
 }
 _KEYWORDS = {"type", "role", "mimeType", "resultType", "cacheScope", "status", "level", "mode", "method"}
 # SDKs repeat a tool's plain result under one of these in structuredContent.
@@ -57,7 +50,7 @@ class Uris:
 
     def mask(self, uri: str) -> str:
         if uri not in self._masked:
-            masked = re.sub(r"\[(_PII_\w+)\]", r"\1", _values_only(self._pii).scan_text(uri))
+            masked = re.sub(r"\[(_PII_\w+)\]", r"\1", _scan_uri(uri, self._pii))
             if masked == uri:
                 return uri
             masked = masked.replace("_PII_", f"_PII{len(self._real) + 1}_", 1)
@@ -104,8 +97,6 @@ class Message:
         return known | self._redactor.value(data, are_rows=False) if data else known
 
     def _rule(self, key: str, value: Any, part: dict[str, Any]) -> Callable[[Any], Any] | None:
-        if key in _TOKENS or (key in _NUMBERS and not isinstance(value, str | dict | list)):
-            return _same
         if key == "structuredContent":
             return self._structured
         if key in _DEFINITIONS:
@@ -115,8 +106,8 @@ class Message:
                 return lambda requests: {name: self._part(request) for name, request in requests.items()}
             return self._part if key in _PARTS else None
         if not isinstance(value, str):
-            return _same if key == "isError" else None
-        if key in _KEYWORDS and re.fullmatch(r"[a-zA-Z_/+-]+", value):
+            return _same if key in _TOKENS or key in _NUMBERS or key == "isError" else None
+        if key in _TOKENS or (key in _KEYWORDS and re.fullmatch(r"[a-zA-Z_/+-]+", value)):
             return _same
         if key in ("text", "content", "result"):
             return self._text
@@ -176,7 +167,7 @@ class Message:
     def _uri(self, uri: str) -> str:
         masked = self._uris.mask(uri)
         if masked != uri:
-            self._values.scan_text(uri)  # for the count
+            self._redactor.text(uri, are_rows=False)  # for the count
         return masked
 
     def _blob(self, encoded: str, is_media: bool) -> str | None:
@@ -220,6 +211,12 @@ def _is_text(value: Any) -> bool:
             for item in value
         )
     return isinstance(value, str)
+
+
+def _scan_uri(uri: str, pii: Pii) -> str:
+    """Only its query has labels: in `email://inbox`, the word before the colon is none."""
+    path, mark, query = uri.partition("?")
+    return _values_only(pii).scan_text(path) + mark + (query and Redactor(pii).text(query, are_rows=False))
 
 
 def _values_only(pii: Pii) -> Cells:

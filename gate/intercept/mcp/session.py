@@ -2,29 +2,22 @@
 
 import re
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from gate import stats
-from gate.config.model import Config, Pii
+from gate.config.model import Config
 from gate.errors import GateError
 from gate.intercept.mcp import wire
+from gate.intercept.mcp.arguments import request_plan
 from gate.intercept.mcp.fields import Message, Uris
-from gate.redact import plan_for
-from gate.redact.fields import Fields
-from gate.redact.plan import Output, Plan
+from gate.redact.plan import Plan
 from gate.redact.redactor import Redactor
 
 PARSE_ERROR, INVALID_PARAMS, INTERNAL_ERROR = -32700, -32602, -32603
 
 _MAX_TASKS = 10_000
 _QUERIES = ("tools/call", "tasks/result", "resources/read", "prompts/get")
-_SQL_KEY = re.compile(r"(?i).*sql(?!ite).*|statements?|stmt")
-_TABLE_KEY = re.compile(r"(?i)(table|collection)_?(name)?")
-_LOOKS_LIKE_SQL = re.compile(
-    r"(?is)(?>(?:\s|\(|--[^\n]*\n|/\*.*?\*/)*)(?:table\s+\S+\s*$|copy\s.*\bto\s+stdout|values\s*\("
-    r"|(?:select|with|insert|update|delete|merge|begin|set|use|create|declare|prepare|do)\b.*\b(?:from|returning)\b)"
-)
 
 Send = Callable[[bytes], None]
 
@@ -110,7 +103,7 @@ class Session:
         try:
             if not isinstance(request_id, str | int) or request_id in self._awaited:
                 raise GateError("a request needs a string or integer id that is not in use")
-            plan = self._tasks.get(_task_id(params)) or _plan(params, self._config.pii)
+            plan = self._tasks.get(_task_id(params)) or request_plan(params, self._config)
         except (GateError, RecursionError) as error:
             self._to_client(wire.error_line(request_id, INVALID_PARAMS, str(error)))
             return False
@@ -174,31 +167,3 @@ def _is_message(message: Any) -> bool:
 def _task_id(body: Any) -> str:
     task = body.get("task", body) if isinstance(body, dict) else None
     return str(task.get("taskId", "")) if isinstance(task, dict) else ""
-
-
-def _plan(params: dict[str, Any], pii: Pii) -> Plan:
-    if isinstance(completing := params.get("argument"), dict):
-        # Completions are the values of an argument, so its name is their column's.
-        kind = Fields(pii, Plan()).named(str(completing.get("name"))).type
-        return Plan(results=((Output("values", kind),),))
-    texts = list(_texts("", params.get("arguments")))
-    sql = [(key, text) for key, text in texts if _SQL_KEY.fullmatch(key) or _LOOKS_LIKE_SQL.match(text)]
-    is_query = any(_SQL_KEY.fullmatch(key) or "quer" in key.lower() for key, _ in sql)
-    # Under another key it may be a sentence, or a file to save: never refused, and ignored unless it parses.
-    lenient = pii._replace(action="redact", wildcard_policy="warn")
-    plan = plan_for([text for _, text in sql], pii if is_query else lenient)
-    if plan.unsure and not is_query:
-        plan = Plan()
-    return plan._replace(tables=(*plan.tables, *(text for key, text in texts if _TABLE_KEY.fullmatch(key))))
-
-
-def _texts(key: str, value: Any) -> Iterator[tuple[str, str]]:
-    """Each string in a tool's arguments, with the nearest key above it."""
-    if isinstance(value, str):
-        yield key, value
-    elif isinstance(value, dict):
-        for name, item in value.items():
-            yield from _texts(name, item)
-    elif isinstance(value, list):
-        for item in value:
-            yield from _texts(key, item)
