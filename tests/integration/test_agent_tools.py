@@ -7,7 +7,6 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
-from gate.errors import GateError
 from gate_agents.dispatcher import Dispatcher
 from gate_agents.tools.base import Setup
 from gate_bus.mailbox import Mailbox
@@ -214,10 +213,8 @@ def test_inserted_rows_and_a_later_sync(bank):
         "parents": [],
         "sync": None,
     }
-    with pytest.raises(GateError, match="--replace"):
-        bank.sync()
     rows(bank.source, "UPDATE customers SET created_at = now() WHERE id = 1")
-    bank.sync(replace=True)
+    bank.sync()
     assert consumer.watermark()["tables"]["customers"]["sync"]["cursor"].startswith("a-")
     consumer.insert_rows(message=old)  # a stale page, which a cursor alone would never notice
     assert bank.moved() == {"customers": 20}
@@ -250,6 +247,33 @@ def test_a_targets_own_rows_need_the_operators_word(rig):
     trusting.insert_rows(entity="notes", rows=[{"id": 8, "body": None, "price": None, "done": None}])
     assert trusting.query_local(sql="SELECT id FROM notes ORDER BY 1")["rows"] == [{"id": 7}, {"id": 8}]
     assert "--trust-target" in Agent(rig, "consumer").watermark()["refused"]
+
+
+def test_raw_rows_that_a_sync_left_in_the_target_are_not_shown(rig):
+    both = f"{NOTES}; CREATE TABLE people (email text PRIMARY KEY)"
+    rig.set_up(NOTES, target_schema=f"{both}; INSERT INTO people VALUES ('ada@corp.io')").sync()
+    consumer = Agent(rig, "consumer")
+    assert consumer.insert_rows(entity="people", rows=[{"email": "a"}])["written"] == 1
+    assert "rows in people" in consumer.query_local(sql="TABLE people")["refused"]
+    assert consumer.watermark()["tables"]["people"]["highest"] is None
+    assert Agent(rig, "consumer", trust_target=True).query_local(sql="TABLE people")["count"] == 2
+    rows(rig.target, "DELETE FROM people")
+    consumer.insert_rows(entity="people", rows=[{"email": "a"}])
+    assert consumer.query_local(sql="TABLE people")["rows"] == [{"email": "a"}]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "reason"),
+    [
+        ({"where": {"id": "abc"}}, "id is bigint"),
+        ({"after": "abc"}, "id is bigint"),
+        ({"where": {"created_at": {"gt": "last week"}}}, "created_at is timestamp"),
+        ({"where": {"id": {"gt": "\0"}}}, "NUL"),
+        ({"after": ["\0"]}, "NUL"),
+    ],
+)
+def test_a_value_that_does_not_fit_its_column_is_explained(bank, arguments, reason):
+    assert reason in Agent(bank, "producer").query_masked(entity="customers", **arguments)["refused"]
 
 
 def test_query_local_is_one_statement_that_changes_nothing(bank, tmp_path):

@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Annotated, Any, Literal
+from itertools import chain
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, model_validator
 
 from gate.errors import GateError
 from gate.policy import ROW_CAP
@@ -79,6 +80,14 @@ class Paging(Strict):
     where: dict[str, Scalar | dict[Comparison, Scalar] | None] = Field(
         {}, description='Unmasked columns only, such as {"status": "open", "id": {"ge": 10, "lt": 20}}.'
     )
+
+    @model_validator(mode="after")
+    def _no_nul(self) -> Self:
+        tests = [test.values() if isinstance(test, dict) else [test] for test in self.where.values()]
+        values = chain(self.after if isinstance(self.after, list) else [self.after], *tests)
+        if any("\0" in str(value) for value in values):
+            raise ValueError("a value in where or after holds a NUL character, which no column can")
+        return self
 
     def query(self, entity: str) -> Query:
         return Query(entity=entity, limit=self.limit, after=self.after, where=self.where)

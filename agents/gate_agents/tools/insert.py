@@ -12,7 +12,6 @@ from gate_agents.consumer.load import Load
 from gate_agents.consumer.target import Target, open_target
 from gate_agents.tools.base import Answer, MessageId, Refusal, Setup, Tool
 from gate_agents.tools.local import SQL, refuse_unknown_rows
-from gate_bus import migrate
 from gate_bus.messages import MaskedPage, Scalar
 
 LOCK_WAIT = 30  # seconds
@@ -67,15 +66,16 @@ def _store(
         load.add(
             [column.name for column in table.stored], "".join(_line(table, row) for row in rows), len(rows)
         )
+        was_empty = load.is_empty()
         unchanged = load.skip_present()
         if unchanged < len(rows):
             _refuse_orphans(target, load)
             load.make_room()
             load.merge()
-            if migrate.version(target.connection, "gate"):
+            if entity in target.cursors():
                 target.connection.execute(SQL["reset_cursor"], [entity])
-            elif not setup.trust_target:  # the state marks a target as filled by gate alone
-                migrate.migrate(target.connection, "gate")
+            elif was_empty and not setup.trust_target:  # a cursor marks a table as filled by gate alone
+                target.save_cursors({entity: ""})
     stored = {"entity": entity, "written": len(rows) - unchanged, "unchanged": unchanged}
     return stored | ({"warning": KEYLESS} if unchanged and not load.key else {})
 

@@ -38,13 +38,25 @@ def refuse_unknown_rows(connection: Connection, catalog: Catalog, setup: Setup) 
         return
     readable = readable_tables(connection)
     for name, table in catalog.items():
-        has_rows = sql.SQL("SELECT EXISTS (SELECT FROM {})").format(rows_of(table))
-        if table.bytes and (name not in readable or one(connection, has_rows)):
+        if table.bytes and (name not in readable or _has_rows(connection, table)):
             raise Refusal(
                 "target",
                 f"the target has rows that gate did not put there, in {name}, so it may be the source. "
                 "Point --target at an empty database, or pass --trust-target if they hold no personal data.",
             )
+
+
+def _maybe_raw(connection: Connection, catalog: Catalog, setup: Setup) -> list[str]:
+    """Readable tables with rows that gate never filled, as when a sync replaced only part of a raw copy."""
+    if setup.trust_target or not migrate.version(connection, "gate"):
+        return []
+    filled = {entity for entity, _ in connection.execute(queries("target")["cursors"])}
+    unfilled = (name for name in readable_tables(connection) if name in catalog and name not in filled)
+    return [name for name in unfilled if _has_rows(connection, catalog[name])]
+
+
+def _has_rows(connection: Connection, table: Table) -> bool:
+    return bool(one(connection, sql.SQL("SELECT EXISTS (SELECT FROM {})").format(rows_of(table))))
 
 
 class Watermark(Tool):
@@ -56,7 +68,7 @@ class Watermark(Tool):
         with reading(setup) as (connection, catalog):
             synced = migrate.version(connection, "gate")
             positions = dict(connection.execute(SQL["positions"])) if synced else {}
-            readable = readable_tables(connection)
+            readable = readable_tables(connection).keys() - _maybe_raw(connection, catalog, setup)
             for name, table in catalog.items():
                 highest = _highest(connection, table) if table.key and name in readable else []
                 tables[name] = {
@@ -82,6 +94,12 @@ class QueryLocal(Tool):
                     "target",
                     f"query_local is off, because SQL could reach beyond the target through {reach}. "
                     "Give --target a plain role without that.",
+                )
+            if raw := _maybe_raw(connection, catalog, setup):
+                raise Refusal(
+                    "target",
+                    f"query_local is off, because gate did not put the rows in {', '.join(raw[:50])}. "
+                    "Delete them, or pass --trust-target if they hold no personal data.",
                 )
             columns = _columns(connection, statement, catalog)
             aliases = [f"c{number}" for number in range(len(columns))]
