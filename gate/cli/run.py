@@ -21,7 +21,7 @@ def run(argv: list[str]) -> int:
     command = prepare(words, config) if words else None
     if not config.enabled:
         _become(command.argv if command else ["cat"], command)
-    job = Run(config.pii, command.sql if command else ())
+    job = Run(config)
     code = 0
     if command:
         code = job.command(command)

@@ -56,6 +56,11 @@ def about_people(columns: Iterable[str]) -> bool:
     return any(category.kind in telling for category in map(classify, own) if category)
 
 
+def is_role(name: str) -> bool:
+    """Whether a key, column or class is called after a person: `manager`, `created_by`, `User`."""
+    return _subject(name) in vocabulary.ROLES
+
+
 def _split(name: str) -> list[str]:
     """The words of a name, in lower case and in the singular. Digits and accents are dropped."""
     if not name.isascii():

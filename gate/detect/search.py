@@ -85,6 +85,7 @@ def _first_pass() -> tuple[Any, list[list[Rule]]]:
 @cache
 def _searcher(regex: str) -> Callable[[bytes, int, int], list[tuple[int, int]]]:
     # The binding's own method gives bare spans. Its Python wrapper would double the cost of each hit.
+    # It is private, but the same since 1.1; if it goes, every scan fails and nothing is let through.
     return partial(re2.compile(regex.encode(), _byte_options())._regexp.Match, re2._Anchor.UNANCHORED)
 
 

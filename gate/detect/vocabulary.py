@@ -151,6 +151,8 @@ CATEGORIES = {
               "ip ipv client_addr"),
         Entry("mac_address", "mac_address", "mac_address mac_addr"),
         Entry("device_id", "id", "imei imsi idfa udid advertising_id device_fingerprint"),
+        # Postgres keeps samples of every column in pg_stats.
+        Entry("sample", "cell", "most_common_val most_common_elems histogram_bounds stavalues"),
         Entry("photo", "photo", "profile_picture profile_photo profile_image profile_pic headshot selfie",
               owned="photo picture avatar image portrait"),
     ),
@@ -179,6 +181,9 @@ OWNERS = {
     "logins": _words("user account device push oauth auth") | {""},
     "messages": _words("email mail sent"),
 }
+
+# A column called by one of these may hold someone's name, though as often an id: manager, created_by.
+ROLES = OWNERS["people"] - OWNERS["addresses"] - _words("name card profile personal driver")
 
 # Words that make an ambiguous word technical: bind_address, page_token, repository.full_name.
 THINGS = _words(

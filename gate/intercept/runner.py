@@ -2,17 +2,17 @@
 
 import os
 import signal
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from threading import Thread
 
-from gate.config.model import Pii
+from gate.config.model import Config
 from gate.errors import GateError
 from gate.intercept import pipes
-from gate.intercept.command import UNREADABLE_SQL, Command
-from gate.redact import plan_for
+from gate.intercept.command import Command, with_input
+from gate.redact.plan import Plan
 from gate.redact.redactor import Redactor
-from gate.redact.sql.arguments import MAX_SQL_BYTES
+from gate.redact.sql.arguments import MAX_SQL_BYTES, UNREADABLE_SQL
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT, signal.SIGUSR1, signal.SIGUSR2)
 IGNORED_BY_PYTHON = (signal.SIGPIPE, signal.SIGXFSZ)  # and a command would inherit that
@@ -27,35 +27,33 @@ class CannotStart(GateError):
 class Run:
     """Each of the two streams has a redactor of its own, because they are read at the same time."""
 
-    def __init__(self, pii: Pii, sql: Sequence[str] = ()) -> None:
-        self._pii, self._sql = pii, sql
-        self._plan = plan_for(sql, pii)
-        self.output, self.errors = Redactor(pii, self._plan), Redactor(pii, self._plan)
+    def __init__(self, config: Config) -> None:
+        self._config, self._plan = config, Plan()
+        self.output, self.errors = Redactor(config.pii), Redactor(config.pii)
         self.summary_is_in_output = False
         self._running: set[int] = set()  # process ids
         self._failures: list[Exception] = []
 
     def filter(self, descriptor: int) -> None:
         stream = self.output.stream(pipes.text_source(descriptor))
-        pipes.write_text(1, stream.redacted(with_summary=self._pii.include_summary))
+        pipes.write_text(1, stream.redacted(with_summary=self._config.pii.include_summary))
         self.summary_is_in_output = stream.has_summary
 
     def command(self, command: Command) -> int:
-        relays = command.reads_sql and not os.isatty(0) and not pipes.is_file(0)
-        if command.reads_sql and pipes.is_file(0):
-            self._follow(pipes.peek_file(0))
-        elif command.reads_sql and not relays:
-            self.output.summary.warn("SQL typed at a terminal is not analysed")
+        plan, request = command.plan(self._config.pii)
+        self._follow(plan)
+        self._pass_on_warnings()
+        relays = self._watch_stdin(command)
         for number in _SIGNALS:
             if signal.getsignal(number) is not signal.SIG_IGN:  # as under nohup
                 signal.signal(number, lambda number, _: self._signal(number))
         errors, errors_in = os.pipe()
         sql, sql_in = os.pipe() if relays else (0, 0)
-        child, output = self._start(command.argv, command.variables, sql, errors_in)
+        child, output = self._start(command.argv + request, command.variables, sql, errors_in)
         os.close(errors_in)
         if relays:
             os.close(sql)
-            self._beside(lambda: self._relay(sql_in))
+            self._beside(lambda: self._relay(command, sql_in))
         stream = self.errors.stream(pipes.text_source(errors), are_rows=False)
         reader = self._beside(lambda: pipes.write_text(2, stream.redacted()))
         try:
@@ -71,11 +69,22 @@ class Run:
             self._send()
             raise
         reader.join()
-        for warning in self._plan.warnings:
-            self.output.summary.warn(warning)
+        self._pass_on_warnings()  # again, for the SQL that came on stdin
         if self._failures:
             raise self._failures[0]
         return code
+
+    def _watch_stdin(self, command: Command) -> bool:
+        """Reads ahead if stdin is a file. True if it has to be relayed instead."""
+        if command.stdin == "data":
+            return False
+        if pipes.is_file(0):
+            self._follow_input(command, pipes.peek_file(0))
+            return False
+        if os.isatty(0) and command.tool != "sqlite3":  # a relay would take what is typed for a password
+            self.output.summary.warn("SQL typed at a terminal is not analysed")
+            return False
+        return True
 
     def _through_pipe(self, child: int, output: int, command: Command) -> int:
         """The pipe only reformats. If it or the tool fails, the tool's own output is redacted instead."""
@@ -125,16 +134,23 @@ class Run:
         self._running.discard(child)
         return code if code >= 0 else 128 - code
 
-    def _relay(self, sink: int) -> None:
+    def _relay(self, command: Command, sink: int) -> None:
         with suppress(BrokenPipeError):
-            pipes.relay_sql(0, sink, self._follow)
+            pipes.relay_sql(0, sink, lambda script: self._follow_input(command, script))
         os.close(sink)
 
-    def _follow(self, script: bytes) -> None:
+    def _follow_input(self, command: Command, script: bytes) -> None:
         text = UNREADABLE_SQL if len(script) > MAX_SQL_BYTES else script.decode("utf-8-sig", "replace")
-        self._plan = plan_for([*self._sql, text], self._pii)
-        self.output.follow(self._plan)
-        self.errors.follow(self._plan)
+        self._follow(with_input(command, text, self._config).plan(self._config.pii)[0])
+
+    def _follow(self, plan: Plan) -> None:
+        self._plan = plan
+        self.output.follow(plan)
+        self.errors.follow(plan)
+
+    def _pass_on_warnings(self) -> None:
+        for warning in self._plan.warnings:
+            self.output.summary.warn(warning)
 
     def _beside(self, job: Callable[[], None]) -> Thread:
         def guarded() -> None:

@@ -50,6 +50,9 @@ class Cells:
         changes = {at: text for at, text in zip(structured, inner, strict=True) if text != texts[at]}
         for at in structured:
             texts[at] = ""
+        if field.is_role and " " in "".join(texts):
+            for at in [at for at, text in enumerate(texts) if " " in text and is_full_name(text)]:
+                changes[at], texts[at] = self.one(field._replace(type="name"), texts[at]), ""
         changes.update(self.scan(field, texts))
         for at, text in changes.items():
             raw[at] = spelling.write(raw[at], text)
@@ -61,9 +64,8 @@ class Cells:
         for at, field in enumerate(fields):
             places.setdefault(field, []).append(at)
         for field, indexes in places.items():
-            for at, cell in zip(
-                indexes, self.column(field, [raw[at] for at in indexes], spelling), strict=True
-            ):
+            done = self.column(field, [raw[at] for at in indexes], spelling)
+            for at, cell in zip(indexes, done, strict=True):
                 raw[at] = cell
         return raw
 
@@ -131,6 +133,13 @@ class Cells:
         )
         if cells and self.placeholders.hashed and not self._pii.hash_salt:
             self.summary.warn("pii.hash_salt is empty, so a suffix can be checked against a guess")
+
+
+def is_full_name(text: str) -> bool:
+    """Words with a capital at each end: `Ann van Dyke`, `Lee, Ann`, or a list of such."""
+    words = text.split()
+    is_capitalised = len(words) > 1 and words[0][0].isupper() and words[-1][0].isupper()
+    return is_capitalised and re.search(r"[^\w .,'’-]|[\d_]", text) is None
 
 
 def _structured(texts: list[str]) -> list[int]:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from gate.config.model import Pii
-from gate.detect.names import about_people, classify
+from gate.detect.names import about_people, classify, is_role
 from gate.detect.vocabulary import THINGS
 from gate.redact.placeholders import Placeholders
 from gate.redact.plan import Output, Plan
@@ -25,6 +25,7 @@ class Field(NamedTuple):
     type: str | None = None  # None: only matches inside its values go
     forced: bool = False  # by lineage, so even NULL goes
     subject: str = ""  # what the keys below it are about
+    is_role: bool = False  # such as `manager`: a value that is written like a name is one
 
 
 TEXT = Field()
@@ -64,7 +65,7 @@ class Fields:
         type = next((found.type for context in contexts if (found := classify(name, context))), None)
         if not type and lower in self._pii.column_denylist:
             type = re.sub(r"\W+", "_", lower)
-        return Field(name, type or parent.type, False, subject)
+        return Field(name, type or parent.type, False, subject, is_role(name))
 
     def header(self, names: Sequence[str], parent: Field = TEXT) -> list[Field]:
         people = about_people(names)

@@ -15,6 +15,7 @@ _STATUS = (
     r"(?:\(\d+ rows?(?: affected)?\)|(?:\d+ rows? in set|Empty set|Query OK, \d)[ (),.\w]*"
     r"|Time: [\d.]+ ms[ ():.\d]*|(?:Timing|Expanded display|Pager usage|Output format) is [a-z ]+\."
     r"|(?:INSERT 0|UPDATE|DELETE|MERGE|SELECT|COPY|MOVE) \d+|BEGIN|COMMIT|ROLLBACK|SET|RESET|DO|CALL|PREPARE"
+    r"|\\\."  # the end of a dump's rows
     r"|(?:CREATE|DROP|ALTER|DECLARE|CLOSE|TRUNCATE) (?:TABLE|VIEW|INDEX|FUNCTION|SCHEMA|CURSOR))\r?$"
 )
 _DASHES = frozenset("-=─━═")
@@ -22,12 +23,11 @@ _RULE_SIGNS = _DASHES.union(JOINTS, ": \r\n")
 
 # Looser and quicker than the tests below: stopping at a line for nothing only costs time.
 _NO_WORDS = r"[^\w\n]*[-=─━═][^\w\n]*$"
-_STATUS_OR_MARKER = r"\(\d+ row|\d+ rows? in|[A-Z][A-Z \d]+\r?$|Time: |\S?\S\[ RECORD|\*+ (?:Record|\d)"
+_STATUS_OR_MARKER = r"\\\.|\(\d+ row|\d+ rows? in|[A-Z][A-Z \d]+\r?$|Time: |\S?\S\[ RECORD|\*+ (?:Record|\d)"
 _HEADER = rf"""[ "|,;\t]*+(?:{LABEL}"? *+[{DELIMITERS}]|\w++  ++\w)"""
 _BREAKS = {
-    "text": rf"{_NO_WORDS}|\W{{0,2}}\[ RECORD|\*+ (?:Record|\d)|{_HEADER}|{OPENER}",
+    "text": rf"{_NO_WORDS}|\W{{0,2}}\[ RECORD|\*+ (?:Record|\d)|COPY |{_HEADER}|{OPENER}",
     "rows": rf"{_NO_WORDS}|{_STATUS_OR_MARKER}|\r?$",
-    "ruled rows": rf"{_NO_WORDS}|{_STATUS_OR_MARKER}|\r?$",
 }
 
 
@@ -54,13 +54,13 @@ def wordy_lines(text: str, end: int) -> Iterator[re.Match[str]]:
     return re.compile(r"\n((?>(?:[^\d\n]++|(?<=[A-Za-z_])\d++)+))(?=\n)").finditer(text, 0, end)
 
 
-def next_break(text: str, within: str) -> int:
+def next_break(text: str, within: str, *, is_ruled: bool = False) -> int:
     """Where the first line starts, after the first, that may be other than more of the same."""
     found = _breaks(within).search(text, 0, len(text) - 1)
     if not found:
         return len(text)
     end = found.end()
-    if within == "rows" and is_rule(text[end : text.find("\n", end) + 1]):
+    if within == "rows" and not is_ruled and is_rule(text[end : text.find("\n", end) + 1]):
         return text.rfind("\n", 0, end - 1) + 1 or end  # the line above it may be a header
     return end
 

@@ -3,17 +3,25 @@
 import re
 from collections.abc import Iterator
 
-from gate.detect.names import about_people
-from gate.redact.cells import Cells
+from gate.detect.names import about_people, is_role
+from gate.redact.cells import Cells, is_full_name
 from gate.redact.fields import TEXT, Field
 
 _SEPARATOR = re.compile(r"[:=](?<![:=<>!][:=])(?<!\d\d:)(?![:=]|//)>?[ \t]*")
 # Matched against the reversed text before a separator, so that it costs nothing where there is none.
 _KEY_REVERSED = re.compile(r"""[ \t]*(?:\*\*|["']\\*|\])?([\w.'-]*[^\W\d](?: [\w.'-]+){0,4})""")
 _QUOTED = r"""(\\*["'])((?>(?:(?!\1)[^\\\n]|(?!\1)\\.|\1(?=\w)|''|"")*))"""
-_TO_NEXT_PAIR = r"(?>(?:(?![,;|] *[\"']?[A-Za-z_][\w -]{0,30}[\"']?(?:: |=)| [\w.-]+=)[^\r\n])*)"
+_TO_NEXT_PAIR = r"(?>(?:(?![,;|] *[\"']?[A-Za-z_][\w -]{0,30}[\"']?(?:: |=)|[ &][\w.-]+=)[^\r\n])*)"
 _IN_URL = r"[^\s&#\"']*+"
 _TAG = r"""<([\w:.-]++)(?:[^<>]*? name="([^"<>]*+)")?[^<>]*+>"""
+_CLASS = r"(?:<(?=\w+ )|(?=\w+\())([A-Z]\w*).\w+[=:]"  # User(id=1 and <User id: 1
+_BEFORE_ADDRESS = r"(?<=[^\s<]) <[^\s<>@]+@"  # Ann Lee <ann@example.com>
+_CAPITALISED = r"[^\W\da-z_][\w.'-]*"
+_DISPLAY_NAME = (
+    rf"""(?<=")[^"]+(?="\Z)|(?<![\w.'-])(?:{_CAPITALISED},? (?:[dv]\w\w? )*){{0,3}}{_CAPITALISED}\Z"""
+)
+_NAME = Field("a name before an email address", "name")
+_BLOCK_STARTS = ("", "|", ">", "|-", ">-")  # YAML's value is then on the lines below
 _UNRULY = ("address", "auth_token", "password")  # these may hold what looks like another pair
 _SELF_EVIDENT = ("email", "phone", "ssn", "credit_card", "ip", "iban")
 
@@ -32,7 +40,12 @@ class Pairs:
         """The values of personal fields, in no order and perhaps overlapping."""
         visible = self._cells.placeholders.blank_out(text)
         pairs = [(key, sign) for sign in _SEPARATOR.finditer(visible) if (key := _key(visible, sign.start()))]
-        self._people = self._people or about_people({key[0] for key, _ in pairs})
+        names = {key[0] for key, _ in pairs}
+        self._people = self._people or about_people(names)
+        if "name" in names and not self._people:
+            self._people = any(map(is_role, re.findall(_CLASS, text)))
+        if " <" in text and "@" in text:
+            yield from _display_names(text)
         if "</" in text:
             yield from self._in_tags(text)
         line_end, done, above = 0, 0, self._field
@@ -46,18 +59,16 @@ class Pairs:
                 self.close(len(lead) - len(lead.lstrip(" \t-")) if indent is None else indent)
                 above = self.above()
             field = self._cells.fields.named(name, above, people=self._people)
-            is_bare = line_end - sign.end() < 5 and text[sign.end() : line_end].strip() in (
-                "",
-                "|",
-                ">",
-                "|-",
-                ">-",
-            )
+            is_bare = line_end - sign.end() < 5 and text[sign.end() : line_end].strip() in _BLOCK_STARTS
             if indent is not None and (is_bare or field.type) and sign[0].startswith(":"):
                 self._open.append((indent, field))
             if field.type and not is_bare:
                 begin, done = self._value(text, start, sign, field, whole_line=indent is not None)
                 yield begin, done, field
+            elif field.is_role and not is_bare:
+                begin, end = self._value(text, start, sign, field, whole_line=False)
+                if is_full_name(text[begin:end]):
+                    yield begin, end, field._replace(type="name")
         yield from self._in_blocks(text, line_end, len(text))
 
     def above(self) -> Field:
@@ -115,6 +126,13 @@ class Pairs:
                 stack = [*stack[-32:], (tag[2], self._cells.fields.named(name, above, people=self._people))]
             if stack and stack[-1][1].type and tag[4] and f"</{stack[-1][0]}>" in text:
                 yield tag.start(4), tag.start(4) + len(tag[4].rstrip()), stack[-1][1]
+
+
+def _display_names(text: str) -> Iterator[Span]:
+    for address in re.finditer(_BEFORE_ADDRESS, text):
+        start = max(address.start() - 80, text.rfind("\n", 0, address.start()) + 1)
+        if name := re.compile(_DISPLAY_NAME).search(text, start, address.start()):
+            yield *name.span(), _NAME
 
 
 def _key(text: str, end: int) -> tuple[str, int, int | None] | None:

@@ -1,6 +1,8 @@
 """What SQL lineage tells the redactor. Kept apart so that reading a plan does not import sqlglot."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
+
+Header = Literal["unknown", "absent", "added"]  # added: gate asked the client for it, so it is not shown
 
 
 class Output(NamedTuple):
@@ -14,3 +16,4 @@ class Plan(NamedTuple):
     wildcard: bool = False  # a `*` was not expanded, so positions are unknown
     unsure: bool = False  # PII is mentioned but could not be followed: redact every cell
     warnings: tuple[str, ...] = ()
+    header: Header = "unknown"

@@ -66,6 +66,8 @@ class Stream:
             return "".join(stream.redacted()).replace("\n", "\r")
         if is_status(line) or not line.strip("\r\n"):
             return self._between(line)
+        if self._are_rows and self._cells.fields.plan.header != "unknown":
+            return self._only_rows(line)
         if is_marker(line) and not (table and table.is_in_progress):
             self._table, self._records = None, Records.under(self._cells, line, source.line_after(line))
             return self._records.take(source)
@@ -88,6 +90,18 @@ class Stream:
             )
         self._table = None
         return self._prose(self._text_block())
+
+    def _only_rows(self, line: str) -> str:
+        """The command line has settled it, so no row is taken for a header, whatever it looks like."""
+        if self._table:
+            return self._table.take(self._source)
+        layout = headers.headless_layout(line)
+        if self._cells.fields.plan.header == "absent":
+            self._table = Table(self._cells, layout, None)
+            return self._table.take(self._source)
+        self._table = Table(self._cells, layout, headers.names_above_rows(line, layout, self._source))
+        self._source.take(line)
+        return ""
 
     def _between(self, line: str) -> str:
         """A footer or an empty line, which ends a table unless it may be part of a cell."""
@@ -117,15 +131,15 @@ class Stream:
             return table.layout.boxed
         if table and table.is_in_progress:
             return False
-        if above.strip() and not is_rule(above) and not is_status(above):
+        if rule[0] in "┌╭":
+            self._boxed = self._source.line_after(rule)
+        elif above.strip() and not is_rule(above) and not is_status(above):
             layout = Ruled(above, rule)
-            # DuckDB puts a line of types under its names.
+            # DuckDB and Polars put a line of types under its names.
             names = layout.names(self._boxed if layout.boxed and self._boxed else above)
             new = Table(self._cells, layout, names, self._field)
             is_title = len(names) == 1 and not above.startswith(" ") and not new.is_personal
             self._table, self._boxed = None if is_title and not self._strict else new, ""
-        elif rule[0] in "┌╭":
-            self._boxed = self._source.line_after(rule)
         return True
 
     def _from_header(self, line: str) -> str:
@@ -161,7 +175,7 @@ class Stream:
             ):
                 return ""
             self._table = new
-        elif not new.is_personal or not (is_sure or is_apart or not (table.has_rows or table.is_personal)):
+        elif not new.is_personal or not (is_sure or is_apart or table.may_be_title):
             return ""
         elif not table.also(new):
             return table.take(source)
@@ -199,7 +213,7 @@ class Stream:
         if len(source.text) - source.pos < FIRST_BLOCK or self._strict or table:
             source.lines()
         start = DOCUMENT.match(source.text, source.pos)
-        if not start:
+        if not start or (self._are_rows and self._cells.fields.plan.header == "added"):
             return False
         is_banner = table and table.headless and table.layout.is_undivided and len(table.fields) != 1
         if table and not is_banner and table.is_in_progress and not table.layout.quotes_newlines:

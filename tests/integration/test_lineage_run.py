@@ -1,6 +1,10 @@
 """From a command line to what is printed: real clients, and a name that only lineage can find."""
 
+import os
+import pty
+import shutil
 import sqlite3
+import subprocess
 
 import pytest
 
@@ -24,10 +28,31 @@ def test_psql(gate, database, tmp_path, flag):
         assert_redacted(result, sql)
 
 
-def test_sqlite(gate, tmp_path):
+@pytest.fixture
+def sqlite_file(tmp_path):
+    if not shutil.which("sqlite3"):
+        pytest.skip("the sqlite3 program is not installed")
     sqlite3.connect(tmp_path / "db").executescript(SCHEMA).connection.close()
+    return tmp_path / "db"
+
+
+def test_sqlite(gate, sqlite_file):
     for sql in QUERIES:
-        assert_redacted(gate("run", "--", "sqlite3", "-header", "db", sql), sql)
+        assert_redacted(gate("run", "--", "sqlite3", "-header", sqlite_file, sql), sql)
+
+
+def test_sqlite_with_a_star_and_no_header(gate, sqlite_file):
+    assert gate("run", "sqlite3", sqlite_file, "select * from users").stdout == "7|[PII:name]\n"
+
+
+def test_sql_typed_into_sqlite(bare_environment, sqlite_file):
+    keyboard, terminal = pty.openpty()
+    os.write(keyboard, f"{QUERIES[0]};\n.quit\n".encode())
+    command = ["gate", "run", "sqlite3", sqlite_file]
+    done = subprocess.run(command, env=bare_environment, stdin=terminal, capture_output=True, timeout=60)
+    os.close(keyboard)
+    os.close(terminal)
+    assert done.stdout == b"[PII:name]|7\n"
 
 
 def assert_redacted(result, sql):

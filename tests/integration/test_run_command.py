@@ -79,6 +79,27 @@ def test_a_missing_command_exits_as_in_a_shell(gate):
     )
 
 
+def test_an_empty_command_is_bad_usage(gate):
+    done = gate("run", "--", "")
+    assert done.returncode == 2
+    assert "name is empty" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("word", "name"),
+    [
+        ("http://localhost:8000/v1/customers?page=2", "[PII:name]"),
+        ("localhost/users/7/", "[PII:name]"),
+        ("exports/patients.json", "[PII:name]"),
+        ("https://shop.example/users/7/products", "Kit"),
+        ("/home/user/products.json", "Kit"),
+    ],
+)
+def test_a_url_or_a_file_says_what_a_name_is_of(gate, word, name):
+    done = gate("run", "sh", "-c", "cat", word, stdin='[{"id": 7, "name": "Kit"}]')
+    assert json.loads(done.stdout) == [{"id": 7, "name": name}]
+
+
 def test_binary_output_is_withheld(start):
     process = start()
     out, errors = process.communicate(ROW.encode("utf-16"))

@@ -87,6 +87,10 @@ def test_position_stands_in_for_a_header_and_null_goes_too(gate, url):
         '(echo "select 1;"; sleep 0.5; echo "$Q") | gate run -- psql "$URL" -At',
         'gate run -- psql "$URL" -f <(echo "$Q")',
         "gate run -- bash -c \"psql '$URL' -c '$Q'\"",
+        "gate run -- bash <<EOF\npsql '$URL' -c '$Q'\nEOF",
+        "echo \"psql '$URL' -c '$Q'\" > s.sh; gate run -- env sh -s < s.sh",
+        'echo "$Q" | gate run -- xargs -I{} psql "$URL" -c {}',
+        "echo 'select 1' > q.sql; gate run -- sh -c \"echo '$Q' > q.sql; psql '$URL' -f q.sql\"",
         "gate run -- bash -c \"echo '$Q' | psql '$URL'\"",
     ],
 )
@@ -116,6 +120,40 @@ def test_errors_do_not_quote_cells(gate, url, query):
     done = gate("run", "psql", url, "-c", query)
     assert "[PII:" in done.stderr
     assert leaks(done) == [], done.stderr
+
+
+def test_a_filter_in_a_script_cannot_move_a_name_out_of_its_column(gate, url):
+    script = (
+        f"psql '{url}' -Atc 'select id, full_name from users' | while IFS='|' read a b; do echo $b\\|$a; done"
+    )
+    done = gate("run", "sh", "-c", script)
+    assert (leaks(done), done.stdout.count("\n")) == ([], 4)
+
+
+# Its first row reads as a header.
+LOGINS = (
+    "create table logins (username text, kind text); insert into logins values ('ann', 'web'), ('bo', 'TV');"
+)
+
+
+@pytest.mark.parametrize(("flags", "bar"), [("-At", "|"), ("--csv -t", ","), ("-qAt -F ,", ",")])
+def test_a_star_without_a_header_is_still_judged_by_name(gate, database, flags, bar):
+    psql = ("run", "psql", database(LOGINS), *flags.split(), "-c")
+    assert gate(*psql, "select * from logins").stdout == f"[PII:username]{bar}web\n[PII:username]{bar}TV\n"
+    assert gate(*psql, "select * from logins where false").stdout == ""
+
+
+def test_no_row_passes_for_a_header_that_was_switched_off(gate, database):
+    url, query = database(LOGINS), "select * from logins;"
+    runs = [
+        gate("run", "psql", url, "-At", stdin=query),
+        gate("run", "psql", url, "-Atc", query + query.replace(";", " limit 0")),
+        gate("run", "psql", url, "-c", "copy logins to stdout"),
+        gate("run", "sh", "-c", f"psql '{url}' -Atc '{query}'"),
+    ]
+    (gate.home / ".psqlrc").write_text("\\set QUIET on\n")  # it could as well change the format
+    runs.append(gate("run", "psql", url, "-Atc", query))
+    assert [done.stdout.count("[PII:unknown]") for done in runs] == [4] * len(runs)
 
 
 def test_a_rejected_query_never_runs(gate, url, tmp_path):

@@ -61,6 +61,8 @@ JSON = [
     "[{'id': 1, 'full_name': '«Al|name»', 'phone': None, 'ok': True, 'note': \"it's\"}]",
     "[Row(id=1, full_name='«Al|name»'), Row(id=2, full_name='«Bo|name»')]",
     "User(id=1, surname='«Li|name»', sku='a')",
+    "[User(id=1, name='«Al|name»'), User(id=2, name='«Bo|name»')]",
+    '{"author":"«Ann van Dyke|name»","owner":"acme","created_by":"«Lee, Ann|name»","title":"Blue Kettle"}',
     "{ _id: 1, surname: '«Li|name»', tags: [ 'a' ] }",
 ]
 TABLES = [
@@ -85,6 +87,13 @@ TABLES = [
     "id,surname\r1,«Li|name»\r",
     "┌────────────┐\n│  surname   │\n│  varchar   │\n├────────────┤\n│ «Alice Ng12|name» │\n└────────────┘\n",
     "surname\n«Li|name»\n«Wu|name»\n",
+    "store,manager\nMain Street,«Jon Stephens|name»\nHigh Road,17\n",
+    "attname,histogram_bounds\nfull_name,«{Al}|cell»\n",
+    "Found:\n┌────────────┐\n│  surname   │\n│  varchar   │\n├────────────┤\n│ «Alice Ng12|name» │\n",
+    "shape: (1, 3)\n┌───┬────────────┬───┐\n│ a ┆ surname    ┆ b │\n│ - ┆ ---        ┆ - │\n"
+    "│ u ┆ str        ┆ u │\n╞═══╪════════════╪═══╡\n│ 1 ┆ «Alice Ng12|name» ┆ 2 │\n└───┴────────────┴───┘\n",
+    'SET x = 1;\n\nCOPY public."Users" (id, "name") FROM stdin;\n1\t«Al|name»\n\\.\n\n--\n-- Data\n--\n\n'
+    "COPY public.products (id, name) FROM stdin;\n1\tKettle\n\\.\n",
     "id,sku\n1,a\nid,last_name\n1,«Li|name»\n",
     "id,surname\n1,«Li|name»\n\nSku,Qty,Dob\na,1,«1984|dob»\n",
     "id,channel,surname\n1,email,«Li|name»\n2,sms,«Wu|name»\n",
@@ -115,6 +124,11 @@ TEXT = [
     "       id = 1\nfull_name = «Al Ng|name»\n",
     'level=info first_name=«Al|name» last_name="«van Dyke|name»" took=3ms',
     "GET /find?surname=«Li|name»&page=2 HTTP/1.1",
+    "first_name=«Al|name»&surname=«Li|name»&page=2",
+    "Author: «Zoë van Dyke|name» <«zoe@example.com|email»>\n",
+    'sent by "«Lee, ann|name»" <«a@example.com|email»> and «Bo Wu|name» <«b@example.com|email»>',
+    "Manager: «Jon Stephens|name»\nOwner: root\n",
+    '#<User id: 1, name: "«Al|name»">',
     "DB_PASSWORD=«hunter2|password»\nDB_PORT=5432\n",
     "customer:\n  name: «Al|name»\n  address:\n    line1: «1 Main St|address»\n  phones:\n  - «x|phone»\n"
     "product:\n  name: Kettle\n",
@@ -154,6 +168,7 @@ UNCHANGED = [
     'DETAIL:  Key (user_id)=(42) is not present in table "users".\n',
     " Column | Type \n--------+------\n email  | text\n phone  | text\n",
     "email,status\n",
+    "[Product(id=1, name='Blue Kettle')] Product(id=2, name='Pot')",
 ]
 
 
@@ -187,3 +202,10 @@ def test_a_second_pass_changes_nothing(case):
 @pytest.mark.parametrize("case", JSON + TABLES + TEXT + UNCHANGED)
 def test_it_does_not_matter_how_the_text_arrives(case, size):
     assert in_pieces(before(case), size) == after(case)
+
+
+@pytest.mark.parametrize("row", ["Zelda|Quill|ID", "Quill|email|phone"])
+@pytest.mark.parametrize("above", ["", "Ann|Lee|OH\n"])
+def test_a_row_with_words_like_column_names_is_no_header(above, row):
+    text = redact(f"{above}{row}\nBo|Wu|TX\n", sql=["select * from users"]).text
+    assert "Quill" not in text and "Wu" not in text

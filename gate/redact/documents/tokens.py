@@ -76,7 +76,9 @@ class Place(dict[str, "Place"]):
                 if sign == "{" and gap[at - 1 : at] == "\n" and isinstance(place.key, str) and not keyed:
                     place, floor = self.root, 0  # the line before was cut short
                 self.root.several |= place is self.root and self is not self.root
-                self.root.loose |= sign == "("
+                if sign == "(":
+                    self.root.loose = True
+                    self.root.classes.update(re.findall(r"\w+$", gap[max(0, at - 40) : at]))
                 place = place.child("" if sign == "{" else 0 if place.has_positions() else ITEM)
             elif sign in "}])":
                 place, keyed = place.parent, False
@@ -123,6 +125,7 @@ class Root(Place):
         super().__init__(None, "")
         self.several = False  # more than one document
         self.loose = False  # not JSON, so a value may have been cut where JSON would have quoted it
+        self.classes: set[str] = set()  # of Python's reprs: User(...)
 
     def key_name(self, token: str) -> str:
         self.loose |= token[0] != '"'

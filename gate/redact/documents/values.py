@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from json.encoder import encode_basestring, encode_basestring_ascii
 
-from gate.detect.names import about_people
+from gate.detect.names import about_people, is_role
 from gate.redact.cells import Cells
 from gate.redact.documents.labels import Labels, position
 from gate.redact.documents.tokens import NOWHERE, STRAY, Place, Root, Tokens, read, unquote
@@ -130,7 +130,8 @@ class Documents:
 
     def _is_person(self, place: Place) -> bool:
         if place.parent not in self._people:
-            self._people[place.parent] = about_people(map(str, list(place.parent.children)[:200]))
+            keys = map(str, list(place.parent.children)[:200])
+            self._people[place.parent] = about_people(keys) or any(map(is_role, self.root.classes))
         return self._people[place.parent]
 
     def _labelled(self, tokens: Tokens, names: dict[int, list[str]]) -> dict[int, Field]:

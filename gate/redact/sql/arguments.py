@@ -8,6 +8,7 @@ from typing import NamedTuple
 from gate.config.model import Tool
 
 MAX_SQL_BYTES = 16 * 1024 * 1024
+UNREADABLE_SQL = "\\i -"  # lineage takes an include that it cannot open for SQL that may select anything
 
 
 class _Client(NamedTuple):

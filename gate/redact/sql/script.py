@@ -34,6 +34,7 @@ _NOT_ALIASES = {
 _FROM_FUNCTIONS = ("extract", "substring", "trim", "overlay")
 _AFTER_STAR = ("", ",", ")", "from", "into", "except", "exclude", "replace", "rename")
 _MAX_INCLUDES = 100
+_UNSEEN = "it comes from a variable, a pipe or a file that gate cannot read first"
 
 
 class Token(NamedTuple):
@@ -98,7 +99,7 @@ class _Reader:
             self.includes += 1
             script = read_script(rest.strip("'\";")) if self.includes <= _MAX_INCLUDES else None
             if script is None:
-                yield Statement(whole_rows=True, obstacle="it is in a file that gate cannot read first")
+                yield Statement(whole_rows=True, obstacle=_UNSEEN)
             else:
                 yield from self.statements(script)
 

@@ -14,6 +14,11 @@ _PLAIN = r"[a-z_][a-z_\d]*"
 
 def header(line: str, source: Source, fields: Fields, *, is_first: bool) -> tuple[Layout, list[str]] | None:
     """The layout and the names, if the line reads as a header. `is_first` allows a single column."""
+    if dump := line.startswith("COPY ") and re.match(
+        r"COPY (.+?) \((.*)\) FROM stdin;", line.replace('"', "")
+    ):
+        table, names = dump[1], dump[2].split(", ")
+        return Layout("\t"), [n if classify(n) == classify(n, table) else f"{table}.{n}" for n in names]
     delimiters = sorted((sign for sign in DELIMITERS if sign in line), key=line.count, reverse=True)
     for layout in map(Layout, [*delimiters, ""]):
         names = layout.names(line)
@@ -95,6 +100,16 @@ def headless_layout(line: str) -> Layout:
     )
 
 
+def names_above_rows(line: str, layout: Layout, source: Source) -> list[str] | None:
+    """The names in a line that is known to be a header, unless `layout` is the wrong way to cut it."""
+    names = layout.names(line)
+    if layout.is_undivided:
+        return names if names[0].isidentifier() else None
+    below = source.line_after(line)
+    is_divided_alike = not below or layout.delimiter in below
+    return names if is_divided_alike and all(re.fullmatch(LABEL, name) for name in names) else None
+
+
 def is_sure(names: Sequence[str], fields: Fields) -> bool:
     """Whether these can only be column names, and so may end the table above them."""
     if fields.is_header(names):
@@ -105,7 +120,11 @@ def is_sure(names: Sequence[str], fields: Fields) -> bool:
 
 
 def _are_telling(names: Sequence[str], fields: Fields) -> bool:
-    return any(map(_is_key, names)) or sum(bool(fields.named(name).type) for name in names) > 1
+    # `Ann|Lee|ID` is someone from Idaho, and `Lee|email|phone` how to reach her.
+    if any(_is_key(name) and (name != "ID" or at == 0) for at, name in enumerate(names)):
+        return True
+    is_one_style = len({name[:1].isupper() for name in names}) == 1
+    return is_one_style and sum(bool(fields.named(name).type) for name in names) > 1
 
 
 def _is_column(name: str, fields: Fields) -> bool:

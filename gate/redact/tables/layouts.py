@@ -10,7 +10,7 @@ from gate.redact.lines import JOINTS
 
 # Decoded text never holds these, so they can stand for a delimiter or a newline that is inside a cell.
 _DELIMITER, _NEWLINE, _CUT, _NEXT_LINE = "\ud800", "\ud801", "\ud802", "\ud803"
-_BARS = "|│║┃"
+_BARS = "┆|│║┃"
 _SPACE = " \t\r\ufeff"
 
 

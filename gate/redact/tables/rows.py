@@ -10,6 +10,9 @@ from gate.redact.tables.headers import is_sure
 from gate.redact.tables.layouts import Layout, Ruled, Spaced
 
 _LONGEST_CELL = 64 * BLOCK  # of several lines; past it, they count as rows that do not fit
+_NO_HEADER = (
+    "every cell is redacted, because the rows have no header; print one, or name the columns of one query"
+)
 
 
 class Table:
@@ -37,6 +40,11 @@ class Table:
     def is_in_progress(self) -> bool:
         """Whether mistaking the next line for something else would show personal data."""
         return self.has_rows and self.is_personal and not self.is_paused
+
+    @property
+    def may_be_title(self) -> bool:
+        """Whether its header may rather be a line above the real one."""
+        return not (self.has_rows or self.is_personal or any(field.is_role for field in self.fields))
 
     def fits(self, source: Source) -> bool:
         line = self._peek(source, 0).partition("\n")[0]
@@ -68,7 +76,7 @@ class Table:
         """The next line and the rows after it, up to a line that needs a closer look."""
         layout, fields = self.layout, self._cells.fields
         text = self._peek(source, self._size)
-        end = kinds.next_break(text, "ruled rows" if isinstance(layout, Ruled) else "rows")
+        end = kinds.next_break(text, "rows", is_ruled=isinstance(layout, Ruled))
         if not isinstance(layout, Ruled):  # a second result may follow with nothing in between
             wordy = kinds.wordy_lines(text, end)
             end = next((line.start(1) for line in wordy if is_sure(layout.names(line[1]), fields)), end)
@@ -138,7 +146,8 @@ class Table:
     def _misfits(self, lines: list[str]) -> list[str]:
         """A cell with a delimiter or a newline in it has shifted the rest, so any may be personal."""
         if not self.fields:
-            self._cells.summary.warn("every cell is redacted, because the rows have no header to go by")
+            if not self._cells.fields.plan.unsure:  # which has a warning of its own
+                self._cells.summary.warn(_NO_HEADER)
         elif self.is_personal and any(map(str.strip, lines)):
             self._cells.summary.warn("some rows do not line up with their header and are redacted whole")
         rows = [line.split(self.layout.delimiter) for line in lines]
