@@ -25,8 +25,8 @@ test-harnesses: postgres
 test-wheel: postgres
 	$(BIN)/pytest tests/wheel
 
-bench: postgres
-	$(BIN)/python benchmarks/sync.py
+bench: postgres .tools/bin/pg_anon
+	$(BIN)/python benchmarks/sync.py --pg-anon $(CURDIR)/.tools/bin/pg_anon
 	$(BIN)/python benchmarks/redactor.py
 	$(BIN)/python benchmarks/hook.py
 	$(BIN)/python benchmarks/mcp_proxy.py
@@ -40,8 +40,12 @@ $(READY): pyproject.toml constraints.txt
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	@touch $@
 
+.tools/bin/pg_anon:
+	$(PYTHON) -m venv .tools
+	.tools/bin/pip install --quiet pg_anon==1.12.0
+
 pins: $(READY)
 	$(BIN)/pip freeze --exclude-editable > constraints.txt
 
 clean:
-	rm -rf .venv dist tests/harnesses/node_modules
+	rm -rf .venv .tools dist tests/harnesses/node_modules

@@ -159,6 +159,9 @@ def test_a_table_that_cannot_be_read_whole_is_named_with_its_grant(rig, gate):
         f"b has row-level security, which would hide rows. Run: ALTER ROLE {rig.producer} BYPASSRLS;"
         in errors
     )
+    drafted = gate("policy", "init", env=rig.producer_environment)
+    assert "skipped: a is closed to role" in drafted.stderr
+    assert "a: skip" in drafted.stdout and "b: skip" not in drafted.stdout
 
 
 def test_the_key_file_may_be_saved_on_windows(rig, gate, tmp_path):

@@ -39,6 +39,9 @@ def policy(argv: list[str]) -> int:
 def _init(url: str, style: str) -> int:
     drafted = draft(url, "partial" if style == "partial" else "keyed")
     print(draft_text(drafted))
+    for table, reason in drafted.items():
+        if isinstance(reason, str):
+            options.note(f"skipped: {table} {reason}")
     choices = [
         choice for columns in drafted.values() if isinstance(columns, dict) for choice in columns.values()
     ]

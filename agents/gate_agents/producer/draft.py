@@ -12,7 +12,7 @@ from gate.schema import Column, ColumnId, Table, links, merge_groups
 from gate_agents.producer import trial
 from gate_agents.producer.candidates import Choice, Style, candidates
 from gate_agents.producer.survey import Guess, survey
-from gate_bus.catalog import Catalog, denials, read_catalog
+from gate_bus.catalog import Catalog, denials, read_catalog, readable_tables
 from gate_bus.connection import Connection, connect, database_errors
 from gate_sql import queries
 
@@ -27,11 +27,13 @@ Draft = dict[str, dict[str, Choice] | str]  # by table: its columns, or why it i
 
 def draft(url: str, style: Style) -> Draft:
     with database_errors("source", GateError), connect(url, "source") as connection:
-        connection.execute("BEGIN READ ONLY")
+        # Some rows are enough for a draft. It is the check that refuses a table with hidden rows.
+        connection.execute("BEGIN READ ONLY; SET LOCAL row_security = on")
         catalog = read_catalog(connection)
         if not catalog:
             raise GateError("the source has no tables. Check the database's name in --source.")
-        skipped = {table.label: reason for table, reason in denials(connection, catalog.values(), "SELECT")}
+        closed = [catalog[name] for name in catalog.keys() - readable_tables(connection)]
+        skipped = {table.label: reason for table, reason in denials(connection, closed, "SELECT")}
         skipped |= {name: "has no columns" for name, table in catalog.items() if not table.stored}
         tables = {name: table for name, table in catalog.items() if name not in skipped}
         options = _options(connection, tables, survey(connection, tables.values()), style)

@@ -129,7 +129,7 @@ def _by_samples(column: Column, values: list[str]) -> str | None:
         whole += Counter(kind for kind, shape in _SHAPES.items() for v in values if shape.fullmatch(v[:200]))
     for type_, count in whole.most_common(1):
         # One number in ten passes a checksum by chance.
-        if count * 2 > len(values) and (column.family == "text" or count >= 3):
+        if count * 2 > len(values) and (column.family == "text" or count >= min(3, len(values))):
             return type_
     return None
 
