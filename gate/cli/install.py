@@ -47,6 +47,7 @@ def init(argv: list[str]) -> int:
     harness = HARNESSES[options.harness]
     if options.wrap_mcp:
         _wrap_servers(harness, options.scope, options.servers, options.yes)
+        _warn_of_other_servers(harness, options.scope)
     elif options.mcp is not None:
         _add_server(harness, options.scope, options.mcp, options.mcp_cmd)
     else:
@@ -118,6 +119,18 @@ def _wrap_servers(harness: Harness, scope: str, only: str | None, write: bool) -
         print("Nothing was written. Add --yes to do it.")
 
 
+def _warn_of_other_servers(harness: Harness, scope: str) -> None:
+    (other,) = set(SCOPES) - {scope}
+    try:
+        found = servers.find(harness, other, Path.cwd())
+        names = [server.name for server in found if server.argv and not server.proxy]
+    except GateError as error:
+        return _warn(str(error))
+    if names:
+        _warn(f"these {other} servers are not wrapped: {', '.join(names)}. Add --scope {other} for them.")
+    return None
+
+
 def _add_server(harness: Harness, scope: str, name: str, command: str) -> None:
     try:
         argv = shlex.split(command)
@@ -140,9 +153,13 @@ def uninstall(argv: list[str]) -> int:
 
     def step(question: str, action: Callable[[], None]) -> bool:
         print(f"{question}? [y/N] ", end="yes\n" if options.yes else "", flush=True)
-        if agreed := options.yes or sys.stdin.readline().strip().lower() in ("y", "yes"):
+        answer = "yes" if options.yes else sys.stdin and sys.stdin.readline()
+        if not answer:
+            print("no answer (--yes skips the questions)")
+        elif answer.strip().lower() in ("y", "yes"):
             action()
-        return agreed
+            return True
+        return False
 
     done, unread = [], []
     for scope, project in projects.places():

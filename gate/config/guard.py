@@ -19,14 +19,9 @@ AGENT_VARIABLES = (
 )
 
 
-def agent_variable() -> str | None:
-    """The variable that shows this to be an agent's shell, if it is one."""
-    return next((name for name in AGENT_VARIABLES if name in os.environ), None)
-
-
 def refuse_inside_agent(command: str) -> None:
     """`command` is what follows `gate`, such as "allowlist add"."""
-    if variable := agent_variable():
+    if variable := next((name for name in AGENT_VARIABLES if name in os.environ), None):
         raise GateError(
             f"'gate {command}' does not run inside an agent's shell ({variable} is set). "
             "A person can run it in their own terminal."

@@ -2,12 +2,13 @@
 
 import json
 import re
-from collections.abc import Iterator
+from contextlib import suppress
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 Keys = tuple[str | int, ...]
 
+_DECODER = json.JSONDecoder()
 _COMMENT = r"//[^\r\n]*|/\*.*?\*/"
 _TOKEN = re.compile(rf'(?P<skip>\s+|{_COMMENT})|"(?>(?:[^"\\]+|\\.)*)"|[\w.+-]+|.|\Z', re.DOTALL)
 
@@ -26,17 +27,16 @@ class Child(NamedTuple):
     comma: int | None
 
 
-def parse(text: str) -> Node:
-    """Raises json.JSONDecodeError."""
-    tokens = (token for token in _TOKEN.finditer(text) if not token["skip"])
-    root = _node(next(tokens), tokens)
-    if (extra := next(tokens))[0]:
+def parse(text: str, keys: Keys | None = None) -> Node:
+    """Only the nodes on the way to `keys` are sure to have their children. Raises json.JSONDecodeError."""
+    root = _node(_token(text, 0), keys)
+    if (extra := _token(text, root.end))[0]:
         raise _unexpected(extra)
     return root
 
 
 def is_blank(text: str) -> bool:
-    return all(token["skip"] or not token[0] for token in _TOKEN.finditer(text))
+    return not _token(text, 0)[0]
 
 
 def has_comment(text: str) -> bool:
@@ -96,28 +96,35 @@ def remove(text: str, keys: Keys) -> str:
     return before + (after.lstrip() if len(before) == parent.start + 1 else after)
 
 
-def _node(token: re.Match[str], tokens: Iterator[re.Match[str]]) -> Node:
-    closer = {"{": "}", "[": "]"}.get(token[0])
+def _token(text: str, at: int) -> re.Match[str]:
+    return next(token for token in _TOKEN.finditer(text, at) if not token["skip"])
+
+
+def _node(token: re.Match[str], keys: Keys | None) -> Node:
+    text, closer = token.string, {"{": "}", "[": "]"}.get(token[0])
+    if closer is None or keys is None:
+        # ~/.claude.json grows to megabytes, so json reads whatever is plain and not on the way to an edit.
+        with suppress(json.JSONDecodeError):
+            value, end = _DECODER.raw_decode(text, token.start())
+            return Node(value, token.start(), end)
     if closer is None:
-        try:
-            return Node(json.loads(token[0]), token.start(), token.end())
-        except ValueError:
-            raise _unexpected(token) from None
+        raise _unexpected(token)
     children: list[Child] = []
-    current = next(tokens)
+    current = _token(text, token.end())
     while current[0] != closer:
         start, key = current.start(), len(children)
         if closer == "}":
             if not current[0].startswith('"'):
                 raise _unexpected(current)
-            key = _node(current, tokens).value
-            if (colon := next(tokens))[0] != ":":
+            key = _node(current, None).value
+            if (colon := _token(text, current.end()))[0] != ":":
                 raise _unexpected(colon)
-            current = next(tokens)
-        node, current = _node(current, tokens), next(tokens)
+            current = _token(text, colon.end())
+        node = _node(current, keys[1:] if keys and keys[0] == key else None)
+        current = _token(text, node.end)
         children.append(Child(key, start, node, current.start() if current[0] == "," else None))
         if current[0] == ",":
-            current = next(tokens)
+            current = _token(text, current.end())
         elif current[0] != closer:
             raise _unexpected(current)
     values = {child.key: child.node.value for child in children}
@@ -130,7 +137,7 @@ def _unexpected(token: re.Match[str]) -> json.JSONDecodeError:
 
 
 def _find(text: str, keys: Keys) -> Node:
-    node = parse(text)
+    node = parse(text, keys)
     for key in keys:
         node = {child.key: child.node for child in node.children}[key]
     return node

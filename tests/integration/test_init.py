@@ -160,6 +160,13 @@ def test_only_the_named_servers_are_wrapped(gate):
     assert path.read_text() == text
 
 
+def test_servers_of_the_other_scope_are_not_passed_over_in_silence(gate, tmp_path):
+    put(tmp_path / ".mcp.json", '{"mcpServers": {"db": {"command": "x"}}}')
+    assert "not wrapped: db. Add --scope project" in gate("init", "--wrap-mcp", "--yes").stderr
+    succeeds(gate("init", "--wrap-mcp", "--yes", "--scope", "project"))
+    assert gate("init", "--wrap-mcp", "--yes").stderr == ""
+
+
 def test_a_wrapper_that_has_moved_is_replaced(gate):
     server = {"command": "/gone/gate", "args": ["mcp", "--", "x"]}
     path = put(gate.home / ".claude.json", json.dumps({"mcpServers": {"a": server}}))
@@ -181,7 +188,7 @@ def test_uninstall_asks_and_keeps_the_filter_while_a_hook_needs_it(gate):
     succeeds(gate("init"))
     succeeds(gate("init", "--harness", "pi"))
     config = put(gate.home / ".config/gate/config.yaml", "tools: {psql: {}}")
-    succeeds(gate("uninstall", stdin="y\n"))
+    assert "no answer (--yes" in succeeds(gate("uninstall", stdin="y\n"))
     assert {path.name for path in snapshot(gate.home)} == {"gate.ts", "hook.sh", "config.yaml"}
     succeeds(gate("uninstall", stdin="y\nYes\n"))
     assert list(snapshot(gate.home)) == [config]
