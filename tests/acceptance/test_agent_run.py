@@ -61,7 +61,7 @@ def test_a_missing_extra_gets_one_line(monkeypatch, capsys, action, module, extr
     monkeypatch.setattr(sys, "argv", f"gate agent {action} --role consumer".split())
     assert main() == 2
     [line] = capsys.readouterr().err.splitlines()
-    assert f"pip install 'gate-pii[{extra}]'" in line
+    assert f"pip install '.[{extra}]'" in line
 
 
 def test_the_official_mcp_client_gets_the_roles_tools_only(bank, bare_environment):

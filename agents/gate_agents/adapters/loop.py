@@ -24,7 +24,7 @@ def find_model(name: str, base_url: str | None) -> Model:
         return OpenAIChatModel(name.removeprefix("openai:"), provider=OpenAIProvider(base_url=base_url))
     except ImportError as error:
         extra = re.search(r"pydantic-ai-slim\[[\w-]+\]", str(error))
-        package = extra[0] if extra else "gate-pii[agent]"
+        package = extra[0] if extra else "pydantic-ai-slim[openai]"
         raise GateError(f"this model's client is missing. Run: pip install '{package}'") from None
     except UserError as error:
         if variable := re.search(r"`([A-Z][A-Z0-9_]+)`", str(error)):

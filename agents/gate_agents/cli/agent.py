@@ -22,7 +22,10 @@ def agent(argv: list[str]) -> int:
     args = _parser().parse_args(argv)
     module, extra = EXTRAS.get(args.action, ("gate", ""))
     if not find_spec(module):
-        raise GateError(f"'gate agent {args.action}' needs an extra. Run: pip install 'gate-pii[{extra}]'")
+        raise GateError(
+            f"'gate agent {args.action}' needs an extra. "
+            f"In gate's clone, run: pip install '.[{extra}]' (or uv tool install '.[{extra}]')"
+        )
     if args.action == "pi" and not args.trace and sys.stderr.isatty():  # Pi draws on that terminal
         args.trace = Path(stats_path()).with_name("agent-trace.jsonl")
         args.trace.parent.mkdir(parents=True, exist_ok=True)
