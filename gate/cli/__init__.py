@@ -37,6 +37,8 @@ COMMANDS = {
 
 
 def main() -> int:
+    if not (sys.stdin and sys.stdout):
+        return _fail("stdin or stdout is closed. Redirect it to /dev/null instead.", 2)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(
             encoding="utf-8", errors=sys.stdout.errors
@@ -49,11 +51,11 @@ def main() -> int:
         return _fail(str(error), error.exit_code)
     except KeyboardInterrupt:
         return _fail("interrupted", 130)
-    except BrokenPipeError:
-        # Python flushes stdout once more at exit, which would fail again.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
     except OSError as error:
+        # Python flushes stdout once more at exit, which may fail again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        if isinstance(error, BrokenPipeError):
+            return 141
         return _fail(f"{error.filename or 'system error'}: {error.strerror or type(error).__name__}", 2)
     except Exception as error:
         return _fail(f"internal error: {_where(error)}. Please report it.", 2)

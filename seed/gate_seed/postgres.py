@@ -128,7 +128,7 @@ def throwaway(url: str | None = None) -> Iterator[Server]:
     else:
         raise GateError(
             f"no Postgres found. Install one (apt install postgresql, brew install postgresql@17), "
-            f"start Docker and install 'gate-pii[docker]', or set {URL_VARIABLE}."
+            f"start Docker and run pip install '.[docker]' in gate's clone, or set {URL_VARIABLE}."
         )
 
 

@@ -69,7 +69,7 @@ def test_a_malformed_request_gets_an_error_and_the_producer_carries_on(ask):
         ({"kind": "close"}, "not close"),
         ({"v": 2, "entity": "people"}, "v: "),
         ({}, "entity: Field required"),
-        ({"entity": "people", "where": {"id": "one"}}, "SQLSTATE 22P02"),
+        ({"entity": "people", "where": {"id": "one"}}, "does not fit its column: id is integer"),
     ]:
         assert cause in ask(**body).message
     assert len(ask(**Query(entity="people", limit=2).model_dump()).rows) == 2

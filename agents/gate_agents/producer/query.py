@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from psycopg import sql
+from psycopg import errors, sql
 
 from gate import copytext
+from gate.errors import JobError
 from gate.policy import ROW_CAP
 from gate.schema import Table
 from gate_agents.producer.source import Source
@@ -13,6 +14,13 @@ from gate_bus.catalog import column_list
 from gate_bus.messages import BadMessage, MaskedPage, Query, Scalar
 
 OPERATORS = {"eq": "=", "ne": "<>", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
+_MISFITS = (
+    errors.InvalidTextRepresentation,
+    errors.InvalidDatetimeFormat,
+    errors.DatetimeFieldOverflow,
+    errors.NumericValueOutOfRange,
+    errors.UndefinedFunction,  # a type without that comparison
+)
 
 
 def answer(source: Source, query: Query) -> MaskedPage:
@@ -28,7 +36,14 @@ def answer(source: Source, query: Query) -> MaskedPage:
         sql.SQL(" AND ").join(conditions), order, skipped, limit + 1
     )
     pages = source.pages(table, tail, rows=limit)
-    page = next(pages).model_copy(update={"source": source.identity})
+    try:
+        page = next(pages).model_copy(update={"source": source.identity})
+    except JobError as error:
+        used = dict.fromkeys([*query.where, *(table.key if query.after is not None else ())])
+        if not used or not isinstance(error.__context__, _MISFITS):
+            raise
+        types = ", ".join(f"{name} is {table.column(name).type}" for name in used)
+        raise BadMessage(f"a value or a test does not fit its column: {types}.") from None
     if not page.rows:
         return page
     more = sum(len(rest.rows) for rest in pages) > 0

@@ -3,10 +3,8 @@
 import time
 from typing import Self
 
-from psycopg import errors
 from pydantic import Field, model_validator
 
-from gate.errors import JobError
 from gate.policy import ROW_CAP
 from gate_agents.cli.producer import mask_key, policy_file
 from gate_agents.producer import query
@@ -16,14 +14,6 @@ from gate_agents.tools.base import Answer, MessageId, Paging, Refusal, Setup, Te
 from gate_agents.tools.records import page_records
 from gate_bus.mailbox import Delivery, Mailbox
 from gate_bus.messages import BadMessage, Failure, MaskedPage, Note, Query, Reply
-
-_MISFITS = (
-    errors.InvalidTextRepresentation,
-    errors.InvalidDatetimeFormat,
-    errors.DatetimeFieldOverflow,
-    errors.NumericValueOutOfRange,
-    errors.UndefinedFunction,  # a type without that comparison
-)
 
 
 def check(setup: Setup) -> None:
@@ -40,15 +30,7 @@ class Reference(Paging):
     def page(self, setup: Setup) -> MaskedPage:
         with _producer(setup).snapshot() as source:
             source.check()
-            try:
-                return query.answer(source, self.query(self.entity))
-            except JobError as error:
-                table = source.table(self.entity)
-                used = [*self.where, *(table.key if self.after is not None else ())]
-                if not used or not isinstance(error.__context__, _MISFITS):
-                    raise
-                types = ", ".join(f"{name} is {table.column(name).type}" for name in dict.fromkeys(used))
-                raise Refusal("arguments", f"a value or a test does not fit its column: {types}.") from None
+            return query.answer(source, self.query(self.entity))
 
 
 class QueryMasked(Reference, Tool):
