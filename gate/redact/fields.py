@@ -47,6 +47,7 @@ class Fields:
         self.has_unnamed = any(output.type and not output.name for output in outputs)
         # The output is rows that may be personal, so no line of it can be let through as mere text.
         self.strict = self.forces or plan.wildcard
+        self.has_seen_header = False  # so the client is one that prints them
 
     def named(self, name: str, parent: Field = TEXT, *, people: bool = False) -> Field:
         """`people` says that the names beside this one show the record to be a person's."""
@@ -68,7 +69,7 @@ class Fields:
         return Field(name, type or parent.type, False, subject, is_role(name))
 
     def header(self, names: Sequence[str], parent: Field = TEXT) -> list[Field]:
-        people = about_people(names)
+        people, self.has_seen_header = about_people(names), True
         fields = [self.named(name, parent, people=people) for name in names]
         if self.plan.unsure:
             return [UNKNOWN._replace(name=name) for name in names]

@@ -65,7 +65,7 @@ class Pairs:
             if field.type and not is_bare:
                 begin, done = self._value(text, start, sign, field, whole_line=indent is not None)
                 yield begin, done, field
-            elif field.is_role and not is_bare:
+            elif field.is_role and not is_bare and not text[sign.end() : sign.end() + 2].islower():
                 begin, end = self._value(text, start, sign, field, whole_line=False)
                 if is_full_name(text[begin:end]):
                     yield begin, end, field._replace(type="name")

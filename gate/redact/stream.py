@@ -68,6 +68,9 @@ class Stream:
             return self._between(line)
         if self._are_rows and self._cells.fields.plan.header != "unknown":
             return self._only_rows(line)
+        if table and table.is_in_progress and table.layout.quotes_newlines:
+            # CSV quotes its newlines, so a line that it cannot hold is the start of something else.
+            table.is_paused = not (table.fits(source) or self._holds(table, line))
         if is_marker(line) and not (table and table.is_in_progress):
             self._table, self._records = None, Records.under(self._cells, line, source.line_after(line))
             return self._records.take(source)
@@ -125,22 +128,31 @@ class Stream:
     def _follow_rule(self, rule: str) -> bool:
         """Starts or ends a ruled table. False if the line is rather part of a cell."""
         table, above = self._table, self._source.previous
-        if table and isinstance(table.layout, Ruled) and not table.is_paused:
-            if table.layout.boxed and not table.is_mid_row:
-                table.is_paused = not self._source.line_after(rule).startswith(table.layout.delimiter)
-            return table.layout.boxed
-        if table and table.is_in_progress:
+        ruled = table.layout if table and not table.is_paused and isinstance(table.layout, Ruled) else None
+        if table and ruled and ruled.boxed:
+            if not table.is_mid_row:
+                table.is_paused = not self._source.line_after(rule).startswith(ruled.delimiter)
+            return True
+        if rule.startswith(" ") if ruled else table and table.is_in_progress:
             return False
-        if rule[0] in "┌╭":
-            self._boxed = self._source.line_after(rule)
+        if rule[0] in "┌╭" or (rule[0] == "+" and not above.startswith("|")):  # the top of a box
+            self._boxed = self._source.line_after(rule) if rule[0] != "+" else ""
+            if table and ruled:
+                table.is_paused = True
         elif above.strip() and not is_rule(above) and not is_status(above):
             layout = Ruled(above, rule)
-            # DuckDB and Polars put a line of types under its names.
+            # DuckDB and Polars put a line of types under their names.
             names = layout.names(self._boxed if layout.boxed and self._boxed else above)
             new = Table(self._cells, layout, names, self._field)
+            # sqlite prints one result right under another, but the rule may also be a row of dashes.
+            if table and table.is_in_progress and not self._is_sure(names):
+                new.inherit(table)
             is_title = len(names) == 1 and not above.startswith(" ") and not new.is_personal
             self._table, self._boxed = None if is_title and not self._strict else new, ""
         return True
+
+    def _is_sure(self, names: list[str]) -> bool:
+        return headers.is_sure([name for name in names if name], self._cells.fields)
 
     def _from_header(self, line: str) -> str:
         """Takes the line if it is a header, or starts records."""
@@ -188,7 +200,9 @@ class Stream:
         layout, fields = Ruled(line, rule), self._cells.fields
         if fields.is_header([name for name in layout.names(line) if name]):
             return True
-        if layout.boxed and "|" not in rule:  # mysql -N draws its box around a lone row too
+        if re.match(r"\S[^|]* \| ", line) and rule[0] == "-":  # psql -xt draws one between its records
+            return False
+        if layout.boxed:  # mysql -N draws its box around a lone row too
             return self._source.line_after(line + rule).startswith(layout.delimiter)
         return self._table is None or not self._table.headless or line.startswith(" ")
 
@@ -202,7 +216,8 @@ class Stream:
         source = self._source
         # The lines of a cell that an error quotes may look like anything.
         while messages.is_unfinished(text) and len(text) < 16 * BLOCK and (more := source.line_after(text)):
-            text = source.lines(2 * len(text) + len(more))
+            # Taking more than the message would hide the header of a table below it.
+            text = text + more if len(text) < FIRST_BLOCK else source.lines(2 * len(text) + len(more))
         prose = Prose(self._cells, self._field)
         prose.read(source, text, self._pairs)
         return prose.finish()[0]

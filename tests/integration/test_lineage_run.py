@@ -41,6 +41,14 @@ def test_sqlite(gate, sqlite_file):
         assert_redacted(gate("run", "--", "sqlite3", "-header", sqlite_file, sql), sql)
 
 
+@pytest.mark.parametrize("mode", ["-column", "-markdown", "-table", "-box", "-line", "-list", "-csv"])
+def test_sqlite_results_with_nothing_between_them(gate, sqlite_file, mode):
+    for sql in (QUERIES[0], "select * from users"):
+        script = f"select 1 as a, 2 as b, 3 as c; {sql}; select 4 as d, 5 as e; {sql}"
+        done = gate("run", "sqlite3", "-header", mode, sqlite_file, script)
+        assert "[PII:" in done.stdout and "zelda" not in done.stdout.lower(), done.stdout
+
+
 def test_sqlite_with_a_star_and_no_header(gate, sqlite_file):
     assert gate("run", "sqlite3", sqlite_file, "select * from users").stdout == "7|[PII:name]\n"
 

@@ -1,5 +1,6 @@
 """Real psql, in each of its output formats, against cells chosen to break them."""
 
+import itertools
 import shlex
 import subprocess
 
@@ -62,6 +63,24 @@ def test_no_format_leaks(url, bare_environment, query):
             "-P border=2 -x",
         ):
             assert "KEEP-1" in done.stdout and "KEEP-4" in done.stdout, f"{flags}\n{done.stdout}"
+
+
+@pytest.mark.parametrize("flags", ["", "--csv", "-A -P footer=off", "-x", "-xt", "-t", "-P border=0"])
+def test_no_result_hides_the_header_of_the_next(database, bare_environment, flags):
+    url = database(SCHEMA + "create table codes as select sku, full_name as surname from users where id > 2;")
+    queries = [
+        "select count(*) from users",
+        "select sku, 'x' as kind from users",
+        "select * from codes",
+        "select * from (select surname from codes) c",
+        "select upper(surname) from codes",
+        "select surname as n, sku from codes",
+    ]
+    psql = ["psql", "-X", url, *flags.split(), "-c"]
+    printed = {q: subprocess.check_output([*psql, q], env=bare_environment, text=True) for q in queries}
+    for pair in itertools.product(queries, repeat=2):
+        text = redact("".join(printed[query] for query in pair), sql=pair).text
+        assert not any(secret in text.lower() for secret in SECRETS), text
 
 
 def test_an_aligned_table_stays_aligned(gate, url):

@@ -30,7 +30,7 @@ def scan(argv: list[str]) -> int:
             parser.error("--review cannot be used with --json")
         refuse_inside_agent("scan --review")
 
-    piped = "" if args.source or sys.stdin.isatty() else _read_stdin()
+    piped = "" if args.source or not sys.stdin or sys.stdin.isatty() else _read_stdin()
     if not (piped or args.source or usual_source):
         parser.error(f"nothing to scan. Give --source URL, or pipe in the result of: {QUERY}")
     report = rate(read_listing(piped) if piped else _read_database(args.source or usual_source))

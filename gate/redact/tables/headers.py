@@ -22,7 +22,7 @@ def header(line: str, source: Source, fields: Fields, *, is_first: bool) -> tupl
     delimiters = sorted((sign for sign in DELIMITERS if sign in line), key=line.count, reverse=True)
     for layout in map(Layout, [*delimiters, ""]):
         names = layout.names(line)
-        if fields.is_header(names):
+        if fields.is_header(names) or _heads_a_later_star(names, fields):
             return layout, names
         if fields.strict and not fields.plan.wildcard:
             continue  # a row taken for a header would be shown
@@ -64,7 +64,7 @@ def record_separator(line: str, source: Source, fields: Fields) -> str | None:
     names, is_plain = Layout(separator).names(line), re.fullmatch(_PLAIN, value) is not None
     if line.startswith(" ") or fields.is_header(names) or (len(names) > 2 and separator == found[2]):
         return None
-    if re.fullmatch(LABEL, value) and classify(value) and _is_column(name, fields):
+    if re.fullmatch(LABEL, value) and classify(value) and (is_plain or _is_column(name, fields)):
         return None
     keys = re.findall(rf"\n(\w+) *[{separator}]", ahead)
     has_personal = any(key != name and key.islower() and fields.named(key).type for key in keys)
@@ -112,11 +112,17 @@ def names_above_rows(line: str, layout: Layout, source: Source) -> list[str] | N
 
 def is_sure(names: Sequence[str], fields: Fields) -> bool:
     """Whether these can only be column names, and so may end the table above them."""
-    if fields.is_header(names):
+    if fields.is_header(names) or _heads_a_later_star(names, fields):
         return True
     if len(names) < 2 or not all(map(str.isidentifier, names)):
         return False
     return _are_telling(names, fields) or any("_" in name and fields.named(name).type for name in names)
+
+
+def _heads_a_later_star(names: Sequence[str], fields: Fields) -> bool:
+    """Among several results, a header may come at any line, and to miss a personal one is to leak."""
+    is_expected = fields.plan.wildcard and len(fields.plan.results) > 1 and fields.has_seen_header
+    return is_expected and _are_plain(names) and any(fields.named(name).type for name in names)
 
 
 def _are_telling(names: Sequence[str], fields: Fields) -> bool:

@@ -114,8 +114,8 @@ class Ruled(Layout):
     def __init__(self, header: str, rule: str) -> None:
         rule = rule.rstrip()
         super().__init__(next((bar for bar in _BARS if bar in header), "") if set(rule) & set(JOINTS) else "")
-        self.boxed = rule[0] in JOINTS
         self._is_markdown = "|" in rule
+        self.boxed = rule[0] in JOINTS and not self._is_markdown
         self._width = len(header.split(self.delimiter))
         if self.delimiter == _CUT:
             self._edges = [gap.end() for gap in re.finditer(r"(?<=\S) +", rule)]

@@ -6,7 +6,7 @@ from gate.redact import lines as kinds
 from gate.redact.cells import Cells
 from gate.redact.fields import LABEL_NAMES, TEXT, UNKNOWN, VALUE_NAMES, Field, label_role
 from gate.redact.source import BLOCK, FIRST_BLOCK, Source
-from gate.redact.tables.headers import is_sure
+from gate.redact.tables.headers import headless_layout, is_sure
 from gate.redact.tables.layouts import Layout, Ruled, Spaced
 
 _LONGEST_CELL = 64 * BLOCK  # of several lines; past it, they count as rows that do not fit
@@ -72,14 +72,21 @@ class Table:
         self._labels, self._values = self._labels + other._labels, self._values + other._values
         return all(new.type or not old.type or not self.has_rows for old, new in pairs)
 
+    def inherit(self, above: "Table") -> None:
+        """Its rows may be more of the table above, so what is personal there stays so."""
+        if len(above.fields) == len(self.fields):
+            self.also(above)
+        else:
+            self.fields = [field if field.type else UNKNOWN for field in self.fields]
+
     def take(self, source: Source) -> str:
         """The next line and the rows after it, up to a line that needs a closer look."""
-        layout, fields = self.layout, self._cells.fields
+        layout = self.layout
         text = self._peek(source, self._size)
         end = kinds.next_break(text, "rows", is_ruled=isinstance(layout, Ruled))
         if not isinstance(layout, Ruled):  # a second result may follow with nothing in between
             wordy = kinds.wordy_lines(text, end)
-            end = next((line.start(1) for line in wordy if is_sure(layout.names(line[1]), fields)), end)
+            end = next((line.start(1) for line in wordy if self._is_header(line[1])), end)
         lines = text[:end].removesuffix("\n").split("\n")
         if self.headless and not self.has_rows and layout.misfits(lines[:1], len(self.fields)):
             self.fields = []  # the delimiter was a guess, and a wrong one
@@ -93,6 +100,11 @@ class Table:
         self.has_rows, self.is_paused, self.is_mid_row = True, False, len(lines) - 1 in misfits[-1:]
         source.take(layout.restore(text[:end]))
         return layout.restore(self._redact(lines, misfits)) + "\n" * text.endswith("\n", 0, end)
+
+    def _is_header(self, line: str) -> bool:
+        # Any line fits a single column, even the header of several.
+        layout = headless_layout(line) if self.layout.is_undivided else self.layout
+        return is_sure(layout.names(line), self._cells.fields)
 
     def _peek(self, source: Source, size: int) -> str:
         """Protected lines that do not stop inside a cell."""
