@@ -81,7 +81,8 @@ def _counts(phrase: _Phrase, before: Sequence[str], after: Sequence[str], above:
     qualifiers = [word for word in before if word not in vocabulary.NEUTRAL]
     owner = qualifiers[-1] if qualifiers else above
     if phrase.strength == "last":
-        return owner not in vocabulary.THINGS
+        is_envelope = not qualifiers and owner in vocabulary.ENVELOPES
+        return is_envelope or owner not in vocabulary.THINGS
     return owner in phrase.owners
 
 

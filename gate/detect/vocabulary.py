@@ -193,6 +193,11 @@ THINGS = _words(
     "completion total max min cached cache reasoning idempotency lexer repo repository package module class "
     "file archive gpio avg version product usage web"
 )
+# As a parent these wrap any data at all, so they say nothing about what is under them.
+ENVELOPES = _words(
+    "page next prev previous continuation pagination sync cursor input output prompt completion cached cache "
+    "node return load start end base total max min version archive web usage"
+)
 
 # A name that starts with one of these is a flag or a count.
 FLAGS = _words(

@@ -79,3 +79,9 @@ def test_every_phrase_counts_however_it_is_spelt():
 def test_siblings_show_whether_a_record_is_a_person():
     assert about_people(["id", "name", "email"])
     assert not about_people(["name", "version", "author_email"])
+
+
+@pytest.mark.parametrize("parent", ["output", "input", "previous", "page", "node"])
+def test_an_envelope_does_not_excuse_what_is_under_it(parent):
+    assert classify("full_name", parent).kind == "full_name"
+    assert classify(f"{parent}_token") is None

@@ -2,7 +2,6 @@
 
 import os
 import signal
-import sys
 from collections.abc import Callable
 from functools import lru_cache
 from queue import Queue
@@ -52,8 +51,6 @@ def producer(argv: list[str]) -> int:
         except Exception as error:
             ended.put(error)
 
-    # A thread that masks would keep one that sends waiting 5 ms at every turn.
-    sys.setswitchinterval(0.0005)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         for _ in range(args.workers):
