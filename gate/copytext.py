@@ -1,7 +1,13 @@
 """Postgres's COPY text format, a column at a time. Values stay text, so none is rounded or reformatted."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+from gate.packed import WIDEST, Packed, cut, matrix, side_by_side
 
 Values = Sequence[str | None]
 
@@ -13,33 +19,41 @@ _TO_ESCAPES = str.maketrans({"\\": r"\\", "\t": r"\t", "\n": r"\n", "\r": r"\r"}
 _ARRAY_ELEMENT = re.compile(r'^\[[-\d:\[\]]+=|"((?:[^"\\]|\\.)*)"|([^{},"]+)', re.DOTALL)
 
 
-def slices(text: str, rows: int = 700) -> Iterator[str]:
-    """Whole rows, about so many at a time. Their cells then fit in the CPU's cache, which a page's do not."""
-    size, start = len(text) * rows // (text.count("\n") or 1), 0
-    while start < len(text):
-        end = text.find("\n", start + size) + 1 or len(text)
-        yield text[start:end]
-        start = end
-
-
-def columns(text: str, width: int) -> list[list[str]]:
-    """The still escaped cells of newline-terminated rows."""
-    cells = text.replace("\n", "\t").split("\t")
-    cells.pop()
-    return [cells[index::width] for index in range(width)]
+def columns(text: str, width: int) -> list[Sequence[str]]:
+    """The still escaped cells of newline-terminated rows. A row of another width is a ValueError."""
+    data = text.encode() + bytes(WIDEST)
+    signs = np.frombuffer(data, np.uint8)
+    ends = np.flatnonzero(signs - np.uint8(ord("\t")) < 2)  # a tab or a newline
+    last_cells = np.flatnonzero(signs[ends] == ord("\n"))
+    if len(ends) % width or not np.array_equal(last_cells, np.arange(width - 1, len(ends), width)):
+        raise ValueError("a row has too few or too many cells")
+    starts = np.concatenate(([0], ends + 1))[:-1]
+    return [cut(data, starts[index::width], ends[index::width]) for index in range(width)]
 
 
 def lines(cells: Sequence[Sequence[str]]) -> list[str]:
-    return list(map("\t".join, zip(*cells, strict=True)))
+    parts: list[Sequence[str]] = []
+    for kind, run in groupby(cells, type):
+        alike: list[Any] = list(run)
+        parts += [side_by_side(alike).decode().split("\n")[:-1]] if kind is Packed else alike
+    return list(map("\t".join, zip(*parts, strict=True)) if parts[1:] else parts[0])
 
 
 def decode(cells: Sequence[str]) -> Values:
-    if "\\" not in "".join(cells):
+    if isinstance(cells, Packed):
+        escapes = np.count_nonzero(matrix(cells.array) == ord("\\"))
+        if not escapes:
+            return cells
+        if escapes == np.count_nonzero(cells.array == NULL.encode()):
+            return Packed(cells.array, NULL.encode())
+    elif "\\" not in "".join(cells):
         return cells
     return [cell if "\\" not in cell else None if cell == NULL else _unescape(cell) for cell in cells]
 
 
-def encode(values: Values) -> list[str]:
+def encode(values: Values) -> Sequence[str]:
+    if isinstance(values, Packed):  # it has no escapes, and its NULLs are spelt out already
+        return Packed(values.array)
     filled = list(filter(None, values))
     joined = "".join(filled)
     if any(special in joined for special in _SPECIAL):

@@ -6,6 +6,7 @@ from typing import cast
 from gate.copytext import Values
 from gate.mask import rules
 from gate.mask.key import Key
+from gate.packed import Packed
 from gate.policy import Rule
 from gate.schema import Column
 
@@ -14,17 +15,20 @@ _CANONICAL: dict[str, Callable[[str], str]] = {"bpchar": lambda value: value.rst
 
 
 class ColumnMask:
-    """Masks each distinct value once, until the column proves to have more than `room` of them."""
+    """Unless it can stay packed, each distinct value is masked once, until there are more than `room`."""
 
     def __init__(self, rule: Rule, column: Column, key: Key | None, room: int = 0) -> None:
         self._transform = rules.transform(rule, column, key)
         self._canonical = _CANONICAL.get(column.base)
+        self._packs = rule.mask == "fake" or (rule.mask == "token" and column.family == "text")
         self._room = room
         self._known: dict[str | None, str | None] = {None: None, "": ""}
 
     def __call__(self, values: Values) -> Values:
         if canonical := self._canonical:
             values = [value and canonical(value) for value in values]
+        if self._packs and isinstance(values, Packed):
+            return values.replaced(cast(Packed, self._transform(values)))
         if not self._room and all(values):
             return self._transform(cast(list[str], values))
         known = self._known

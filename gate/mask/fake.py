@@ -5,16 +5,16 @@ purpose: a fake should seldom be some real customer's name or street.
 """
 
 from collections.abc import Callable, Sequence
-from datetime import date
 from functools import cache
-from itertools import compress, count
-from operator import eq
 
-from gate.mask.key import Key
+import numpy as np
+
+from gate.mask.key import Key, Numbers
+from gate.packed import Packed, Texts, equal
 
 
-def _words(text: str) -> tuple[str, ...]:
-    return tuple(text.split())
+def _words(text: str) -> Texts:
+    return np.array(text.encode().split())
 
 
 FIRST = _words("""
@@ -27,7 +27,7 @@ STEMS = _words("""
     Gorse Harrow Hazel Heron Juniper Kestrel Lark Linden Marl Nettle Otter Plover Quarry Rowan Sorrel
     Teasel Yarrow""")
 ENDINGS = _words("beck brook combe croft dale fell garth haven holme hurst mere moor stead thorpe vale wick")
-PLACES = tuple(stem + ending for stem in STEMS for ending in ENDINGS)
+PLACES = np.strings.add(STEMS[:, None], ENDINGS).ravel()
 ROADS = _words("Avenue Close Court Drive Lane Road Street Way")
 STATES = _words("AK AZ CA CO FL GA IL MA MI MN NC NJ NV NY OH OR PA TN TX UT VA VT WA WI")
 COUNTRIES = _words("Australia Brazil Canada Chile France Germany India Ireland Japan Kenya Norway Spain")
@@ -35,51 +35,69 @@ TRADES = _words("Freight Foods Holdings Labs Partners Supply Systems Works")
 FIELDS = _words("Account Data Facilities Finance Logistics Product Quality Support")
 RANKS = _words("Adviser Analyst Coordinator Lead Planner Specialist")
 AREA_CODES = _words("202 206 212 213 303 305 312 313 404 412 415 503 512 602 617 702")
-PHONES = tuple(f"{area}-555-01{line:02}" for area in AREA_CODES for line in range(100))  # kept for fiction
-FIRST_DAY = date(1950, 1, 1).toordinal()
+LINES = np.array([b"-555-01%02d" % line for line in range(100)])  # kept for fiction
+PHONES = np.strings.add(AREA_CODES[:, None], LINES).ravel()
+
+
+def _pick(words: Texts, numbers: Numbers) -> Texts:
+    return words.take(numbers % len(words))
+
+
+def _join(first: Texts, gap: bytes, second: Texts) -> Texts:
+    return np.strings.add(np.strings.add(first, gap), second)
 
 
 @cache
-def _day(number: int) -> str:
-    return date.fromordinal(FIRST_DAY + number).isoformat()
+def _numerals(low: int, high: int) -> Texts:
+    return np.arange(low, high).astype(f"S{len(str(high))}")
 
 
-def _pick(words: Sequence[str], number: int) -> str:
-    return words[number % len(words)]
+@cache
+def _days() -> Texts:
+    return np.arange("1950", "2000", dtype="datetime64[D]").astype("S10")
 
 
-# Each kind makes a value from a keyed 60-bit number. Shifts give its parts independent bits.
-KINDS: dict[str, Callable[[int], str]] = {
+def _username(numbers: Numbers) -> Texts:
+    return np.strings.lower(_join(_pick(FIRST, numbers), b".", _pick(PLACES, numbers >> 16)))
+
+
+def _street(numbers: Numbers) -> Texts:
+    road = _join(_pick(PLACES, numbers >> 24), b" ", _pick(ROADS, numbers >> 48))
+    return _join(_pick(_numerals(1, 10_000), numbers), b" ", road)
+
+
+# Each kind makes values from keyed 60-bit numbers. Shifts give a value's parts independent bits.
+KINDS: dict[str, Callable[[Numbers], Texts]] = {
     "first_name": lambda n: _pick(FIRST, n),
     "last_name": lambda n: _pick(PLACES, n),
-    "full_name": lambda n: f"{_pick(FIRST, n)} {_pick(PLACES, n >> 16)}",
-    "initials": lambda n: _pick(FIRST, n)[0] + _pick(PLACES, n >> 16)[0],
-    "username": lambda n: f"{_pick(FIRST, n)}.{_pick(PLACES, n >> 16)}".lower(),
-    "email": lambda n: f"{_pick(FIRST, n)}.{_pick(PLACES, n >> 16)}@fake.example".lower(),
-    "phone": lambda n: PHONES[n % 1600],
-    "street": lambda n: f"{n % 9999 + 1} {PLACES[(n >> 24) % 512]} {ROADS[(n >> 48) % 8]}",
+    "full_name": lambda n: _join(_pick(FIRST, n), b" ", _pick(PLACES, n >> 16)),
+    "initials": lambda n: _join(_pick(FIRST, n).astype("S1"), b"", _pick(PLACES, n >> 16).astype("S1")),
+    "username": _username,
+    "email": lambda n: np.strings.add(_username(n), b"@fake.example"),
+    "phone": lambda n: _pick(PHONES, n),
+    "street": _street,
     "city": lambda n: _pick(PLACES, n),
     "state": lambda n: _pick(STATES, n),
-    "postcode": lambda n: str(10_000 + n % 90_000),
+    "postcode": lambda n: _pick(_numerals(10_000, 100_000), n),
     "country": lambda n: _pick(COUNTRIES, n),
-    "company": lambda n: f"{_pick(PLACES, n)} {_pick(TRADES, n >> 16)}",
-    "job_title": lambda n: f"{_pick(FIELDS, n)} {_pick(RANKS, n >> 16)}",
-    "date": lambda n: _day(n % 18_262),
-    "number": lambda n: str(18 + n % 62),  # a plausible age, and it fits any numeric type with two digits
+    "company": lambda n: _join(_pick(PLACES, n), b" ", _pick(TRADES, n >> 16)),
+    "job_title": lambda n: _join(_pick(FIELDS, n), b" ", _pick(RANKS, n >> 16)),
+    "date": lambda n: _pick(_days(), n),
+    "number": lambda n: _pick(_numerals(18, 80), n),  # a plausible age, and it fits any type with two digits
 }
 FAMILIES = {"date": ("text", "date"), "number": ("text", "integer", "decimal", "float")}
 
 
-def fakes(key: Key, values: Sequence[str], kind: str, room: int | None = None) -> list[str]:
-    make = KINDS[kind]
+def fakes(key: Key, values: Sequence[str], kind: str, room: int | None = None) -> Packed:
     numbers = key.numbers(f"fake {kind}", values)
-    made = [make(number)[:room] for number in numbers]
-    for index in compress(count(), map(eq, made, values)):
-        made[index] = _other(make, numbers[index], values[index], room)
-    return made
+    made = _make(kind, numbers, room)
+    # A fake that happens to be the real value would be a leak.
+    for index in equal(Packed(made), values).nonzero()[0]:
+        others = _make(kind, numbers[index] + np.arange(1, 100) * 0x9E3779B97F4A7, room)
+        made[index] = next(iter(others[others != made[index]]), b"")
+    return Packed(made)
 
 
-def _other(make: Callable[[int], str], number: int, value: str, room: int | None) -> str:
-    """A fake that happens to be the real value would be a leak."""
-    steps = (make(number + step * 0x9E3779B97F4A7C15)[:room] for step in range(1, 100))
-    return next((fake for fake in steps if fake != value), "")
+def _make(kind: str, numbers: Numbers, room: int | None) -> Texts:
+    made = KINDS[kind](numbers)
+    return made.astype(f"S{room}") if room and room < made.itemsize else made

@@ -91,8 +91,8 @@ class Cipher:
     def _successors(self, size: int) -> list[int]:
         """Black and Rogaway's prefix cipher: order the domain by keyed hash. Each number maps to the next."""
         if size not in self._small:
-            ranks = self._key.numbers(f"fpe {size}", map(str, range(size)))
-            order = sorted(range(size), key=ranks.__getitem__)
+            ranks = self._key.numbers(f"fpe {size}", list(map(str, range(size))))
+            order = ranks.argsort(kind="stable").tolist()
             successors = [0] * size
             for number, following in zip(order, order[1:] + order[:1], strict=True):
                 successors[number] = following

@@ -5,12 +5,15 @@ from ipaddress import IPv6Address
 from string import ascii_letters, ascii_lowercase
 from uuid import UUID
 
+import numpy as np
+
 from gate.mask.cmac import BLOCK
 from gate.mask.key import Key
+from gate.packed import Packed, Texts, holding
 
 LETTERS = 14  # 65 bits: one chance in 70 million of a collision among a million values
 LENGTH = len("tok_") + LETTERS
-DOMAIN = "@example.com"
+DOMAIN = b"@example.com"
 EMAIL_LENGTH = LENGTH + len(DOMAIN)
 
 # The narrowest columns in which a token still has 56 bits, with and without letter case.
@@ -28,14 +31,14 @@ OTHER_TYPES: dict[str, Callable[[bytes], str]] = {
 }
 
 
-def text_tokens(key: Key, values: Sequence[str], room: int | None = None) -> list[str]:
+def text_tokens(key: Key, values: Sequence[str], room: int | None = None) -> Packed:
     digests = key.digests("token", values)
     if room and room < LENGTH:
-        return _spell("~", digests.translate(_MIXED), min(room - 1, LETTERS))
-    tokens = _spell("tok_", digests.translate(_LOWER), LETTERS)
-    if room and room < EMAIL_LENGTH:
-        return tokens
-    return [token + DOMAIN if "@" in value else token for token, value in zip(tokens, values, strict=True)]
+        return Packed(_spell(b"~", digests.translate(_MIXED), min(room - 1, LETTERS)))
+    tokens = _spell(b"tok_", digests.translate(_LOWER), LETTERS)
+    if (not room or room >= EMAIL_LENGTH) and (emails := holding(values, "@")).any():
+        tokens = np.strings.add(tokens, np.where(emails, DOMAIN, b""))
+    return Packed(tokens)
 
 
 def other_tokens(key: Key, values: Sequence[str], family: str) -> list[str]:
@@ -43,10 +46,6 @@ def other_tokens(key: Key, values: Sequence[str], family: str) -> list[str]:
     return [OTHER_TYPES[family](digests[start : start + BLOCK]) for start in range(0, len(digests), BLOCK)]
 
 
-def _spell(prefix: str, letters: bytes, size: int) -> list[str]:
-    """The prefix and the first `size` of each value's letters, filled in for all values at once."""
-    blank = f"{prefix}{'?' * size} ".encode()
-    tokens = bytearray(blank * (len(letters) // BLOCK))
-    for place in range(size):
-        tokens[len(prefix) + place :: len(blank)] = letters[place::BLOCK]
-    return tokens.decode().split()
+def _spell(prefix: bytes, letters: bytes, size: int) -> Texts:
+    """The prefix and the first `size` of each value's letters."""
+    return np.strings.add(prefix, np.frombuffer(letters, f"S{BLOCK}").astype(f"S{size}"))

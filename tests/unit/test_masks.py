@@ -9,7 +9,7 @@ import pytest
 from cryptography.hazmat.primitives.ciphers import algorithms
 from cryptography.hazmat.primitives.cmac import CMAC
 from fastfpe import ff1
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gate import copytext
@@ -20,6 +20,7 @@ from gate.mask.fpe import Cipher
 from gate.mask.key import Key
 from gate.mask.rules import MASKS
 from gate.mask.table import TableMask
+from gate.packed import Packed
 from gate.policy import Rule
 from gate.schema import Column, Table
 
@@ -137,7 +138,10 @@ def test_a_million_narrow_tokens_stay_unique():
 def test_a_fake_is_never_the_real_value(kind):
     values = list(set(mask(list(map(str, range(3000))), "fake", kind=kind, key=KEY)))
     assert len(values) > 10
-    assert not any(map(str.__eq__, values, mask(values, "fake", kind=kind, key=KEY)))
+    masked = mask(values, "fake", kind=kind, key=KEY)
+    assert all(masked) and not any(map(str.__eq__, values, masked))
+    [packed] = copytext.columns("\n".join([*values, ""]), 1)
+    assert mask(packed, "fake", kind=kind, key=KEY) == masked
 
 
 @pytest.mark.parametrize(
@@ -300,6 +304,37 @@ def test_copy_text_and_arrays_round_trip(values):
     [first, second] = copytext.columns("".join(line + "\n" for line in copytext.lines([cells, cells])), 2)
     assert list(copytext.decode(first)) == list(copytext.decode(second)) == values
     assert copytext.array_elements(copytext.array_literal(values)) == [v for v in values if v is not None]
+
+
+CELLS = st.sampled_from([None, "", " ", "N", "Wren", "a@b", "é" * 8, "x" * 16, "y" * 127 + "@"]) | st.text(
+    st.sampled_from("ab @é山\x01"), max_size=40
+)
+UNPACKABLE = st.lists(st.sampled_from(["\\N", "a\tb", "z" * 129]), max_size=1)
+
+
+@pytest.mark.parametrize("length", [None, 7, 20])
+@pytest.mark.parametrize(
+    "rule", [Rule(mask="token"), Rule(mask="last_four"), Rule(mask="fake", kind="first_name")], ids=str
+)
+@settings(max_examples=40)
+@given(short=st.lists(CELLS, min_size=1, max_size=40), other=UNPACKABLE)
+def test_a_page_is_masked_like_each_of_its_values_alone(rule, length, short, other):
+    values = short + other
+    table = Table("public", "t", (Column("c", length=length),))
+    page = "".join(f"{cell}\t{cell}\n" for cell in copytext.encode(values))
+    kept, cells = copytext.columns(page, 2)
+    assert isinstance(copytext.decode(cells), Packed) == (not other)
+    masked = TableMask(table, {"c": rule}, Key(KEY)).apply({"c": copytext.decode(cells)})["c"]
+    rows = [
+        list(copytext.decode(line.split("\t"))) for line in copytext.lines([kept, copytext.encode(masked)])
+    ]
+    assert rows == [[v, *mask([v], rule.mask, kind=rule.kind, key=KEY, length=length)] for v in values]
+
+
+@pytest.mark.parametrize("page", ["a\tb\tc\nd\n", "a\n", "a\tb\nc\t", "a\nb\tc\td\n"])
+def test_a_page_with_a_row_of_another_width_is_refused(page):
+    with pytest.raises(ValueError, match="too few or too many"):
+        copytext.columns(page, 2)
 
 
 def test_only_the_reader_makes_pages_of_rows():

@@ -26,11 +26,12 @@ def masked_pages(
     families = [column.family + "[]" * column.array for column in columns]
     changed = [index for index, name in enumerate(names) if mask.changes(name)]
     for raw in copy_out(connection, table, names, page_rows, tail):
-        rows = [] if changed else raw.split("\n")[:-1]
-        for part in copytext.slices(raw) if changed else ():
-            cells = copytext.columns(part, len(names))
+        if not changed:
+            rows = raw.split("\n")[:-1]
+        else:
+            cells = copytext.columns(raw, len(names))
             masked = mask.apply({names[index]: copytext.decode(cells[index]) for index in changed})
             for index in changed:
                 cells[index] = copytext.encode(masked[names[index]])
-            rows += copytext.lines(cells)
+            rows = copytext.lines(cells)
         yield MaskedPage(entity=table.label, columns=names, families=families, key=list(table.key), rows=rows)
