@@ -21,27 +21,30 @@ class Packed(Sequence[Any]):
     """Reads like a list of str, in which the text `null` reads as None. No text holds a tab or a newline."""
 
     def __init__(self, array: Texts, null: bytes | None = None) -> None:
-        self.array, self._null = array, null
+        self.array, self.null = array, null
 
     def __len__(self) -> int:
         return len(self.array)
 
     def __getitem__(self, index: Any) -> Any:
-        return self._list[index]
+        return self._list[index] if self.null or isinstance(index, slice) else self.array[index].decode()
 
     def __iter__(self) -> Iterator[Any]:
         return iter(self._list)
 
+    def count(self, text: str) -> int:
+        return int(np.count_nonzero(self.array == text.encode()))
+
     @cached_property
     def _list(self) -> Sequence[str | None]:
         texts = list(map(bytes.decode, self.array.tolist()))
-        null = self._null and self._null.decode()
+        null = self.null and self.null.decode()
         return [None if text == null else text for text in texts] if null else texts
 
     def replaced(self, others: "Packed") -> "Packed":
         """The others, except that what is NULL or empty here stays so."""
-        stays = (self.array == b"") | (self.array == (self._null or b""))
-        return Packed(np.where(stays, self.array, others.array), self._null) if stays.any() else others
+        stays = (self.array == b"") | (self.array == (self.null or b""))
+        return Packed(np.where(stays, self.array, others.array), self.null) if stays.any() else others
 
 
 def cut(data: bytes, starts: Positions, ends: Positions) -> Sequence[str]:
@@ -55,14 +58,22 @@ def cut(data: bytes, starts: Positions, ends: Positions) -> Sequence[str]:
     return Packed(texts)
 
 
-def side_by_side(columns: Sequence[Packed]) -> bytes:
-    """A line for each row, with tabs between its cells."""
+def side_by_side(columns: Sequence[Packed], end: bytes = b"\n") -> bytes:
+    """Each row with tabs between its cells and `end` after them."""
     blank = b"\t".join(bytes(column.array.itemsize) for column in columns) + b"\n"
     rows, start = bytearray(blank * len(columns[0])), 0
     for column in columns if rows else ():
         np.ndarray(len(column), column.array.dtype, rows, start, len(blank))[:] = column.array
         start += column.array.itemsize + 1
-    return bytes(rows).translate(None, b"\0")
+    return bytes(rows).translate(bytes.maketrans(b"\n", end), b"\0")
+
+
+def joined(texts: Sequence[str | None], end: bytes = b"\n") -> bytes:
+    """Each text with `end` after it. NULL is empty."""
+    if not isinstance(texts, Packed):
+        return end.decode().join([*(text or "" for text in texts), ""]).encode(errors="replace")
+    filled = Packed(np.where(texts.array == texts.null, b"", texts.array)) if texts.null else texts
+    return side_by_side([filled], end)
 
 
 def matrix(texts: Texts) -> NDArray[np.uint8]:

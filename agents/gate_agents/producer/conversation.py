@@ -2,12 +2,12 @@
 
 import secrets
 import time
-from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Generator
 from contextlib import closing
 from typing import TypeVar
 
 from gate.errors import JobError
+from gate_bus.ahead import ahead
 from gate_bus.connection import Interrupted
 from gate_bus.mailbox import Delivery, Mailbox
 from gate_bus.messages import Offer, Opened, Reply, spell
@@ -35,7 +35,7 @@ class Conversation:
 
     def send(self, request: int, replies: Generator[Reply, None, None]) -> bool:
         """False if the consumer has left the round."""
-        with closing(replies), closing(_ahead(replies)) as ready:
+        with closing(replies), closing(ahead(replies)) as ready:
             for reply in ready:
                 turn = self._await(lambda: self._mailbox.unread_replies(request) < WINDOW or self._claim())
                 if isinstance(turn, Delivery):  # only a close can come in the middle of an answer
@@ -57,12 +57,3 @@ class Conversation:
                     f"the consumer was silent for {self._patience:g} s, so its round was dropped."
                 )
         raise JobError(f"the round took over {self._limit:g} s. Raise the producer's --round-limit.")
-
-
-def _ahead(replies: Iterator[Reply]) -> Generator[Reply, None, None]:
-    """Mask the next page while the bus stores this one."""
-    with ThreadPoolExecutor(1) as thread:
-        coming = thread.submit(next, replies, None)
-        while reply := coming.result():
-            coming = thread.submit(next, replies, None)
-            yield reply

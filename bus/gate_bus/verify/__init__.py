@@ -1,12 +1,13 @@
 """The wire audit. It imports none of the masks, so one bug cannot both cause a leak and hide it."""
 
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import psycopg
 
 from gate.errors import GateError
 from gate.policy import Policy
+from gate_bus.ahead import ahead
 from gate_bus.connection import database_errors
 from gate_bus.mailbox import open_bus
 from gate_bus.verify.judge import Judge
@@ -33,10 +34,11 @@ def verify_wire(bus: str, *, source: str | None = None, policy: str | None = Non
             values = SourceValues(source, rules) if source and rules else None
         counted = {message for (message,) in audit.result()}
         judge = Judge(values)
-        for message, body in connection.cursor().stream(SQL["bodies"]):
-            judge.read(message, body, message in counted)
-            report.bytes += len(body) if body.isascii() else len(body.encode())
-            ids.append(message)
+        with closing(ahead(connection.cursor().stream(SQL["bodies"]))) as bodies:
+            for message, body in bodies:
+                judge.read(message, body, message in counted)
+                report.bytes += len(body) if body.isascii() else len(body.encode())
+                ids.append(message)
         connection.execute("COMMIT")
         if not ids:
             pruned = f" ({report.pruned:,} audited messages were pruned)" if report.pruned else ""

@@ -6,6 +6,8 @@ from itertools import filterfalse
 
 import re2
 
+from gate.packed import joined
+
 _SYNTHETIC = (
     r"tok_[a-z]{14}(?:@example\.com)?|[a-z]+\.[a-z]+@fake\.example|2001:db8:[0-9a-f:]+(?:/128)?"
     r"|\d{4}-01-01|\d{3}-555-01\d\d|\[REDACTED\]|\[PII:\w+\]|02(?::[0-9a-f]{2}){5}"
@@ -24,17 +26,15 @@ _HEX_WORD = re.compile(r"(?i)(?:0?x)?[0-9a-f]{32,}|x[0-9a-f]+")
 
 def all_inert(cells: Sequence[str]) -> bool:
     """Only stand-ins, dates, small numbers and NULLs: nothing that a search could find."""
-    return _INERT.fullmatch(_joined(cells)) is not None
+    return _INERT.fullmatch(joined(cells)) is not None
 
 
 def all_tokens(cells: Sequence[str]) -> bool:
-    return (
-        bool(cells) and cells[0].startswith(("tok_", "~")) and _TOKENS.fullmatch(_joined(cells)) is not None
-    )
+    return bool(cells and cells[0].startswith(("tok_", "~")) and _TOKENS.fullmatch(joined(cells)))
 
 
 def all_numbers(cells: Sequence[str]) -> bool:
-    return _NUMBERS.fullmatch(_joined(cells)) is not None
+    return _NUMBERS.fullmatch(joined(cells)) is not None
 
 
 def without_synthetic(texts: Iterable[str]) -> list[str]:
@@ -43,7 +43,7 @@ def without_synthetic(texts: Iterable[str]) -> list[str]:
 
 def audit_hits(cells: Sequence[str]) -> Iterator[tuple[str, str | None]]:
     """What the plain audit query sees in these cells: a type, and why the hit is innocent if it is."""
-    if _AUDIT_HINT.search(_joined(cells)):
+    if _AUDIT_HINT.search(joined(cells)):
         for cell in cells:
             for match in _AUDIT.finditer(cell):
                 yield str(match.lastgroup), _excuse(match)
@@ -62,7 +62,3 @@ def _excuse(match: re.Match[str]) -> str | None:
     if len(word) > 16:
         return "a number of more than 16 digits"
     return "a number that no card starts like, such as a timestamp" if word[0] in "01" else None
-
-
-def _joined(cells: Sequence[str]) -> bytes:
-    return "\n".join([*cells, ""]).encode(errors="replace")

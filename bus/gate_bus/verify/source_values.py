@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import reduce
 from typing import NamedTuple
 
 from psycopg import sql
@@ -17,19 +18,15 @@ from gate.schema import Column, Table
 from gate_bus.catalog import denials, read_catalog, rows_of
 from gate_bus.connection import Connection, connect, database_errors, one
 from gate_bus.copy_out import copy_out
-from gate_bus.verify.hashes import Hashes, HashSets, combine, hashes, phrase_hashes
+from gate_bus.verify.hashes import Hashes, HashSets, cell_hashes, combine, distinct
 from gate_bus.verify.strands import json_values
+from gate_bus.verify.words import Words
 
-END = b"\0"
 FULL_NAME = "full name"  # a first and a last name joined, which a namesake may have too
-LONGEST = 8  # words; a longer value is known by its first eight
 SEARCHED = ("text", "integer", "decimal", "uuid", "inet", "macaddr", "bytea")
 # Many people share these, so finding one in some text says nothing about anyone.
 SHARED = ("city", "state", "country", "employer", "job_title", "gender", "salutation", "nationality", "dob")
 
-_TO_SPACES = bytes(byte if byte > 127 or byte == 0 or chr(byte).isalnum() else 32 for byte in range(256))
-_WIDE_PUNCTUATION = re.compile(r"[^\w\x00-\x7f]")
-_ESCAPE = re.compile(r"\\u([0-9a-f]{4})|%([2-7][0-9a-f])|\\[nrt]")
 _NOBODY = re.compile(
     rb"((deleted|removed|unknown|anonymous|guest|test|system|admin|no|not|none|provided|given|available|applicable"
     rb"|specified|user|customer|account|name|address|0+) )+"
@@ -48,16 +45,13 @@ class SourceValues:
         self.rules = policy.synced
         self.keys: dict[str, tuple[str, ...]] = {}  # of the tables whose key is not masked
         self.counts: dict[str, int] = {}  # of the rows in each table that has masked columns
-        self._values, self._cells = HashSets(), HashSets()
+        self._values = HashSets()
+        self._cells: dict[tuple[str, str], HashSets] = defaultdict(HashSets)  # by table and column
         self._lengths: set[int] = set()
-        self.kept: dict[
-            str, str
-        ] = {}  # columns that cross raw though their names are personal, and those kinds
+        self.kept: dict[str, str] = {}  # columns that cross raw though their names are personal, with kinds
         with database_errors("source", GateError), connect(url, "source") as connection:
             for table in self._tables(connection, policy):
                 self._read(connection, table, self.rules[table.label])
-        self._values.seal()
-        self._cells.seal()
 
     @property
     def size(self) -> int:
@@ -65,20 +59,16 @@ class SourceValues:
 
     def sightings(self, texts: Sequence[str]) -> Iterator[Sighting]:
         """Source values in the texts, whatever their letter case and punctuation."""
-        words = [END, *_normal(texts).split()]
-        single = hashes(words)
-        run = single
-        for length in range(1, max(self._lengths, default=0) + 1):
-            for type_, start in self._values.find(run) if length in self._lengths else ():
-                found = b" ".join(words[start : start + length])
+        words = Words(texts)
+        for length, firsts, phrases in words.phrases(max(self._lengths, default=0)):
+            for type_, index in self._values.find(phrases) if length in self._lengths else ():
+                found, whole = words.phrase(firsts[index], length)
                 if len(found) >= 4 and not _DATE.match(found) and not _NOBODY.fullmatch(found + b" "):
-                    whole = words[start - 1] == END and END in words[start + length : start + length + 1]
                     yield Sighting(type_, type_ != FULL_NAME and _distinctive(found), whole)
-            run = combine(run[:-1], single[length:])
 
     def unchanged(self, entity: str, column: str, key: Hashes, cells: Sequence[str]) -> list[str]:
         """The cells that equal the source's, in the row with the same key."""
-        found = self._cells.find(combine(key, hashes(cells)), f"{entity}.{column}")
+        found = self._cells[entity, column].find(combine(key, cell_hashes(cells)))
         return [cells[index] for _, index in found]
 
     def _tables(self, connection: Connection, policy: Policy) -> list[Table]:
@@ -111,55 +101,50 @@ class SourceValues:
         count = self.counts[table.label] = one(
             connection, sql.SQL("SELECT count(*) FROM {}").format(rows_of(table))
         )
-        for page in copy_out(connection, table, [*key, *(column.name for column in masked)], 1000):
+        for page in copy_out(connection, table, [*key, *(column.name for column in masked)], 5000):
             columns = copytext.columns(page, len(key) + len(masked))
-            keys = key_hashes(columns[: len(key)])
+            keys = key_hashes(columns[: len(key)]) if key else None
             for column, cells in zip(masked, columns[len(key) :], strict=True):
                 rule = rules[column.name]
-                if key and rule.hides and rule.mask != "constant":
-                    self._cells.add(f"{table.label}.{column.name}", combine(keys, hashes(cells)))
+                if keys is not None and rule.hides and rule.mask != "constant":
+                    self._cells[table.label, column.name].add("", combine(keys, cell_hashes(cells)))
                 for type_, values in _searchable(table, column, rule, cells).items():
                     self._add(type_, values, count)
             names = {kinds.get(c.name): cells for c, cells in zip(masked, columns[len(key) :], strict=True)}
             if "first_name" in names and "last_name" in names:
-                pairs = set(zip(names["first_name"], names["last_name"], strict=True))
-                self._add(FULL_NAME, list(map(" ".join, pairs)), count)
+                pairs = copytext.lines([names["first_name"], names["last_name"]])
+                self._add(FULL_NAME, list(set(pairs)), count)
 
-    def _add(self, type_: str, values: Sequence[str], count: int) -> None:
-        text = _normal(values)
-        lengths, found = phrase_hashes(hashes(text.split()), hash(END), LONGEST)
+    def _add(self, type_: str, values: copytext.Values, count: int) -> None:
+        words = Words(values)
+        lengths, found = words.values()
         self._lengths |= lengths
-        self._values.add(type_, found)
+        self._values.add(type_, distinct(found))
         # A number also counts without its separators, unless there are so many that chance would find one.
-        if max(lengths, default=0) > 1:
-            long_number = rb"\0(\d{%d,})(?=\0)" % (len(str(count)) + 5)
-            if bare := re.findall(long_number, END + text.replace(b" ", b"")):
-                self._lengths.add(1)
-                self._values.add(type_, hashes(bare))
+        if max(lengths, default=0) > 1 and len(bare := words.numbers(len(str(count)) + 5)):
+            self._lengths.add(1)
+            self._values.add(type_, distinct(bare))
 
 
 def key_hashes(columns: Sequence[Sequence[str]]) -> Hashes:
-    return hashes(columns[0] if len(columns) == 1 else list(zip(*columns, strict=True)))
+    return reduce(combine, map(cell_hashes, columns))
 
 
-def _searchable(table: Table, column: Column, rule: Rule, cells: Sequence[str]) -> dict[str, list[str]]:
+def _searchable(
+    table: Table, column: Column, rule: Rule, cells: Sequence[str]
+) -> Mapping[str, copytext.Values]:
     """A column's values by type. In JSON, those under a personal key or a masked path."""
-    found = defaultdict(list)
-    if column.family not in (*SEARCHED, "json"):
+    category = classify(column.name, table.name)
+    if column.family != "json" and (column.family not in SEARCHED or (category and category.kind in SHARED)):
         return {}
-    repetitive = len(set(cells[:200])) < 160
-    values = list(filter(None, copytext.decode(list(set(cells)) if repetitive else cells)))
+    values = copytext.decode(cells)
     if column.array:
-        values = [element for value in values for element in copytext.array_elements(value)]
+        values = [element for value in values for element in copytext.array_elements(value or "")]
     if column.family != "json":
-        category = classify(column.name, table.name)
-        return (
-            {}
-            if category and category.kind in SHARED
-            else {category.type if category else "masked value": values}
-        )
+        return {category.type if category else "masked value": values}
+    found = defaultdict(list)
     explicit = {path_steps(path)[-1]: inner.hides for path, inner in (rule.paths or {}).items()}
-    for value in values:
+    for value in filter(None, set(values)):
         with suppress(RecursionError):
             for path, text in json_values(json.loads(value, parse_int=str)):
                 *_, parent, name = (table.name, column.name, *path)
@@ -169,16 +154,6 @@ def _searchable(table: Table, column: Column, rule: Rule, cells: Sequence[str]) 
                 elif hidden is None and (category := classify(name, parent)) and category.kind not in SHARED:
                     found[category.type].append(text)
     return found
-
-
-def _normal(texts: Sequence[str]) -> bytes:
-    """Lower-case words with spaces between them, and END after each text. Postgres text cannot hold a NUL."""
-    text = " \0 ".join([*texts, ""]).lower()
-    if "\\" in text or "%" in text:
-        text = _ESCAPE.sub(lambda match: chr(int(match[1] or match[2] or "20", 16)).lower(), text)
-    if not text.isascii():
-        text = _WIDE_PUNCTUATION.sub(" ", text)
-    return text.encode(errors="replace").translate(_TO_SPACES)
 
 
 def _distinctive(words: bytes) -> bool:

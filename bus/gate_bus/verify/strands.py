@@ -56,11 +56,12 @@ def json_values(document: Any) -> Iterator[tuple[tuple[str, ...], str]]:
 def _columns(page: MaskedPage) -> list[Strand]:
     """Nothing if the page is not the table that it claims to be."""
     width, text = len(page.columns), page.text
-    if not page.entity or len(page.families) != width or text.count("\n") != len(page.rows):
+    if not page.entity or not width or len(page.families) != width or text.count("\n") != len(page.rows):
         return []
-    if any(row.count("\t") != width - 1 for row in page.rows):
+    try:
+        columns = zip(page.columns, copytext.columns(text, width), page.families, strict=True)
+    except ValueError:
         return []
-    columns = zip(page.columns, copytext.columns(text, width), page.families, strict=True)
     return [Strand(name, cells, page.entity, family) for name, cells, family in columns]
 
 
