@@ -17,6 +17,9 @@ _TO_LETTERS = str.maketrans("0123456789", "ghijklmnop")
 _TO_HEX = str.maketrans("ghijklmnop", "0123456789")
 Spelt = Annotated[str, Field(pattern=r"^[a-p]{16}$")]
 
+MOST_BUCKETS = 16384
+Buckets = Annotated[int, Field(ge=1, le=MOST_BUCKETS)]
+
 
 def spell(number: int) -> str:
     return f"{number % 2**64:016x}".translate(_TO_LETTERS)
@@ -59,12 +62,21 @@ class Read(Message):
     check: list[str] = []  # a checksum of all rows
 
 
-class Compare(Message):
-    """The target's key checksums, by bucket. The answer lists the keys of each bucket that differs."""
+class SumKeys(Message):
+    """Asks for a checksum of the keys in each of so many buckets."""
 
-    kind: Literal["compare"] = "compare"
+    kind: Literal["sum"] = "sum"
     entity: str
-    sums: Annotated[list[Spelt], Field(min_length=1, max_length=16384)]
+    buckets: Buckets
+
+
+class ListKeys(Message):
+    """Asks for the hash of each key in the `wanted` buckets."""
+
+    kind: Literal["list"] = "list"
+    entity: str
+    buckets: Buckets
+    wanted: list[Annotated[int, Field(ge=0, lt=MOST_BUCKETS)]]
 
 
 class Close(Message):
@@ -125,7 +137,7 @@ class Done(Message):
     sent: dict[str, int] = {}
     key_sums: dict[str, Spelt] = {}
     row_sums: dict[str, Spelt] = {}
-    buckets: list[int] = []
+    bucket_sums: list[Spelt] = []
 
 
 class Failure(Message):
@@ -134,7 +146,7 @@ class Failure(Message):
     message: str
 
 
-Request = Query | Open | Read | Compare | Close | Note
+Request = Query | Open | Read | SumKeys | ListKeys | Close | Note
 Reply = Opened | MaskedPage | KeyHashes | Done | Failure | Note
 
 
@@ -151,7 +163,8 @@ _BODIES: TypeAdapter[Request | Reply] = TypeAdapter(
         Annotated[Query, Tag("query")]
         | Annotated[Open, Tag("open")]
         | Annotated[Read, Tag("read")]
-        | Annotated[Compare, Tag("compare")]
+        | Annotated[SumKeys, Tag("sum")]
+        | Annotated[ListKeys, Tag("list")]
         | Annotated[Close, Tag("close")]
         | Annotated[Note, Tag("note")]
         | Annotated[Opened, Tag("opened")]

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from gate.mask import mask
 from gate_agents.producer.cursor import Cursor
 from gate_bus import upkeep
 from gate_bus.mailbox import Mailbox
@@ -21,6 +22,26 @@ SELECT n, 'Wilhelmina', n || ' Zinnia Street', date '1980-02-03' + n, n || '@cor
 FROM generate_series(1, 3) n"""
 
 
+FAKES = {
+    "first_name": "Fintan",
+    "last_name": "Embercroft",
+    "full_name": "Vesna Alderwick",
+    "initials": "CD",
+    "username": "vesna.fallowbrook",
+    "email": "astrid.sorrelmere@fake.example",
+    "phone": "212-555-0196",
+    "street": "780 Yarrowhurst Avenue",
+    "city": "Aldergarth",
+    "state": "IL",
+    "postcode": "87730",
+    "country": "Germany",
+    "company": "Teaselmere Works",
+    "job_title": "Facilities Adviser",
+    "date": "1951-10-08",
+    "number": "24",
+}
+
+
 def frozen(name):
     return (FORMATS / name).read_text()
 
@@ -29,7 +50,13 @@ def test_a_bus_and_its_messages(database):
     bus = database(frozen("bus-v1.sql"))
     upkeep.initialise(bus, {})
     messages = [parse(body) for (body,) in rows(bus, "SELECT body::text FROM mq.messages")]
-    kinds = {"query", "open", "read", "compare", "close", "note", "opened", "rows", "keys", "done", "error"}
+    kinds = {"query", "open", "read", "sum", "list", "close", "note"} | {
+        "opened",
+        "rows",
+        "keys",
+        "done",
+        "error",
+    }
     assert {message.kind for message in messages} == kinds
     report = verify_wire(bus)
     assert report.clean and report.messages == len(messages)
@@ -45,3 +72,7 @@ def test_a_policy_gives_the_same_masked_values_and_a_state_needs_no_replace(rig)
     stored = rows(rig.target, "SELECT * FROM people ORDER BY id")
     assert rig.moved() == {"people": 3}
     assert rows(rig.target, "SELECT * FROM people ORDER BY id") == stored
+
+
+def test_each_kind_of_fake_stays_what_targets_already_hold():
+    assert {kind: mask(["Dana"], "fake", kind=kind, key="0123456789abcdef")[0] for kind in FAKES} == FAKES

@@ -72,6 +72,14 @@ def test_updates_deletes_and_truncate_cross(synced):
     assert same(synced) and same(synced, "TABLE other")
 
 
+def test_a_delete_in_a_large_table_lists_only_the_keys_of_its_bucket(rig):
+    rig.set_up("CREATE TABLE t (id int PRIMARY KEY)", "INSERT INTO t SELECT generate_series(1, 30000)").sync()
+    rows(rig.source, "DELETE FROM t WHERE id IN (7, 20000)")
+    assert rig.sync() == {"t": (0, 2, False)}
+    [(listed,)] = rows(rig.bus, "SELECT sum(jsonb_array_length(body->'hashes')) FROM mq.messages")
+    assert 0 < listed < 3000 and same(rig, "SELECT id FROM t ORDER BY id")
+
+
 def test_unique_values_may_swap_or_pass_to_a_new_row(synced):
     rows(
         synced.source,

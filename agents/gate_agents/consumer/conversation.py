@@ -20,9 +20,12 @@ class Conversation:
         self._open = 0
 
     def ask(self, request: Request) -> Iterator[Message]:
-        """The replies, up to and including the one that ends the answer."""
+        """Send now. The result gives the replies, up to and including the one that ends the answer."""
         sent = self._mailbox.request(request, self._address, self._timeout)
         self._open = self._open or sent
+        return self._replies(request, sent)
+
+    def _replies(self, request: Request, sent: int) -> Iterator[Message]:
         deadline = time.monotonic() + self._timeout
         while True:
             delivery = self._mailbox.wait(min(1, self._timeout))

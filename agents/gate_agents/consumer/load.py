@@ -10,10 +10,9 @@ from gate_agents import checksums
 from gate_agents.consumer.guards import Guards
 from gate_bus.catalog import column_list, name_of, rows_of
 from gate_bus.connection import Connection, database_errors, one
-from gate_bus.messages import unspell
+from gate_bus.messages import MOST_BUCKETS, unspell
 
 BUCKET_BYTES = 32 * 1024
-MOST_BUCKETS = 16384
 
 
 class Load:

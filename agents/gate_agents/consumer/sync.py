@@ -11,7 +11,7 @@ from gate_agents.consumer.conversation import Conversation
 from gate_agents.consumer.load import Load
 from gate_agents.consumer.target import Target, open_target
 from gate_bus.mailbox import Mailbox
-from gate_bus.messages import Compare, Done, KeyHashes, MaskedPage, Offer, Open, Opened, Read, spell
+from gate_bus.messages import Done, KeyHashes, ListKeys, MaskedPage, Offer, Open, Opened, Read, SumKeys, spell
 
 
 class Moved(NamedTuple):
@@ -94,12 +94,20 @@ def _catch_up(talk: Conversation, load: Load, offer: Offer, done: Done) -> bool:
     if load.key_sums() != expected:
         if not load.key:
             return False
-        for reply in talk.ask(Compare(entity=offer.entity, sums=load.key_sums(load.buckets))):
-            if isinstance(reply, KeyHashes):
-                load.keep_keys(reply.hashes)
-            elif isinstance(reply, Done):
-                load.delete_others(reply.buckets)
+        _delete_gone(talk, load, offer.entity)
         if load.key_sums() != expected:
             return False
     load.merge()
     return offer.entity not in done.row_sums or load.row_sum() == done.row_sums[offer.entity]
+
+
+def _delete_gone(talk: Conversation, load: Load, entity: str) -> None:
+    answer = talk.ask(SumKeys(entity=entity, buckets=load.buckets))
+    ours = load.key_sums(load.buckets)  # while the producer works out its own
+    *_, done = answer
+    assert isinstance(done, Done)
+    differing = [index for index, theirs in enumerate(done.bucket_sums) if theirs != ours[index]]
+    for reply in talk.ask(ListKeys(entity=entity, buckets=load.buckets, wanted=differing)):
+        if isinstance(reply, KeyHashes):
+            load.keep_keys(reply.hashes)
+    load.delete_others(differing)

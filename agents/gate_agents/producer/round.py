@@ -12,7 +12,7 @@ from gate_agents import checksums
 from gate_agents.producer.cursor import Cursor, mode
 from gate_agents.producer.source import SQL, Source
 from gate_bus.catalog import rows_of, typed_rows
-from gate_bus.messages import BadMessage, Compare, Done, KeyHashes, Offer, Open, Read, Reply, spell
+from gate_bus.messages import BadMessage, Done, KeyHashes, ListKeys, Offer, Open, Read, Reply, SumKeys, spell
 
 LARGE = 4 * 2**20  # from this size on, building indexes after a load beats keeping them up
 HASHES_A_PAGE = 20_000
@@ -45,19 +45,21 @@ class Round:
             [row_sums[name]] = self._sums(self._table(name), sorted(c.name for c in self._table(name).stored))
         yield Done(sent=sent, key_sums=key_sums, row_sums=row_sums)
 
-    def compare(self, request: Compare) -> Generator[Reply, None, None]:
-        table, count = self._table(request.entity), len(request.sums)
+    def sum_keys(self, request: SumKeys) -> Generator[Reply, None, None]:
+        table = self._table(request.entity)
+        yield Done(bucket_sums=self._sums(table, table.key, request.buckets))
+
+    def list_keys(self, request: ListKeys) -> Generator[Reply, None, None]:
+        table = self._table(request.entity)
         key = list(map(table.column, table.key))
-        ours = self._sums(table, table.key, count)
-        differing = [index for index in range(count) if ours[index] != request.sums[index]]
         for part in self._masked(table, table.key):
             query = sql.SQL("SELECT {} FROM {} WHERE {} = ANY ({}::bigint[])").format(
-                checksums.row_hash(key), part.source, checksums.bucket(key, count), differing
+                checksums.row_hash(key), part.source, checksums.bucket(key, request.buckets), request.wanted
             )
             rows = RawCursor(self._source.connection).stream(query, part.params)
             while hashes := [spell(number) for (number,) in islice(rows, HASHES_A_PAGE)]:
                 yield KeyHashes(hashes=hashes)
-        yield Done(buckets=differing)
+        yield Done()
 
     def _table(self, name: str) -> Table:
         if name not in self._tables:

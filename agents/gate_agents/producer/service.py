@@ -13,7 +13,7 @@ from gate_agents.producer.round import Round
 from gate_agents.producer.source import Source, open_source
 from gate_bus.connection import Interrupted, Unreachable, database_errors
 from gate_bus.mailbox import Delivery, Mailbox
-from gate_bus.messages import BadMessage, Close, Compare, Failure, Open, Query, Read
+from gate_bus.messages import BadMessage, Close, Failure, ListKeys, Open, Query, Read, SumKeys
 
 
 @dataclass(frozen=True)
@@ -62,12 +62,14 @@ class Producer:
             match request := delivery.message():
                 case Read():
                     goes_on = talk.send(delivery.id, round_.read(request))
-                case Compare():
-                    goes_on = talk.send(delivery.id, round_.compare(request))
+                case SumKeys():
+                    goes_on = talk.send(delivery.id, round_.sum_keys(request))
+                case ListKeys():
+                    goes_on = talk.send(delivery.id, round_.list_keys(request))
                 case Close():
                     pass
                 case _:
-                    raise BadMessage(f"a round takes read, compare and close, not {request.kind}.")
+                    raise BadMessage(f"a round takes read, sum, list and close, not {request.kind}.")
         return goes_on
 
     @contextmanager
