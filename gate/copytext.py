@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from gate.packed import WIDEST, Packed, cut, matrix, side_by_side
+from gate.packed import WIDEST, Packed, cut, matrix, side_by_side, starts_before
 
 Values = Sequence[str | None]
 
@@ -27,7 +27,7 @@ def columns(text: str, width: int) -> list[Sequence[str]]:
     last_cells = np.flatnonzero(signs[ends] == ord("\n"))
     if len(ends) % width or not np.array_equal(last_cells, np.arange(width - 1, len(ends), width)):
         raise ValueError("a row has too few or too many cells")
-    starts = np.concatenate(([0], ends + 1))[:-1]
+    starts = starts_before(ends)
     return [cut(data, starts[index::width], ends[index::width]) for index in range(width)]
 
 

@@ -32,7 +32,9 @@ class Packed(Sequence[Any]):
     def __iter__(self) -> Iterator[Any]:
         return iter(self._list)
 
-    def count(self, text: str) -> int:
+    def count(self, text: Any) -> int:
+        if self.null or not isinstance(text, str):
+            return super().count(text)
         return int(np.count_nonzero(self.array == text.encode()))
 
     @cached_property
@@ -45,6 +47,11 @@ class Packed(Sequence[Any]):
         """The others, except that what is NULL or empty here stays so."""
         stays = (self.array == b"") | (self.array == (self.null or b""))
         return Packed(np.where(stays, self.array, others.array), self.null) if stays.any() else others
+
+
+def starts_before(ends: Positions) -> Positions:
+    """Where pieces start, if one byte after each divides them."""
+    return np.concatenate(([0], ends + 1))[:-1]
 
 
 def cut(data: bytes, starts: Positions, ends: Positions) -> Sequence[str]:

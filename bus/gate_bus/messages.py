@@ -76,7 +76,7 @@ class ListKeys(Message):
     kind: Literal["list"] = "list"
     entity: str
     buckets: Buckets
-    wanted: list[Annotated[int, Field(ge=0, lt=MOST_BUCKETS)]]
+    wanted: Annotated[list[Annotated[int, Field(ge=0, lt=MOST_BUCKETS)]], Field(max_length=MOST_BUCKETS)]
 
 
 class Close(Message):

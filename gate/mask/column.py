@@ -20,7 +20,7 @@ class ColumnMask:
     def __init__(self, rule: Rule, column: Column, key: Key | None, room: int = 0) -> None:
         self._transform = rules.transform(rule, column, key)
         self._canonical = _CANONICAL.get(column.base)
-        self._packs = rule.mask == "fake" or (rule.mask == "token" and column.family == "text")
+        self._packs = rules.is_packed(rule, column)
         self._room = room
         self._known: dict[str | None, str | None] = {None: None, "": ""}
 

@@ -53,7 +53,7 @@ _PARTIAL: dict[str, Callable[[str], str]] = {
 
 
 def transform(rule: Rule, column: Column, key: Key | None) -> Transform:
-    """A mask that replaces whole values, for a rule that has no misfits. It is never given a NULL."""
+    """A mask that replaces whole values, for a rule that has no misfits. The caller keeps NULLs."""
     if rule.mask in ("null", "constant"):
         return lambda values: [rule.value] * len(values)
     if each := _PARTIAL.get(rule.mask):
@@ -68,6 +68,11 @@ def transform(rule: Rule, column: Column, key: Key | None) -> Transform:
     if column.family == "text":
         return lambda values: token.text_tokens(key, values, _room(rule, column))
     return lambda values: token.other_tokens(key, values, column.family)
+
+
+def is_packed(rule: Rule, column: Column) -> bool:
+    """Whether its transform reads a packed column as one array, and gives another."""
+    return rule.mask == "fake" or (rule.mask == "token" and column.family == "text")
 
 
 def needs_key(rule: Rule, column: Column) -> bool:

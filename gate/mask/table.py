@@ -105,11 +105,11 @@ class TableMask:
     def _secrets(self, raw: Mapping[str, Values]) -> Secrets:
         """For each row, the values that its other columns hide."""
         columns = []
-        for name, values in raw.items():
-            column = self._columns[name]
-            if name in self._transforms and column.family not in ("bytea", "tsvector", "enum", "bool"):
+        for name, column in self._columns.items():  # the order decides between two types of one value
+            is_telling = column.family not in ("bytea", "tsvector", "enum", "bool")
+            if name in raw and name in self._transforms and is_telling:
                 category = classify(name, self._table.name)
-                columns.append((values, category.type if category else "masked", column.array))
+                columns.append((raw[name], category.type if category else "masked", column.array))
         rows: list[list[Secret]] = [[] for _ in columns[0][0]] if columns else []
         for values, type_, array in columns:
             for row, value in zip(rows, values, strict=True):

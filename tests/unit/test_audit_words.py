@@ -47,6 +47,11 @@ def test_a_value_is_found_exactly_where_its_words_stand_in_a_row(values, others)
     assert lengths == set(map(len, wanted)) - {0}
 
 
+def test_a_nul_inside_a_value_is_a_space():
+    [plain] = Words(["AB123 CD456"]).values()[1]
+    assert Words(["AB123\0CD456", "AB123\\u0000CD456"]).values()[1].tolist() == [plain, plain]
+
+
 def test_a_long_number_is_also_known_without_its_separators():
     found = Words(["224-30-8280", "", "12-34", "A 224 30 8280", "(415) 555 0134"]).numbers(9)
     assert found.tolist() == Words(["224308280", "4155550134"]).values()[1].tolist()

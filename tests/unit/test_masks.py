@@ -337,6 +337,12 @@ def test_a_page_with_a_row_of_another_width_is_refused(page):
         copytext.columns(page, 2)
 
 
+def test_the_order_in_which_columns_are_given_changes_nothing():
+    rules = {"last_name": "token", "account": "token", "notes": "scrub"}
+    cells = {"last_name": "Quuxley", "account": "QUUXLEY", "notes": "see Quuxley"}
+    assert masked_row(rules, **cells) == masked_row(rules, **dict(sorted(cells.items())))
+
+
 def test_only_the_reader_makes_pages_of_rows():
     root = Path(__file__).parents[2]
     makers = {

@@ -35,7 +35,7 @@ class Conversation:
 
     def send(self, request: int, replies: Generator[Reply, None, None]) -> bool:
         """False if the consumer has left the round."""
-        with closing(replies), closing(ahead(replies)) as ready:
+        with closing(ahead(replies)) as ready:
             for reply in ready:
                 turn = self._await(lambda: self._mailbox.unread_replies(request) < WINDOW or self._claim())
                 if isinstance(turn, Delivery):  # only a close can come in the middle of an answer

@@ -1,7 +1,9 @@
 """The wire audit. It imports none of the masks, so one bug cannot both cause a leak and hide it."""
 
+from collections.abc import Generator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
+from typing import cast
 
 import psycopg
 
@@ -34,7 +36,8 @@ def verify_wire(bus: str, *, source: str | None = None, policy: str | None = Non
             values = SourceValues(source, rules) if source and rules else None
         counted = {message for (message,) in audit.result()}
         judge = Judge(values)
-        with closing(ahead(connection.cursor().stream(SQL["bodies"]))) as bodies:
+        stream = cast(Generator[tuple[int, str], None, None], connection.cursor().stream(SQL["bodies"]))
+        with closing(ahead(stream)) as bodies:
             for message, body in bodies:
                 judge.read(message, body, message in counted)
                 report.bytes += len(body) if body.isascii() else len(body.encode())

@@ -6,25 +6,25 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from gate.packed import Packed, Positions, joined
+from gate.packed import Packed, Positions, joined, starts_before
 
 Hashes = NDArray[np.int64]
 
 LONG = 64  # bytes; a longer piece is hashed by itself
-_FIRST_BYTES = np.array([(1 << 8 * size) - 1 for size in range(8)] + [-1], np.int64)
+_LOW_BYTES = np.array([(1 << 8 * size) - 1 for size in range(8)] + [-1], np.int64)
 
 
 def hashes(data: bytes, starts: Positions, ends: Positions) -> Hashes:
     """Of the pieces at these places. Two pieces with one hash can cause a false finding, but hide none."""
     eight_at = np.ndarray(len(data) + 1, "<i8", data + bytes(8), strides=1)
     sizes = ends - starts
-    result = _mixed(eight_at[starts] & _FIRST_BYTES.take(sizes, mode="clip"))
+    result = _mixed(eight_at[starts] & _LOW_BYTES.take(sizes, mode="clip"))
     longer = np.flatnonzero(sizes > 8)
     for offset in range(8, LONG, 8):
         if not len(longer):
             break
         left = sizes[longer] - offset
-        more = eight_at[starts[longer] + offset] & _FIRST_BYTES.take(left, mode="clip")
+        more = eight_at[starts[longer] + offset] & _LOW_BYTES.take(left, mode="clip")
         result[longer] = _mixed(combine(result[longer], more))
         longer = longer[left > 8]
     spans = zip(starts[longer].tolist(), ends[longer].tolist(), strict=True)
@@ -38,7 +38,7 @@ def cell_hashes(cells: Sequence[str]) -> Hashes:
         return hashes(cells.array.tobytes(), starts, starts + np.strings.str_len(cells.array))
     lines = joined(cells)
     ends = np.flatnonzero(np.frombuffer(lines, np.uint8) == ord("\n"))
-    return hashes(lines, np.concatenate(([0], ends + 1))[:-1], ends)
+    return hashes(lines, starts_before(ends), ends)
 
 
 def combine(first: Hashes, second: Hashes) -> Hashes:

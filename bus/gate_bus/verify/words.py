@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from gate.copytext import Values
-from gate.packed import Positions, joined
+from gate.packed import Positions, joined, starts_before
 from gate_bus.verify.hashes import Hashes, combine, hashes
 
 LONGEST = 8  # words; a longer value is known by its first eight
@@ -15,12 +15,15 @@ _TO_SPACES = bytes(
     byte if byte > 127 or byte == 0 or chr(byte).isalnum() else 32 for byte in bytes(range(256)).lower()
 )
 _WIDE_PUNCTUATION = re.compile(r"[^\w\x00-\x7f]")
-_ESCAPE = re.compile(r"\\u([0-9a-f]{4})|%([2-7][0-9a-f])|\\[nrt]")
+_ESCAPE = re.compile(r"\\u0000|\\u([0-9a-f]{4})|%([2-7][0-9a-f])|\\[nrt]")
 
 
 class Words:
     def __init__(self, texts: Values) -> None:
-        self._text = _normal(joined(texts, b"\0"))  # Postgres text cannot hold a NUL
+        data = joined(texts, b"\0")
+        if data.count(0) > len(texts):  # decoded JSON and bytea can hold NULs of their own
+            data = joined([text and text.replace("\0", " ") for text in texts], b"\0")
+        self._text = _normal(data)
         signs = np.frombuffer(b"\0" + self._text, np.uint8)  # shifted, so that an edge's index is its place
         edges = np.flatnonzero(np.diff(signs > ord(" ")))
         self._starts, self._ends = edges[::2].copy(), edges[1::2].copy()
@@ -43,7 +46,7 @@ class Words:
         bare = self._text.translate(None, b" ")
         signs = np.frombuffer(bare, np.uint8)
         ends = np.flatnonzero(signs == 0)
-        starts = np.concatenate(([0], ends + 1))[:-1]
+        starts = starts_before(ends)
         wanted = (ends - starts >= digits) & (np.maximum.reduceat(signs, starts) <= ord("9"))
         return hashes(bare, starts[wanted], ends[wanted])
 
