@@ -61,11 +61,45 @@ def is_role(name: str) -> bool:
     return _subject(name) in vocabulary.ROLES
 
 
+def is_full_name(text: str) -> bool:
+    """Words with a capital at each end: `Ann van Dyke`, `Lee, Ann`, or a list of such."""
+    words = text.split()
+    is_capitalised = len(words) > 1 and words[0][0].isupper() and words[-1][0].isupper()
+    return is_capitalised and re.search(r"[^\w .,'’-]|[\d_]", text) is None
+
+
+def is_heading(text: str) -> bool:
+    """Whether it names personal data and says no more: `Customer Phone Number`, but not `Invalid email`."""
+    words = _split(text) if classify(text) else []
+    telling = [at for at, word in enumerate(words) if word not in vocabulary.BESIDE_A_HEADING]
+    return bool(words) and (
+        not telling
+        or any(
+            _singular("".join(words[start:end])) in _phrases()
+            for start in range(telling[0] + 1)
+            for end in range(telling[-1] + 1, len(words) + 1)
+        )
+    )
+
+
+def is_id(key: str) -> bool:
+    """A key such as `cus_123`, which says nothing about what is under it."""
+    return any(map(str.isdigit, key)) and _subject(key) not in _known()
+
+
+def is_persons_id(name: str) -> bool:
+    """`employee_id`, which as a record's first column shows whose record it is."""
+    owner, last = ["", "", *_split(name)][-2:]
+    return last in ("id", "no", "number") and owner in vocabulary.LISTED_PEOPLE
+
+
 def _split(name: str) -> list[str]:
     """The words of a name, in lower case and in the singular. Digits and accents are dropped."""
     if not name.isascii():
         from unicodedata import normalize
 
+        # Bytes that were not UTF-8 are most often Latin-1 letters.
+        name = re.sub("[\udc80-\udcff]", lambda byte: chr(ord(byte[0]) & 0xFF), name)
         name = re.sub("[\u0300-\u036f]", "", normalize("NFKD", name.replace("ß", "ss")))
     parts = re.findall(r"[A-Z]{2,}s(?![a-z])|IPv|[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name.replace("'s", "s"))
     return [_singular(word) for part in parts for word in _cut(part.lower())]

@@ -184,6 +184,8 @@ OWNERS = {
 
 # A column called by one of these may hold someone's name, though as often an id: manager, created_by.
 ROLES = OWNERS["people"] - OWNERS["addresses"] - _words("name card profile personal driver")
+# Not user or owner, whose ids also lead the rows of things that they have.
+LISTED_PEOPLE = _words("employee emp staff patient student customer member person contact")
 
 # Words that make an ambiguous word technical: bind_address, page_token, repository.full_name.
 THINGS = _words(
@@ -226,6 +228,8 @@ NEUTRAL = _words(
     "enc normalized normalised formatted canonical lower old new primary secondary alt home work list json "
     "data info details url uri path line name amount usd handle v one two ext extension plus"
 )
+
+BESIDE_A_HEADING = NEUTRAL | OWNERS["people"] | _words("account mobile cell")
 
 # These say nothing about a table's subject: customers_archive is about customers.
 TABLE_ENDINGS = NEUTRAL | _words(

@@ -7,7 +7,7 @@ from unicodedata import normalize
 
 import re2
 
-from gate.detect.names import classify
+from gate.detect.names import classify, is_full_name, is_role
 from gate.detect.values import Detector
 
 Span = tuple[int, int, str]
@@ -32,13 +32,16 @@ def scrub(values: Sequence[str], column: str, secrets: Sequence[Iterable[Secret]
     joined = "\n".join(values)
     has_shapes = _AUDIT_HINT.search(joined.encode(errors="replace"))
     has_labels = any(sign in joined for sign in ":=>")
+    has_names = is_role(column)
     scrubbed = list(values)
-    for index in range(len(values)) if secrets or has_shapes or has_labels else hits:
+    for index in range(len(values)) if secrets or has_shapes or has_labels or has_names else hits:
         if not (value := values[index]):
             continue
         spans = [(hit.start, hit.end, hit.type) for hit in hits.get(index, ())]
         if has_shapes:
             spans += [(*match.span(), str(match.lastgroup)) for match in _AUDIT_SHAPES.finditer(value)]
+        if has_names and is_full_name(value):
+            spans.append((0, len(value), "name"))
         if has_labels:
             spans += _labelled(value)
         if secrets:

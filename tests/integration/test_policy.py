@@ -229,6 +229,20 @@ def test_the_draft_sees_copies_that_have_no_telling_name(rig):
     }
 
 
+def test_names_in_a_column_called_after_a_role_do_not_cross(rig):
+    rig.set_up(
+        "CREATE TABLE visits (id int PRIMARY KEY, patient text, doctor text, created_by text, extra jsonb)",
+        "INSERT INTO visits VALUES (1, 'Zelda Quill', NULL, 'system', NULL)",
+    )
+    assert rules(rig)["visits.patient"].kind == "full_name"
+    rows(
+        rig.source,
+        """INSERT INTO visits VALUES (2, 'Al', 'Omar Quill', 'Ida Quill', '{"nurse": "Bo Quill"}')""",
+    )
+    assert rig.moved() == {"visits": 2} and "Quill" not in rig.wire()
+    assert rows(rig.target, "SELECT created_by FROM visits ORDER BY id") == [("system",), ("[PII:name]",)]
+
+
 def test_a_json_path_that_masks_nothing_is_refused(rig, gate):
     data = """INSERT INTO t SELECT '{"kin": [{"who": "Ann"}]}' FROM generate_series(1, 600); INSERT INTO t VALUES ('{"rare": {"zz": null}}')"""
     rig.set_up("CREATE TABLE t (j jsonb)", data)

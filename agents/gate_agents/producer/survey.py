@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from gate import copytext
-from gate.detect.names import about_people, classify
+from gate.detect.names import about_people, classify, is_full_name, is_role
 from gate.detect.values import Detector
 from gate.mask.document import is_document
 from gate.schema import Column, ColumnId, Table, links
@@ -97,6 +97,8 @@ def _guess(table: Table, column: Column, samples: Mapping[str, list[str]]) -> Gu
         return Guess(seen, f"{seen.replace('_', ' ')}, by its samples")
     if named:
         return Guess(named, f"{named.replace('_', ' ')}, by its name")
+    if is_role(column.name) and any(map(is_full_name, values)):
+        return Guess("full_name", "full name, by its name and samples")
     if values and all(map(is_document, values)):
         return Guess("json", "samples are JSON")
     if column.family == "text" and _HISTORY.search(table.name) and _PAST_VALUE.search(column.name):
