@@ -47,6 +47,8 @@ IN_PLACE = [
     "echo a | xargs -I{} Q",
     "psql <<EOF\n-- the user's row\nselect 1;\nEOF\necho after",
     "psql <<'EOF'\nselect `a`, $(b);\nEOF",
+    "psql <<'EOF'\n\\set ON_ERROR_STOP on\nselect 1;\nEOF",
+    "psql <<EOF | cat\n\n\\x\n\\d t\nEOF",
     "cat <<EOF | psql\nselect 1\nEOF",
     "cat <<EOF\n$(psql -l)\nEOF",
     "psql <<< 'select 1'",

@@ -18,6 +18,7 @@ _SUBSTITUTION = re.compile(rb"`|\$\(")
 _ESCAPED = re.compile(rb"\\.", re.DOTALL)
 _WORD_GAP = re.compile(rb"(\\\n)*[ \t]([ \t]|\\\n)*")
 _HEREDOC_REDIRECTS = re.compile(rb"""(<<-? ?['"]?\w+['"]?)((?: +\d?>>?&? ?[\w./-]+)+)(?= *\|)""")
+_HEREDOC_BACKSLASH = re.compile(rb"((?<!<)<<(?!<)[^\n]*\n\s*)\\(?=[A-Za-z!?])")
 _STATEMENTS = ("program", "list", "if_statement", "elif_clause", "else_clause", "negated_command")
 _DISCARD = re.compile(r"[\d&]?> ?/dev/null|\d?>&\d")
 
@@ -41,6 +42,10 @@ class Unclear(Exception):
 def parse(source: bytes) -> list[Node]:
     """Every node of the line's tree."""
     nodes = _nodes(source)
+    # A heredoc that starts with a backslash, as in `\x`, has its first line taken for arguments.
+    if _HEREDOC_BACKSLASH.search(source) and any(node.type == "heredoc_start" for node in nodes):
+        source = _HEREDOC_BACKSLASH.sub(rb"\1 ", source)
+        nodes = _nodes(source)
     if nodes[0].has_error:  # as it has on `psql <<EOF 2>&1 | tail`
         source = _HEREDOC_REDIRECTS.sub(lambda found: found[1].ljust(len(found[0])), source)
         nodes = _nodes(source)
