@@ -80,7 +80,7 @@ def prepare(words: Sequence[str], config: Config) -> Command:
         pipe=pipe,
         calls=[call if call.index is None else call._replace(argv=argv[call.index :]) for call in calls],
         is_reshaped=bool(calls and calls[0].index is None and re.search(_RESHAPED, " ".join(argv))),
-        subjects=() if sql else _subjects(argv),
+        subjects=() if sql else subjects_of(argv[1:]),
     )
 
 
@@ -97,10 +97,10 @@ def _reads_script(argv: Sequence[str]) -> bool:
     return re.fullmatch(_BARE_SHELL, inner) is not None if "sh" in inner else is_remote and not inner
 
 
-def _subjects(argv: Sequence[str]) -> tuple[str, ...]:
+def subjects_of(words: Sequence[str]) -> tuple[str, ...]:
     """The last two steps of each URL's path, since one may be an id, and the name of each data file."""
     subjects = []
-    for word in " ".join(argv[1:]).replace("'", " ").replace('"', " ").split():
+    for word in " ".join(words).replace("'", " ").replace('"', " ").split():
         host, *steps = word.partition("?")[0].replace("://", ":").rstrip("/;").split("/")
         if steps and (":" in host or "." in host.strip(".") or host == "localhost"):
             subjects += steps[-2:]

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Protocol
 
 from gate.config.model import Pii
+from gate.detect.names import is_full_name
 from gate.detect.values import Detector
 from gate.redact.fields import TEXT, Field, Fields
 from gate.redact.messages import quotes_cells
@@ -133,13 +134,6 @@ class Cells:
         )
         if cells and self.placeholders.hashed and not self._pii.hash_salt:
             self.summary.warn("pii.hash_salt is empty, so a suffix can be checked against a guess")
-
-
-def is_full_name(text: str) -> bool:
-    """Words with a capital at each end: `Ann van Dyke`, `Lee, Ann`, or a list of such."""
-    words = text.split()
-    is_capitalised = len(words) > 1 and words[0][0].isupper() and words[-1][0].isupper()
-    return is_capitalised and re.search(r"[^\w .,'’-]|[\d_]", text) is None
 
 
 def _structured(texts: list[str]) -> list[int]:

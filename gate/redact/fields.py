@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from gate.config.model import Pii
-from gate.detect.names import about_people, classify, is_role
+from gate.detect.names import about_people, classify, is_id, is_persons_id, is_role
 from gate.detect.vocabulary import THINGS
 from gate.redact.placeholders import Placeholders
 from gate.redact.plan import Output, Plan
@@ -43,10 +43,13 @@ class Fields:
         outputs = [output for result in plan.results for output in result]
         self._forced = {output.name.lower(): output.type for output in outputs if output.name and output.type}
         self._selected = {output.name.lower() for output in outputs if output.name}
+        self._roles = {(output.name or "").lower() for output in outputs if output.is_role}
         self.forces = plan.unsure or any(output.type for output in outputs)
         self.has_unnamed = any(output.type and not output.name for output in outputs)
         # The output is rows that may be personal, so no line of it can be let through as mere text.
-        self.strict = self.forces or plan.wildcard
+        # A column that may as well hold ids is no reason to give up on results of several widths.
+        has_roles = bool(self._roles) and len(set(map(len, plan.results))) == 1
+        self.strict = self.forces or plan.wildcard or has_roles
         self.has_seen_header = False  # so the client is one that prints them
 
     def named(self, name: str, parent: Field = TEXT, *, people: bool = False) -> Field:
@@ -54,7 +57,7 @@ class Fields:
         if self._placeholders.may_be_in(name):
             return parent
         lower = name.lower()
-        subject = parent.subject if lower in _WRAPPERS else name
+        subject = parent.subject if lower in _WRAPPERS or (is_role(parent.subject) and is_id(name)) else name
         if type := parent.type if parent.forced else self._forced.get(lower):
             return Field(name, type, True, subject)
         if lower in self._pii.column_allowlist:
@@ -66,11 +69,12 @@ class Fields:
         type = next((found.type for context in contexts if (found := classify(name, context))), None)
         if not type and lower in self._pii.column_denylist:
             type = re.sub(r"\W+", "_", lower)
-        return Field(name, type or parent.type, False, subject, is_role(name))
+        output = lower if lower in self._selected else ""  # any other name may head an expression
+        return Field(name, type or parent.type, False, subject, is_role(name) or output in self._roles)
 
     def header(self, names: Sequence[str], parent: Field = TEXT) -> list[Field]:
-        people, self.has_seen_header = about_people(names), True
-        fields = [self.named(name, parent, people=people) for name in names]
+        people, self.has_seen_header = about_people(names) or is_persons_id(names[0]), True
+        fields = self._with_roles([self.named(name, parent, people=people) for name in names])
         if self.plan.unsure:
             return [UNKNOWN._replace(name=name) for name in names]
         if self.plan.wildcard or not self.forces or names[0] in _CATALOG_HEADINGS:
@@ -90,7 +94,7 @@ class Fields:
         results = self.plan.results
         if self.plan.wildcard or self.plan.unsure or len({len(result) for result in results}) != 1:
             return None
-        fields = [self.named(output.name or "") for output in results[0]]
+        fields = self._with_roles([self.named(output.name or "") for output in results[0]])
         return [self.at(position) or field for position, field in enumerate(fields)]
 
     def at(self, position: int) -> Field | None:
@@ -108,6 +112,12 @@ class Fields:
         """Whether some result's personal columns are all among these names."""
         lower = {name.lower() for name in names}
         return any(_placed(result, lower) for result in self.plan.results)
+
+    def _with_roles(self, fields: list[Field]) -> list[Field]:
+        roles = {
+            at for result in self._of_width(len(fields)) for at, output in enumerate(result) if output.is_role
+        }
+        return [field._replace(is_role=True) if at in roles else field for at, field in enumerate(fields)]
 
     def _of_width(self, width: int) -> list[tuple[Output, ...]]:
         return [result for result in self.plan.results if len(result) == width]

@@ -6,7 +6,8 @@ from functools import cache
 
 DELIMITERS = "|\t,;"
 JOINTS = "+|┼├┤┌┐└┘┬┴╞╪╡╟╫╢╠╬╣╔╦╗╚╩╝╤╧╭╮╰╯┏┳┓┡╇┩"
-LABEL = r"[_#?]*[^\W\d_][\w.()/#?%$'-]*+(?: [\w.()/#?%$'&-]++){0,4}"  # what a heading can look like
+_SIGNS = r"\w\udc80-\udcff.()/#?%$'-"  # the range stands for bytes that are not UTF-8
+LABEL = rf"[_#?]*(?:[^\W\d_]|[\udcc0-\udcff])[{_SIGNS}]*+(?: [&{_SIGNS}]++){{0,4}}"  # what a heading can be
 OPENER = r"""(?:\{\s*+(?:["'}]|[\w$]++ ?[:=]|\Z)|\[\s*+(?:["'{\[(\]]|\w++\(|-?[\d.]++\s*+[,\]]|null|\Z))"""
 DOCUMENT = re.compile(rf"\ufeff?[ \t]*+(?={OPENER})")
 
@@ -24,7 +25,8 @@ _RULE_SIGNS = _DASHES.union(JOINTS, ": \r\n")
 # Looser and quicker than the tests below: stopping at a line for nothing only costs time.
 _NO_WORDS = r"[^\w\n]*[-=─━═][^\w\n]*$"
 _STATUS_OR_MARKER = r"\\\.|\(\d+ row|\d+ rows? in|[A-Z][A-Z \d]+\r?$|Time: |\S?\S\[ RECORD|\*+ (?:Record|\d)"
-_HEADER = rf"""[ "|,;\t]*+(?:{LABEL}"? *+[{DELIMITERS}]|\w++  ++\w)"""
+_UNNAMED = r"""(?>(?:[ "|,;\t]|\d{4}[,;\t])*)"""  # headings that are empty, or years
+_HEADER = rf"""{_UNNAMED}(?:{LABEL}"? *+[{DELIMITERS}]|(?<=[",;\t]){LABEL} ?\r?$|\w++  ++\w)"""
 _BREAKS = {
     "text": rf"{_NO_WORDS}|\W{{0,2}}\[ RECORD|\*+ (?:Record|\d)|COPY |{_HEADER}|{OPENER}",
     "rows": rf"{_NO_WORDS}|{_STATUS_OR_MARKER}|\r?$",
@@ -47,6 +49,23 @@ def is_rule(line: str) -> bool:
         return False
     segments = line.rstrip().removeprefix("|").removesuffix("|").split("|")
     return all(_DASHES.intersection(segment) for segment in segments) and len(line.strip()) > 1
+
+
+def is_blank(line: str) -> bool:
+    """Empty, or an empty row as a spreadsheet saves it."""
+    return not line.strip(",; \t\r\n")
+
+
+def after_blank_row(text: str, end: int) -> int:
+    """Where the first line under an empty row starts, or else `end`."""
+    found = re.compile(r"\n[,;]+\r?\n(?![,;]+\r?\n)").search(f"\n{text}", 0, end + 1)
+    return found.end() - 1 if found else end
+
+
+def next_records(text: str, end: int) -> int:
+    """Where the first line starts, after the first, that opens a list of JSON objects, or else `end`."""
+    found = re.compile(r"\n(?=\[\s*\{)").search(text, 0, end)
+    return found.end() if found else end
 
 
 def wordy_lines(text: str, end: int) -> Iterator[re.Match[str]]:

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from gate.detect.names import about_people, is_role
-from gate.redact.cells import Cells, is_full_name
+from gate.detect.names import about_people, is_full_name, is_role
+from gate.redact.cells import Cells
 from gate.redact.fields import TEXT, Field
 
 _SEPARATOR = re.compile(r"[:=](?<![:=<>!][:=])(?<!\d\d:)(?![:=]|//)>?[ \t]*")

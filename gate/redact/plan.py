@@ -8,6 +8,7 @@ Header = Literal["unknown", "absent", "added"]  # added: gate asked the client f
 class Output(NamedTuple):
     name: str | None  # as the client will print it, if that is known
     type: str | None  # the placeholder type when the column comes from PII
+    is_role: bool = False  # it comes from a column such as `patient`, which may hold names or ids
 
 
 class Plan(NamedTuple):

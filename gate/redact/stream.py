@@ -12,11 +12,11 @@ from gate.redact import messages
 from gate.redact.cells import Cells
 from gate.redact.documents.values import Documents, is_result
 from gate.redact.fields import TEXT, Field
-from gate.redact.lines import DOCUMENT, is_marker, is_rule, is_status, next_break
+from gate.redact.lines import DOCUMENT, is_blank, is_marker, is_rule, is_status, next_break
 from gate.redact.pairs import Pairs
 from gate.redact.prose import Prose
 from gate.redact.source import BLOCK, FIRST_BLOCK, Source
-from gate.redact.tables import headers
+from gate.redact.tables import headers, sheets
 from gate.redact.tables.layouts import Ruled
 from gate.redact.tables.records import Records
 from gate.redact.tables.rows import Table
@@ -48,14 +48,15 @@ class Stream:
                 self._is_first = False
             else:
                 line = self._source.lines()
-                yield self._from(line)
-                self._is_first &= not line.strip()
+                is_title = self._is_first and sheets.is_above_lone_heading(line, self._source)
+                yield self._from(line, is_title=is_title)
+                self._is_first &= not line.strip() or (is_title and not self._table)
 
     @property
     def _strict(self) -> bool:
         return self._are_rows and self._cells.fields.strict
 
-    def _from(self, line: str) -> str:
+    def _from(self, line: str, *, is_title: bool) -> str:
         """Takes the line, and what follows it of the same kind."""
         source, table = self._source, self._table
         if "\n" not in line and "\r" in line.strip():  # lines that end as on an old Mac
@@ -81,6 +82,8 @@ class Stream:
             return text
         if table and (is_ruled or table.fits(source) or self._holds(table, line)):
             return table.take(source)
+        if self._strict and not table and self._is_intro(line):
+            return self._cells.scan_text(source.take(line))
         if self._strict:
             self._table = Table(self._cells, headers.headless_layout(line), None)
             return self._table.take(source)
@@ -92,7 +95,19 @@ class Stream:
                 else self._cells.nested(self._field, [source.take(line)])[0]
             )
         self._table = None
-        return self._prose(self._text_block())
+        return self._prose(line if is_title else self._text_block())
+
+    def _is_intro(self, line: str) -> bool:
+        """`Found 2 rows:` or a tag, as MCP servers put around a query's result."""
+        if len(self._cells.fields.headless() or ()) == 1:
+            return False  # it may be a cell
+        if re.fullmatch(r"</?[a-z][\w-]*>\s*", line):
+            return True
+        if not re.fullmatch(r"[^|\t]*:\s*", line):
+            return False
+        below = self._source.line_after(line)
+        below = below if below.strip() else self._source.line_after(line + below)
+        return bool(DOCUMENT.match(below)) or below.startswith("|")
 
     def _only_rows(self, line: str) -> str:
         """The command line has settled it, so no row is taken for a header, whatever it looks like."""
@@ -163,20 +178,42 @@ class Stream:
             self._table = None
             return self._cells.scan_text(source.take(line))
         is_new = not table or (table.is_paused and not table.is_personal)
-        if is_new and (separator := headers.record_separator(line, source, fields)):
-            doubt = headers.may_be_table(line, separator, source, fields)
-            self._table, self._records = None, Records(self._cells, line, separator, may_be_table=doubt)
-            return self._records.take(source)
-        found = headers.header(line, source, fields, is_first=self._is_first and not self._field.name)
+        if is_new and (text := self._from_labels(line)):
+            return text
+        row = sheets.whole_row(line, source)
+        if row != line and table and table.is_personal and not table.is_paused:
+            return ""  # a cell of several lines
+        found = headers.header(row, source, fields, is_first=self._is_first and not self._field.name)
         if not found:
             return ""
         layout, names = found
         new = Table(self._cells, layout, names, self._field)
+        if is_new and not self._strict and (below := sheets.header_below(row, layout, source, fields)):
+            if sheets.is_title(names, below, fields):
+                self._table = None
+                return self._prose(row)
+            new.also(Table(self._cells, layout, below, self._field))
         if not table or fields.is_header(names):
             self._table = new
-            return self._prose(line)
-        # Under another table, the line may be a row or a piece of one.
-        is_apart = table.is_paused or not source.previous.strip()
+            return self._prose(row)
+        return self._under(table, new, row, names, is_free=is_free)
+
+    def _from_labels(self, line: str) -> str:
+        """Takes the line if it starts a stretch with a name and a value on each line."""
+        cells, source = self._cells, self._source
+        if separator := headers.record_separator(line, source, cells.fields):
+            doubt = headers.may_be_table(line, separator, source, cells.fields)
+            self._table, self._records = None, Records(cells, line, separator, may_be_table=doubt)
+            return self._records.take(source)
+        if not self._strict and (table := sheets.labelled_values(cells, line, source, self._field)):
+            self._table = table
+            return table.take(source)
+        return ""
+
+    def _under(self, table: Table, new: Table, line: str, names: list[str], *, is_free: bool) -> str:
+        """Under another table, what reads as a header may be a row or a piece of one."""
+        fields, source, layout = self._cells.fields, self._source, new.layout
+        is_apart = table.is_paused or is_blank(source.previous)
         is_sure = headers.is_sure(names, fields) and (is_free or layout.delimiter == table.layout.delimiter)
         if table.is_personal and not (is_sure or (new.is_personal and (is_free or is_apart))):
             return ""
@@ -189,7 +226,7 @@ class Stream:
             self._table = new
         elif not new.is_personal or not (is_sure or is_apart or table.may_be_title):
             return ""
-        elif not table.also(new):
+        elif not table.also(new) and (table.has_rows or not _is_sentence(source.previous)):
             return table.take(source)
         return self._prose(line)
 
@@ -204,7 +241,7 @@ class Stream:
             return False
         if layout.boxed:  # mysql -N draws its box around a lone row too
             return self._source.line_after(line + rule).startswith(layout.delimiter)
-        return self._table is None or not self._table.headless or line.startswith(" ")
+        return self._table is None or not self._table.headless or line.startswith(" ") or "|" in rule
 
     def _text_block(self) -> str:
         text = self._source.lines(self._size)

@@ -191,3 +191,19 @@ def test_an_idle_stdin_does_not_hold_the_run(bare_environment, tmp_path):
     command = ["gate", "run", "psql", "-h", tmp_path]
     with subprocess.Popen(command, env=bare_environment, stdin=subprocess.PIPE) as process:
         assert process.wait(60) == 2
+
+
+@pytest.mark.parametrize("flags", ["-c", "-Atc", "-tc", "-xc"])
+def test_a_column_called_after_a_role_is_followed_and_keeps_its_ids(gate, database, flags):
+    url = database(
+        "create table visits as select 'Zelda Quill' as patient, 4711 as doctor, 'New York' as ward"
+    )
+    for patient in ("patient", "patient as p", "patient || ''", "min(patient)"):
+        query = f"select {patient}, doctor as d, ward from visits group by patient, 2, 3"
+        output = gate("run", "psql", url, flags, query).stdout
+        assert "Quill" not in output and all(kept in output for kept in ("[PII:name]", "4711", "New York"))
+
+
+def test_the_header_of_a_crosstab_is_made_of_cells(gate, url):
+    done = gate("run", "psql", url, stdin="select sku, full_name, id from users \\crosstabview\n")
+    assert not leaks(done) and "crosstabview reshapes" in done.stderr

@@ -230,6 +230,19 @@ def test_a_table_argument_gives_context(wires):
     assert "Alice" in str(wires.call(result, table="products"))
 
 
+@pytest.mark.parametrize("subject", ["customers", "products"])
+def test_a_tools_name_a_path_or_a_uri_says_whose_name_it_is(wires, subject):
+    rows = text('[{"name":"Alice"}]')
+    requests = [
+        {"name": f"list_{subject}"},
+        {"name": "read_file", "arguments": {"path": f"/data/{subject}.json"}},
+        {"method": "resources/read", "uri": f"db://{subject}/1"},
+    ]
+    for request in requests:
+        wires.ask(**request)
+        assert ("Alice" in str(wires.tell(id=1, result={"content": [rows]}))) == (subject == "products")
+
+
 def test_a_cell_in_a_database_error(wires):
     wires.ask(arguments={"sql": "select full_name::int from users"})
     error = wires.tell(id=1, error={"code": -1, "message": 'invalid input syntax for type integer: "Alice"'})

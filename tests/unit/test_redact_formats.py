@@ -13,6 +13,8 @@ MARK = re.compile(r"«([^«»]*)\|(\w+)»")
 NO_SUMMARY = Pii(include_summary=False)
 
 JSON = [
+    '{"customers":{"cus_123":{"name":"«Al Li|name»","card1":{"number":"«1234|credit_card»"}}}}',
+    '{"name":"«Al Li|name»","contact":{"email":"«m@example.com|email»"}}',
     '[{"id": 7, "full_name": "«Alice Johnson|name»", "email": "«alice@example.com|email»", "ok": true}]',
     '{"error":"duplicate user","email":"«alice@example.com|email»"}',
     '{"id":1,"first_name":"«Al|name»"}\n{"id":2,"first_name":"«Bo|name»"}\n',
@@ -126,6 +128,40 @@ TABLES = [
     "*************************** 1. row ***************************\n     id: 1\n"
     "address: «1 Main St|address»\n«Attn: Bob|address»\n    sku: a\n",
 ]
+SHEETS = [
+    "Salary report,,\r\nFirst name,Last name,SSN\r\n«Al|name»,«Li|name»,«219099999|ssn»\r\n",
+    "Email list,,\n,,\nID,Last name,Dept\n1,«Li|name»,Sales\n",
+    "Salary report,,\nGenerated 2024-01-02,,\nFor:,HR,\n,,\nID,Last name,Dept\n1,«Li|name»,Sales\n",
+    "\ufeffPhone list;;\nVorname;Nachname;Team\n«Al|name»;«Li|name»;X\n",
+    ",Customer emails,\nID,Last name,Dept\n1,«Li|name»,Sales\n",
+    "Employee,,Job,\nFirst name,Last name,Dept,Salary\n«Al|name»,«Li|name»,Sales,«91000|salary»\n",
+    "Contact,,Address,\nFirst name,Last name,Street,Dept\n«Al|name»,«Li|name»,«1 Elm|address»,Sales\n",
+    "Staff list,\n,last_name\n0,«Li|name»\n",
+    "Report,,\n2024,SSN,Team\n7,«219099999|ssn»,a\n",
+    "Last name,Dept,\n«Li|name»,Email,\n",
+    "sku,qty,note\na,1,x\n,,\nFirst name,Last name,Dept\n«Al|name»,«Li|name»,Sales\n",
+    'Type,Last name,Note\n,,\nMobile,«Li|name»,"x\ny"\n',
+    "Last name, How did you hear\n«Li|name», radio\n",
+    "Full Name\n«Al Li|name»\n",
+    '"Social Security Number"\n«219099999|ssn»\n',
+    "Customer Phone Number\n«5550134|phone»\n",
+    "Customer emails\nid,last_name\n1,«Li|name»\n",
+    'id,"Amount\r\n(USD)",last_name\r\n1,5,«Li|name»\r\n',
+    'Export\n"First\nName";"Last\nName"\n«Al|name»;«Li|name»\n',
+    'Salary report,\n"First\nName","Last\nName"\n«Al|name»,«Li|name»\n',
+    "Pr\udce9nom;Stra\udcdfe\n«Al|name»;«Elm 1|address»\n",
+    "Employee ID,Name,Department\n1,«Al Li|name»,Sales\n",
+    "Name,«Al Li|name»\nDOB,«12/04/1987|dob»\nPhone,«5550134|phone»\n",
+    "First name:;«Al|name»\nLast name:;«Li|name»\n",
+    "Account Holder,«Al Li|name»\nDOB,«1/2/87|dob»\nCurrency,USD\nPeriod,Q3\n\nDate,What,Sum\n1/2/24,Tea,3\n",
+    "Account Holder,«Al Li|name»,\nDOB,«1/2/87|dob»,\n,,\nDate,Payee name,Sum\n1/2/24,«Bo Wu|name»,3\n",
+    "Last name,Contact\n«Li|name»,Email\n«Wu|name»,Phone\n",
+]
+TOLD_BY_LATER_ROWS = [
+    "Staff list\r\n\r\nLast name\r\n«Li|name»\r\n«Wu|name»\r\n",
+    "Field,Value\nName,«Al Li|name»\nDOB,«1/2/87|dob»\nManager,«Bo Wu|name»\n",
+    "Bank,Acme\nAccount Holder,«Al Li|name»\nAccount Number,«1234|bank_account»\n",
+]
 TEXT = [
     "Full Name: «Alice Johnson|name»\nStatus: active\n",
     "       id = 1\nfull_name = «Al Ng|name»\n",
@@ -160,6 +196,10 @@ TEXT = [
     "ERROR 1062 (23000) at line 1: Duplicate entry '«Al O'Ng|cell»' for key 'nick'\n",
 ]
 UNCHANGED = [
+    "With OpenSSL, the private key contains the\npublic key as well, so none needs to be\nmade apart.\n",
+    "Invalid email address\ntry again\n",
+    "user_id,name\n1,My project\n",
+    "Gr\udcf6\udcdfe;Preis\n1;2\n",
     "",
     "\n\n",
     '{"a":12345678901234567.89,"b":123456789012345678901234567890,"c":1.10,"d":1e3,"a":2}',
@@ -194,20 +234,20 @@ def in_pieces(text, size):
     return "".join(Redactor().stream(source).redacted())
 
 
-@pytest.mark.parametrize("case", JSON + TABLES + TEXT + UNCHANGED)
+@pytest.mark.parametrize("case", JSON + TABLES + SHEETS + TOLD_BY_LATER_ROWS + TEXT + UNCHANGED)
 def test_only_the_marked_values_change(case):
     result = redact(before(case), pii=NO_SUMMARY)
     assert result.text == after(case)
     assert result.summary.redacted == len(MARK.findall(case))
 
 
-@pytest.mark.parametrize("case", JSON + TABLES + TEXT)
+@pytest.mark.parametrize("case", JSON + TABLES + SHEETS + TEXT)
 def test_a_second_pass_changes_nothing(case):
     assert redact(after(case)).text == after(case)
 
 
 @pytest.mark.parametrize("size", [1, 7])
-@pytest.mark.parametrize("case", JSON + TABLES + TEXT + UNCHANGED)
+@pytest.mark.parametrize("case", JSON + TABLES + SHEETS + TEXT + UNCHANGED)
 def test_it_does_not_matter_how_the_text_arrives(case, size):
     assert in_pieces(before(case), size) == after(case)
 
@@ -217,3 +257,42 @@ def test_it_does_not_matter_how_the_text_arrives(case, size):
 def test_a_row_with_words_like_column_names_is_no_header(above, row):
     text = redact(f"{above}{row}\nBo|Wu|TX\n", sql=["select * from users"]).text
     assert "Quill" not in text and "Wu" not in text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "First name,\nQuill,Mobile\n",
+        "First name,,Last name\nAl,Mobile,Quill\n",
+        'Note\tlast_name\tType\n"x\ny"\t\t\n\tQuill\tSales\n',
+        "Phone list,,\nTeam,Last name,Floor\na,Quill,1\n",
+        "Last name,Channel,Type\nQuill,Email,Mobile\n",
+    ],
+)
+def test_a_line_that_may_be_a_header_or_a_row_is_treated_as_both(text):
+    assert "Quill" not in redact(text).text
+
+
+@pytest.mark.parametrize("heading", ["Team", "2024"])
+def test_a_surname_like_a_label_does_not_turn_a_table_into_labels(heading):
+    text = redact(f"Last name,{heading}\nStreet,a\nQuill,b\nWu,c\n").text
+    assert not any(name in text for name in ("Street", "Quill", "Wu"))
+
+
+@pytest.mark.parametrize("sql", ["select * from orders", "select id, last_name from orders"])
+@pytest.mark.parametrize(
+    "case",
+    [
+        'Query result:\n[{"id":1,"last_name":"«Li|name»"}]',
+        "Found 1 row:\n\n| id | last_name |\n|---|---|\n| 1 | «Li|name» |\n",
+        '<rows>\n[{"id":1,"last_name":"«Li|name»"}]\n</rows>\n',
+        '«Here is the result.|unknown»\n[{"id":1,"last_name":"«Li|name»"}]',
+    ],
+)
+def test_a_querys_result_survives_the_words_around_it(case, sql):
+    assert redact(before(case), sql=[sql]).text == after(case)
+
+
+def test_a_cell_does_not_pass_for_the_words_above_a_result():
+    text = redact('Ann Lee:\n["Bo Ray"]\n', sql=["select full_name from users"]).text
+    assert text == "[PII:name]\n[PII:name]\n"

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from gate.config.model import Config
+from gate.intercept.command import subjects_of
 from gate.intercept.invocation import find_tools
 from gate.intercept.mcp import wire
 from gate.redact import plan_for
@@ -15,6 +16,7 @@ from gate.redact.sql.arguments import statements
 
 _SQL_KEY = re.compile(r"(?i).*sql(?!ite).*|statements?|stmt")
 _TABLE_KEY = re.compile(r"(?i)(table|collection)_?(name)?")
+_PLACE_KEY = re.compile(r"(?i).*(path|file|ur[il]|endpoint)(_?name)?")
 _SHELL_KEY = re.compile(r"(?i)command|cmd|script")
 _WRAPPING = re.compile(r"\A\ufeff|\A\s*```\w*|```\s*\Z")  # servers take these off
 _LOOKS_LIKE_SQL = re.compile(
@@ -40,7 +42,12 @@ def request_plan(params: dict[str, Any], config: Config) -> Plan:
     plan = plan_for([text for text, _ in sql], pii if is_query else lenient)
     if plan.unsure and not is_query:
         plan = Plan()
-    return plan._replace(tables=(*plan.tables, *(text for key, text in texts if _TABLE_KEY.fullmatch(key))))
+    tables = [text for key, text in texts if _TABLE_KEY.fullmatch(key)]
+    if not sql:
+        uri = str(params.get("uri", "")).replace("://", "://host/")  # db://customers/1 has no host
+        places = [uri, *(text for key, text in texts if _PLACE_KEY.fullmatch(key))]
+        tables += [str(params.get("name", ""))[:128], *subjects_of(places)]
+    return plan._replace(tables=(*plan.tables, *filter(None, tables)))
 
 
 def _sql(key: str, text: str, config: Config) -> Iterator[tuple[str, bool]]:

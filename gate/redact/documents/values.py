@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from json.encoder import encode_basestring, encode_basestring_ascii
 
-from gate.detect.names import about_people, is_role
+from gate.detect.names import about_people, is_persons_id, is_role
 from gate.redact.cells import Cells
 from gate.redact.documents.labels import Labels, position
 from gate.redact.documents.tokens import NOWHERE, STRAY, Place, Root, Tokens, read, unquote
@@ -130,8 +131,14 @@ class Documents:
 
     def _is_person(self, place: Place) -> bool:
         if place.parent not in self._people:
-            keys = map(str, list(place.parent.children)[:200])
-            self._people[place.parent] = about_people(keys) or any(map(is_role, self.root.classes))
+            children = list(place.parent.children.values())[:200]
+            contacts = [child for child in children if str(child.key).lower().startswith("contact")]
+            keys = [str(step.key) for step in chain(children, *(c.children.values() for c in contacts))]
+            self._people[place.parent] = (
+                about_people(keys)
+                or any(map(is_persons_id, keys[:1]))
+                or any(map(is_role, self.root.classes))
+            )
         return self._people[place.parent]
 
     def _labelled(self, tokens: Tokens, names: dict[int, list[str]]) -> dict[int, Field]:

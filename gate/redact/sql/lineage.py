@@ -4,16 +4,16 @@ Lineage only ever adds redaction. The parser is slow to import, so a skim comes 
 nothing personal and uses no whole rows never reaches it.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 from itertools import pairwise, product
 
 from gate.config.model import Pii
-from gate.detect.names import about_people, classify
+from gate.detect.names import about_people, classify, is_role
 from gate.errors import GateError
-from gate.redact.plan import Output, Plan
+from gate.redact.plan import Header, Output, Plan
 from gate.redact.sql.plain import plain_columns
-from gate.redact.sql.relations import WHOLE_ROW, Column, Judge, Source, Untraceable, whole
+from gate.redact.sql.relations import ROLE, WHOLE_ROW, Column, Judge, Source, Untraceable, whole
 from gate.redact.sql.script import Statement, split
 
 MAX_PARSED_CHARACTERS = 250_000
@@ -34,7 +34,7 @@ def analyse(sql: Sequence[str], pii: Pii) -> Plan:
     tables = tuple(dict.fromkeys(table for statement in statements for table in statement.tables))
     # Beside an email or a birth date from the same table, a bare `name` is a person's.
     people = len(tables) == 1 and about_people(word for statement in statements for word in statement.words)
-    judge = _judge(pii, people)
+    judge = _judge(pii, people, {table.lower() for table in tables})
     if not any(statement.whole_rows or _mentions(statement, judge) for statement in statements):
         return Plan(tables=tables)
     if len(statements) == 1 and (plain := plain_columns(statements[0], judge)):
@@ -57,14 +57,14 @@ def analyse(sql: Sequence[str], pii: Pii) -> Plan:
             sources = _mentions(statement, judge) | tracer.stored(statement.words)
             if statement.whole_rows:
                 sources.add(WHOLE_ROW)
-            lost.setdefault(str(reason), set()).update(sources)
+            lost.setdefault(str(reason), set()).update(sources - {ROLE})
     return _plan(results, lost, tables, pii)
 
 
 def _plan(
     results: list[list[Column]], lost: dict[str, set[Source]], tables: tuple[str, ...], pii: Pii
 ) -> Plan:
-    columns = [column for result in results for column in result]
+    columns = [column._replace(sources=column.sources - {ROLE}) for result in results for column in result]
     wildcard = any(column.star is not None for column in columns)
     if wildcard and (nameless := [column for column in columns if column.sources and not column.named]):
         lost["beside a *, each expression needs an alias"] = set(whole(nameless))
@@ -89,11 +89,17 @@ def _plan(
     warnings += [f"every cell is redacted, because the SQL could not be followed: {why}" for why in reasons]
     if any(WHOLE_ROW in column.sources for column in columns):
         warnings.append("a whole row is redacted as one value; select its columns by name")
-    outputs = tuple(
-        tuple(Output(c.name, next(iter(redacted(c.sources)), None)) for c in result if c.star is None)
-        for result in results
+
+    def output(column: Column) -> Output:
+        type = next(iter(redacted(column.sources - {ROLE})), None)
+        return Output(column.name, type, ROLE in column.sources)
+
+    outputs = tuple(tuple(output(column) for column in result if column.star is None) for result in results)
+    # The header of a crosstab is made of cells.
+    header: Header = (
+        "absent" if any("crosstabview" in why or "pivots" in why for why in reasons) else "unknown"
     )
-    return Plan(outputs, tables, wildcard, bool(reasons), tuple(warnings))
+    return Plan(outputs, tables, wildcard, bool(reasons), tuple(warnings), header)
 
 
 def _types(sources: Iterable[Source]) -> list[str]:
@@ -118,7 +124,7 @@ def _mentions(statement: Statement, judge: Judge) -> set[Source]:
     return {source for word, parent in parents for source in judge(word, parent)}
 
 
-def _judge(pii: Pii, people: bool) -> Judge:
+def _judge(pii: Pii, people: bool, tables: Collection[str]) -> Judge:
     denylist = sorted(pii.column_denylist)
 
     @cache
@@ -126,6 +132,8 @@ def _judge(pii: Pii, people: bool) -> Judge:
         category = classify(name, parent) or (classify(name, "person") if people else None)
         denied = (entry for entry in denylist if entry in name.lower())
         kind = category.type if category else next(denied, None)
+        if not kind and is_role(name) and name.lower() not in ("by", *tables, *pii.column_allowlist):
+            return frozenset([ROLE])
         return frozenset([Source(name, kind)] if kind else ())
 
     return judge

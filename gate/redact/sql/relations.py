@@ -20,6 +20,7 @@ class Source(NamedTuple):
 Sources = frozenset[Source]
 NOTHING: Sources = frozenset()
 WHOLE_ROW = Source("", "row")
+ROLE = Source("", "role")  # a column such as `patient`: only the values that are written like names go
 
 # From a column's name and its table or parent key to its source: none, or one if it is personal.
 Judge = Callable[[str, str], Sources]

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Sequence
 
-from gate.detect.names import classify
+from gate.detect.names import classify, is_heading
 from gate.redact.fields import Fields
 from gate.redact.lines import DELIMITERS, LABEL, is_rule
 from gate.redact.source import FIRST_BLOCK, Source
 from gate.redact.tables.layouts import Layout, Spaced
 
 _PLAIN = r"[a-z_][a-z_\d]*"
+_OF_A_SENTENCE = r"(?<!of )\b(?:the|an?|which|that|this|are|was|be|you|it|we|will|can) [a-z]"
 
 
 def header(line: str, source: Source, fields: Fields, *, is_first: bool) -> tuple[Layout, list[str]] | None:
@@ -26,7 +27,9 @@ def header(line: str, source: Source, fields: Fields, *, is_first: bool) -> tupl
             return layout, names
         if fields.strict and not fields.plan.wildcard:
             continue  # a row taken for a header would be shown
-        if len(names) == 1 and not (is_first and re.fullmatch(r"\w+", names[0])):
+        if len(names) == 1 and not (is_first and _is_lone_heading(names[0])):
+            continue
+        if layout.delimiter == "," and not fields.strict and _is_prose(line, names):
             continue
         labels = {name for name in names if re.fullmatch(LABEL, name)}
         others = sum(1 for name in names if name and name not in labels)
@@ -119,6 +122,15 @@ def is_sure(names: Sequence[str], fields: Fields) -> bool:
     return _are_telling(names, fields) or any("_" in name and fields.named(name).type for name in names)
 
 
+def _is_prose(line: str, names: Sequence[str]) -> bool:
+    is_spaced = line.count(", ") == line.count(",")
+    return is_spaced and re.search(_OF_A_SENTENCE, line) is not None and not any(map(is_heading, names))
+
+
+def _is_lone_heading(name: str) -> bool:
+    return bool(re.fullmatch(r"\w+", name) or (re.fullmatch(LABEL, name) and is_heading(name)))
+
+
 def _heads_a_later_star(names: Sequence[str], fields: Fields) -> bool:
     """Among several results, a header may come at any line, and to miss a personal one is to leak."""
     is_expected = fields.plan.wildcard and len(fields.plan.results) > 1 and fields.has_seen_header
@@ -127,7 +139,7 @@ def _heads_a_later_star(names: Sequence[str], fields: Fields) -> bool:
 
 def _are_telling(names: Sequence[str], fields: Fields) -> bool:
     # `Ann|Lee|ID` is someone from Idaho, and `Lee|email|phone` how to reach her.
-    if any(_is_key(name) and (name != "ID" or at == 0) for at, name in enumerate(names)):
+    if any(is_key(name) and (name != "ID" or at == 0) for at, name in enumerate(names)):
         return True
     is_one_style = len({name[:1].isupper() for name in names}) == 1
     return is_one_style and sum(bool(fields.named(name).type) for name in names) > 1
@@ -135,10 +147,10 @@ def _are_telling(names: Sequence[str], fields: Fields) -> bool:
 
 def _is_column(name: str, fields: Fields) -> bool:
     is_expression = "(" in name or name == "?column?"
-    return _is_key(name) or is_expression or fields.selects(name) or bool(fields.named(name).type)
+    return is_key(name) or is_expression or fields.selects(name) or bool(fields.named(name).type)
 
 
-def _is_key(name: str) -> bool:
+def is_key(name: str) -> bool:
     return re.search(r"(?:^|_)(?:id|ID|Id)$|[a-z]I[dD]$", name) is not None
 
 

@@ -48,7 +48,8 @@ class Layout:
     def names(self, line: str) -> list[str]:
         if self.delimiter == "|":  # sqlite heads a column with its expression
             line = line.replace(" || ", f" {_DELIMITER * 2} ")
-        return self.read(self.protect(line.rstrip("\n")).split(self.delimiter))
+        names = self.read(self.protect(line.rstrip("\n")).split(self.delimiter))
+        return [" ".join(name.split()) if "\n" in name else name for name in names]
 
     def fits(self, line: str, width: int, *, padded: bool) -> bool:
         return line.count(self.delimiter) == width - 1 and not (padded and self.is_undivided)

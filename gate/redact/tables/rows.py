@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from gate.detect.names import about_people
 from gate.redact import lines as kinds
 from gate.redact.cells import Cells
 from gate.redact.fields import LABEL_NAMES, TEXT, UNKNOWN, VALUE_NAMES, Field, label_role
@@ -60,6 +61,8 @@ class Table:
             return bool(line.strip())
         if self.layout.delimiter in line and not kinds.DOCUMENT.match(line):
             return True
+        if line.startswith('"') and line.count('"') % 2:  # spreadsheets quote a newline in TSV too
+            return True
         # It can then only continue the last cell of a row, or start the first cell of the next.
         if self.layout.quotes_newlines and not self._cells.fields.strict:
             return bool(self.fields[0].type and line.strip()) and not kinds.DOCUMENT.match(line)
@@ -70,7 +73,7 @@ class Table:
         pairs = list(zip(self.fields, other.fields, strict=True))
         self.fields = [new if new.type else old for old, new in pairs]
         self._labels, self._values = self._labels + other._labels, self._values + other._values
-        return all(new.type or not old.type or not self.has_rows for old, new in pairs)
+        return all(new.type or not old.type for old, new in pairs)
 
     def inherit(self, above: "Table") -> None:
         """Its rows may be more of the table above, so what is personal there stays so."""
@@ -85,8 +88,11 @@ class Table:
         text = self._peek(source, self._size)
         end = kinds.next_break(text, "rows", is_ruled=isinstance(layout, Ruled))
         if not isinstance(layout, Ruled):  # a second result may follow with nothing in between
+            end = kinds.after_blank_row(text, end)
             wordy = kinds.wordy_lines(text, end)
             end = next((line.start(1) for line in wordy if self._is_header(line[1])), end)
+        if self.headless and layout.is_undivided and self._cells.fields.plan.header == "unknown":
+            end = kinds.next_records(text, end)  # what came so far may have been a banner
         lines = text[:end].removesuffix("\n").split("\n")
         if self.headless and not self.has_rows and layout.misfits(lines[:1], len(self.fields)):
             self.fields = []  # the delimiter was a guess, and a wrong one
@@ -144,16 +150,18 @@ class Table:
         labels = [layout.read(columns[position]) for position in self._labels] if self._values else []
         for position, field in enumerate(self.fields):
             if position in self._values and not field.type:
-                fields = [self._labelled(names, field) for names in zip(*labels, strict=True)]
+                people = about_people({name[:80] for column in labels for name in column[:200]})
+                fields = [self._labelled(names, field, people) for names in zip(*labels, strict=True)]
                 columns[position] = self._cells.mixed(fields, columns[position], layout)
             else:
                 column = layout.join_lines(columns[position], position)
                 columns[position] = layout.split_lines(self._cells.column(field, column, layout))
         return "\n".join(map(layout.delimiter.join, zip(*columns, strict=True)))
 
-    def _labelled(self, names: Sequence[str], plain: Field) -> Field:
-        fields = (self._cells.fields.named(name[:80]) for name in names)
-        return next((field for field in fields if field.type), plain)
+    def _labelled(self, names: Sequence[str], plain: Field, people: bool) -> Field:
+        fields = [self._cells.fields.named(name[:80], people=people) for name in names]
+        is_role = plain.is_role or any(field.is_role for field in fields)
+        return next((field for field in fields if field.type), plain._replace(is_role=is_role))
 
     def _misfits(self, lines: list[str]) -> list[str]:
         """A cell with a delimiter or a newline in it has shifted the rest, so any may be personal."""
