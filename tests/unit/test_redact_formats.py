@@ -142,6 +142,7 @@ SHEETS = [
     "sku,qty,note\na,1,x\n,,\nFirst name,Last name,Dept\n«Al|name»,«Li|name»,Sales\n",
     'Type,Last name,Note\n,,\nMobile,«Li|name»,"x\ny"\n',
     "Last name, How did you hear\n«Li|name», radio\n",
+    "last_name,\n,\n«Li|name»,x\n",
     "Full Name\n«Al Li|name»\n",
     '"Social Security Number"\n«219099999|ssn»\n',
     "Customer Phone Number\n«5550134|phone»\n",

@@ -80,6 +80,8 @@ def record_separator(line: str, source: Source, fields: Fields) -> str | None:
     if is_rule(below) and (is_plain or len(names) > 2 or "|" in below):
         return None
     key, is_pair, _ = below.partition(separator)
+    if is_pair and not key and not value and separator != "|":  # a header that ends in its delimiter
+        return None
     is_value = is_pair and key.strip() and not re.fullmatch(_PLAIN, key.strip())
     if is_value and not (fields.forces and fields.selects(name)):
         return None
