@@ -50,14 +50,9 @@ def test_a_bus_and_its_messages(database):
     bus = database(frozen("bus-v1.sql"))
     upkeep.initialise(bus, {})
     messages = [parse(body) for (body,) in rows(bus, "SELECT body::text FROM mq.messages")]
-    kinds = {"query", "open", "read", "sum", "list", "close", "note"} | {
-        "opened",
-        "rows",
-        "keys",
-        "done",
-        "error",
-    }
-    assert {message.kind for message in messages} == kinds
+    requests = {"query", "open", "read", "sum", "list", "close", "note"}
+    replies = {"opened", "rows", "keys", "done", "error"}
+    assert {message.kind for message in messages} == requests | replies
     report = verify_wire(bus)
     assert report.clean and report.messages == len(messages)
     assert report.rows == sum(len(m.rows) for m in messages if isinstance(m, MaskedPage)) > 0

@@ -13,7 +13,9 @@ from gate_bus.verify.report import Report
 LEAK = "dana@corp.example"
 TEXT = st.text(st.sampled_from('ab1\t\n\\N"{}. é'), max_size=6)
 FIELDS = ["v", "entity", "columns", "families", "key", "rows", "after", "where", "cursors", "text", ""]
-KINDS = ["query", "open", "read", "list", "note", "opened", "rows", "keys", "done", "error", 7, None, []]
+FIELDS += ["buckets", "wanted", "bucket_sums"]
+KINDS = ["query", "open", "read", "sum", "list", "note", "opened", "rows", "keys", "done", "error"]
+KINDS += [7, None, []]
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | TEXT,
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(TEXT, inner, max_size=3),
