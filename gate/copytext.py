@@ -44,7 +44,7 @@ def decode(cells: Sequence[str]) -> Values:
         escapes = np.count_nonzero(matrix(cells.array) == ord("\\"))
         if not escapes:
             return cells
-        if escapes == np.count_nonzero(cells.array == NULL.encode()):
+        if escapes == cells.count(NULL):
             return Packed(cells.array, NULL.encode())
     elif "\\" not in "".join(cells):
         return cells

@@ -46,9 +46,10 @@ class Fields:
         self._roles = {(output.name or "").lower() for output in outputs if output.is_role}
         self.forces = plan.unsure or any(output.type for output in outputs)
         self.has_unnamed = any(output.type and not output.name for output in outputs)
-        # The output is rows that may be personal, so no line of it can be let through as mere text.
+        self._has_one_width = len(set(map(len, plan.results))) == 1
         # A column that may as well hold ids is no reason to give up on results of several widths.
-        has_roles = bool(self._roles) and len(set(map(len, plan.results))) == 1
+        has_roles = bool(self._roles) and self._has_one_width
+        # The output is rows that may be personal, so no line of it can be let through as mere text.
         self.strict = self.forces or plan.wildcard or has_roles
         self.has_seen_header = False  # so the client is one that prints them
 
@@ -91,10 +92,9 @@ class Fields:
 
     def headless(self) -> list[Field] | None:
         """The columns of rows that come without a header, if the SQL settles them."""
-        results = self.plan.results
-        if self.plan.wildcard or self.plan.unsure or len({len(result) for result in results}) != 1:
+        if self.plan.wildcard or self.plan.unsure or not self._has_one_width:
             return None
-        fields = self._with_roles([self.named(output.name or "") for output in results[0]])
+        fields = self._with_roles([self.named(output.name or "") for output in self.plan.results[0]])
         return [self.at(position) or field for position, field in enumerate(fields)]
 
     def at(self, position: int) -> Field | None:

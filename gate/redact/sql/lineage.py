@@ -13,8 +13,8 @@ from gate.detect.names import about_people, classify, is_role
 from gate.errors import GateError
 from gate.redact.plan import Header, Output, Plan
 from gate.redact.sql.plain import plain_columns
-from gate.redact.sql.relations import ROLE, WHOLE_ROW, Column, Judge, Source, Untraceable, whole
-from gate.redact.sql.script import Statement, split
+from gate.redact.sql.relations import PIVOT, ROLE, WHOLE_ROW, Column, Judge, Source, Untraceable, whole
+from gate.redact.sql.script import CROSSTAB, Statement, split
 
 MAX_PARSED_CHARACTERS = 250_000
 
@@ -96,9 +96,7 @@ def _plan(
 
     outputs = tuple(tuple(output(column) for column in result if column.star is None) for result in results)
     # The header of a crosstab is made of cells.
-    header: Header = (
-        "absent" if any("crosstabview" in why or "pivots" in why for why in reasons) else "unknown"
-    )
+    header: Header = "absent" if CROSSTAB in reasons or PIVOT in reasons else "unknown"
     return Plan(outputs, tables, wildcard, bool(reasons), tuple(warnings), header)
 
 

@@ -10,6 +10,9 @@ class Untraceable(Exception):
     """The text says why, and quotes none of the SQL."""
 
 
+PIVOT = "it pivots"
+
+
 class Source(NamedTuple):
     """A stored column, or a JSON key, that holds personal data."""
 

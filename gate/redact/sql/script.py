@@ -23,7 +23,9 @@ _TOKEN = r"""(?xs)
 _CLIENT_LINE = re.compile(r"(?i)(?:\.[a-z]|source\s)[^\n]*|(?:go|use\s+\S+)[ \t\r]*(?=\n|\Z)")
 _INCLUDES = ("\\i", "\\ir", "\\include", "\\include_relative", ".read", "source")
 _SENDERS = ("\\g", "\\gx", "\\G", "\\watch", "go", "GO")
-_RESHAPERS = ("\\gset", "\\gexec", "\\crosstabview")  # the result is not printed as its columns
+# The result is not printed as its columns.
+_RESHAPERS = {name: f"{name} reshapes its result" for name in ("\\gset", "\\gexec", "\\crosstabview")}
+CROSSTAB = _RESHAPERS["\\crosstabview"]
 _BEFORE_TABLE = {"from", "join", "update", "into", "table", "copy", "using"}
 _AFTER_TABLES = {"select", "where", "group", "order", "having", "set", "returning", "values", "window"}
 _NOT_ALIASES = {
@@ -81,7 +83,7 @@ class _Reader:
             elif token.kind != "command":
                 pending.append(token)
             elif (name := token.text.split()[0]) in _RESHAPERS:
-                yield from _skim(pending, f"{name} reshapes its result")
+                yield from _skim(pending, _RESHAPERS[name])
                 pending = []
             else:
                 yield from self._command(name.lower(), token.text[len(name) :].strip())

@@ -15,6 +15,7 @@ from sqlglot import exp
 
 from gate.redact.sql.relations import (
     NOTHING,
+    PIVOT,
     Column,
     Judge,
     Relation,
@@ -301,7 +302,7 @@ def _parse(sql: str) -> exp.Expr:
         except Exception:  # odd input gets more than ParseError out of the parser
             continue
         if tree.find(exp.Pivot, exp.MatchRecognize):
-            raise Untraceable("it pivots")
+            raise Untraceable(PIVOT)
         return tree
     raise Untraceable("it does not parse")
 

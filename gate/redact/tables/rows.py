@@ -148,11 +148,13 @@ class Table:
         flat = layout.delimiter.join(lines).split(layout.delimiter)
         columns = [flat[position::width] for position in range(width)]
         labels = [layout.read(columns[position]) for position in self._labels] if self._values else []
+        labelled = list(zip(*labels, strict=True))
+        people = about_people({name[:80] for names in labelled[:200] for name in names})
         for position, field in enumerate(self.fields):
             if position in self._values and not field.type:
-                people = about_people({name[:80] for column in labels for name in column[:200]})
-                fields = [self._labelled(names, field, people) for names in zip(*labels, strict=True)]
-                columns[position] = self._cells.mixed(fields, columns[position], layout)
+                fields = {names: self._labelled(names, field, people) for names in set(labelled)}
+                by_row = [fields[names] for names in labelled]
+                columns[position] = self._cells.mixed(by_row, columns[position], layout)
             else:
                 column = layout.join_lines(columns[position], position)
                 columns[position] = layout.split_lines(self._cells.column(field, column, layout))
