@@ -7,9 +7,9 @@ from typing import Literal, NamedTuple
 from gate.config.model import Config, Pii, Tool
 from gate.errors import GateError
 from gate.intercept.invocation import Invocation, find_tools, program_name, unwrap
+from gate.lineage.arguments import UNREADABLE_SQL, statements
+from gate.lineage.plan import Plan
 from gate.redact import plan_for
-from gate.redact.plan import Plan
-from gate.redact.sql.arguments import UNREADABLE_SQL, statements
 
 _SQL_CLIENTS = ("psql", "mysql", "mariadb", "sqlite3")
 # A shell that is given no script reads one from its stdin.
@@ -40,7 +40,7 @@ class Command(NamedTuple):
             plan = plan._replace(unsure=True, warnings=(*plan.warnings, warning))
         if not plan.wildcard or self.pipe:
             return plan, []
-        from gate.redact.sql.clients import header_request, omits_header
+        from gate.lineage.clients import header_request, omits_header
 
         if not all(omits_header(call.argv, self.sql) for call in self.calls):
             return plan, []

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterable
 from select import select
 
 from gate.errors import GateError
+from gate.lineage.arguments import MAX_SQL_BYTES
 from gate.redact.source import BLOCK, MAX_HELD, Source
-from gate.redact.sql.arguments import MAX_SQL_BYTES
 
 _COLOUR = "\x1b\\[[0-9;]*m"
 _SQL_PAUSE = 0.05  # seconds of quiet after which the SQL so far is passed on

@@ -10,9 +10,9 @@ from gate.config.model import Config
 from gate.errors import GateError
 from gate.intercept import pipes
 from gate.intercept.command import Command, with_input
-from gate.redact.plan import Plan
+from gate.lineage.arguments import MAX_SQL_BYTES, UNREADABLE_SQL
+from gate.lineage.plan import Plan
 from gate.redact.redactor import Redactor
-from gate.redact.sql.arguments import MAX_SQL_BYTES, UNREADABLE_SQL
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT, signal.SIGUSR1, signal.SIGUSR2)
 IGNORED_BY_PYTHON = (signal.SIGPIPE, signal.SIGXFSZ)  # and a command would inherit that

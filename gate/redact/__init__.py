@@ -15,7 +15,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gate.config.model import Pii
-from gate.redact.plan import Plan
+from gate.lineage.plan import Plan
 from gate.redact.summary import Summary
 
 __all__ = ["Pii", "Redaction", "Summary", "redact"]
@@ -42,6 +42,6 @@ def redact(text: str, *, pii: Pii = Pii(), sql: Sequence[str] = ()) -> Redaction
 def plan_for(sql: Sequence[str], pii: Pii) -> Plan:
     if not sql:
         return Plan()
-    from gate.redact.sql.lineage import analyse
+    from gate.lineage.analysis import analyse
 
     return analyse(sql, pii)

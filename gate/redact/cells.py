@@ -8,10 +8,10 @@ from typing import Protocol
 from gate.config.model import Pii
 from gate.detect.names import is_full_name
 from gate.detect.values import Detector
+from gate.lineage.plan import Plan
 from gate.redact.fields import TEXT, Field, Fields
 from gate.redact.messages import quotes_cells
 from gate.redact.placeholders import Placeholders
-from gate.redact.plan import Plan
 from gate.redact.summary import Summary
 
 _EMPTY = frozenset(("", "null", "NULL", "None", "\\N", "true", "false", "True", "False", "TRUE", "FALSE"))

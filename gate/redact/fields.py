@@ -7,8 +7,8 @@ from typing import NamedTuple
 from gate.config.model import Pii
 from gate.detect.names import about_people, classify, is_id, is_persons_id, is_role
 from gate.detect.vocabulary import THINGS
+from gate.lineage.plan import Output, Plan
 from gate.redact.placeholders import Placeholders
-from gate.redact.plan import Output, Plan
 
 # In a key/value row, one of the first names the field and one of the second holds it.
 LABEL_NAMES = frozenset(("key", "name", "field", "attribute", "property", "label", "type", "system", "k"))

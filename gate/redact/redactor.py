@@ -4,11 +4,11 @@ import json
 from typing import Any
 
 from gate.config.model import Pii
+from gate.lineage.plan import Plan
 from gate.redact.cells import Cells
 from gate.redact.documents.values import Documents
 from gate.redact.fields import UNKNOWN, Field, Fields
 from gate.redact.pairs import Pairs
-from gate.redact.plan import Plan
 from gate.redact.prose import Prose
 from gate.redact.source import Source
 from gate.redact.stream import Stream

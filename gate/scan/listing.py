@@ -16,13 +16,13 @@ _RULE = re.compile(r"[-+=|:`\s\u2500-\u257f]+")
 _FOOTER = re.compile(r"\s*\"?(\(\d+ [^)]*\)|\d+ rows? .*|Time: .*)\"?[\s,;]*")
 
 
-class Column(NamedTuple):
+class ListedColumn(NamedTuple):
     schema: str
     table: str
     name: str
 
 
-def read_listing(text: str) -> list[Column]:
+def read_listing(text: str) -> list[ListedColumn]:
     """JSON, or a table with a header: psql, mysql, sqlcmd, CSV and their like."""
     is_json = re.match(r"\s*(\{|\[\s*[]{])", text)
     columns = []
@@ -31,7 +31,7 @@ def read_listing(text: str) -> list[Column]:
         table, name = fields.get("tablename"), fields.get("columnname")
         if not (table and name and isinstance(table, str) and isinstance(name, str)):
             raise GateError(f"{place} of the input has no table_name and column_name. Pipe in: {QUERY}")
-        columns.append(Column(str(fields.get("tableschema") or ""), table, name))
+        columns.append(ListedColumn(str(fields.get("tableschema") or ""), table, name))
     return columns
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from gate.detect.names import Category, classify
-from gate.scan.listing import Column
+from gate.scan.listing import ListedColumn
 
 _TIERS = ("critical", "elevated", "standard")
 _EXAMPLES = 3
@@ -73,7 +73,7 @@ class Report(NamedTuple):
         return groups
 
 
-def rate(listing: Iterable[Column]) -> Report:
+def rate(listing: Iterable[ListedColumn]) -> Report:
     columns = list(dict.fromkeys(listing))
     qualify = len({column.schema for column in columns}) > 1
     findings = [

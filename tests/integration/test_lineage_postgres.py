@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from gate.config.model import Pii
 from gate.detect.names import classify
-from gate.redact.sql.lineage import analyse
+from gate.lineage.analysis import analyse
 
 SCHEMA = """
 create table users (id int, full_name text, plan text, phones text[], data jsonb);

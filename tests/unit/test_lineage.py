@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from gate.config.model import Pii
 from gate.errors import GateError
-from gate.redact.plan import Output, Plan
-from gate.redact.sql.lineage import analyse
+from gate.lineage.analysis import analyse
+from gate.lineage.plan import Output, Plan
 
 
 def plan(sql, **pii):
@@ -250,7 +250,7 @@ def test_harmless_or_plain_sql_does_not_import_the_parser():
     code = """
 import sys
 from gate.config.model import Pii
-from gate.redact.sql.lineage import analyse
+from gate.lineage.analysis import analyse
 sql = "select p.name, count(*), sum(a * b) from products p join stock s on s.id = p.id group by 1"
 analyse(["select id, u.email as x, * from public.users u where phone > '' limit 5;"], Pii())
 print(analyse([sql], Pii()).tables, "sqlglot" in sys.modules)

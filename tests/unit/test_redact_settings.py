@@ -8,8 +8,8 @@ import pytest
 
 from gate.config.model import Pattern, Pii
 from gate.errors import GateError
+from gate.lineage.plan import Plan
 from gate.redact import redact, source
-from gate.redact.plan import Plan
 from gate.redact.redactor import Redactor
 
 ALIAS = "select id, upper(full_name) as n from users"

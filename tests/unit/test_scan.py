@@ -3,7 +3,7 @@ import json
 import pytest
 
 from gate.errors import GateError
-from gate.scan.listing import Column, read_listing
+from gate.scan.listing import ListedColumn, read_listing
 from gate.scan.report import rate
 
 ROWS = [["users", "e mail"], ["año", "id"]]
@@ -26,7 +26,7 @@ FORMS = {
 
 @pytest.mark.parametrize("form", FORMS)
 def test_every_form_gives_the_same_columns(form):
-    assert read_listing(FORMS[form]) == [Column("", *row) for row in ROWS]
+    assert read_listing(FORMS[form]) == [ListedColumn("", *row) for row in ROWS]
 
 
 @pytest.mark.parametrize(
@@ -63,11 +63,11 @@ def test_input_that_cannot_be_read_whole_is_refused(text, message):
 )
 def test_risk_level(names, total, risk):
     columns = [*names.split(), *(f"c{number}" for number in range(total))][:total]
-    assert rate(Column("", "t", name) for name in columns).risk == risk
+    assert rate(ListedColumn("", "t", name) for name in columns).risk == risk
 
 
 def test_long_lists_are_cut_unless_verbose():
-    report = rate(Column("", f"t{number}", "email") for number in range(5))
+    report = rate(ListedColumn("", f"t{number}", "email") for number in range(5))
     short, long = ("\n".join(report.lines(verbose=verbose)) for verbose in (False, True))
     assert "and 2 more" in short and "t4.email" not in short
     assert "t4.email" in long

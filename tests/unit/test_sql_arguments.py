@@ -4,7 +4,7 @@ import shlex
 import pytest
 
 from gate.config.model import Tool
-from gate.redact.sql.arguments import statements
+from gate.lineage.arguments import statements
 
 TOOLS = {
     "psql": Tool("-c"),

@@ -7,7 +7,7 @@ from typing import TextIO
 from gate.cli.parsing import command_parser
 from gate.config.guard import refuse_inside_agent
 from gate.errors import GateError
-from gate.scan.listing import QUERY, Column, read_listing
+from gate.scan.listing import QUERY, ListedColumn, read_listing
 from gate.scan.report import Finding, rate
 from gate_bus import options
 
@@ -53,14 +53,14 @@ def _read_stdin() -> str:
         raise GateError("the input is not UTF-8 text. Save it as UTF-8.") from None
 
 
-def _read_database(url: str) -> list[Column]:
+def _read_database(url: str) -> list[ListedColumn]:
     from gate_bus.connection import connect, database_errors
     from gate_sql import queries
 
     # Exit code 1 means findings, so a query that fails is "could not check", even on a lost connection.
     try:
         with connect(url, "source") as connection, database_errors("source"):
-            return [Column(*row) for row in connection.execute(queries("scan")["columns"])]
+            return [ListedColumn(*row) for row in connection.execute(queries("scan")["columns"])]
     except GateError as error:
         raise GateError(str(error)) from None
 

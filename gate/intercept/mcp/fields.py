@@ -7,9 +7,9 @@ from typing import Any
 
 from gate.config.model import Pii
 from gate.intercept.mcp import wire
+from gate.lineage.plan import Plan
 from gate.redact.cells import Cells
 from gate.redact.fields import Fields
-from gate.redact.plan import Plan
 from gate.redact.redactor import Redactor
 
 # The client hands these back, or picks its behaviour by them.

@@ -11,7 +11,7 @@ from gate.errors import GateError
 from gate.intercept.mcp import wire
 from gate.intercept.mcp.arguments import request_plan
 from gate.intercept.mcp.fields import Message, Uris
-from gate.redact.plan import Plan
+from gate.lineage.plan import Plan
 from gate.redact.redactor import Redactor
 
 PARSE_ERROR, INVALID_PARAMS, INTERNAL_ERROR = -32700, -32602, -32603

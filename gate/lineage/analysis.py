@@ -11,10 +11,10 @@ from itertools import pairwise, product
 from gate.config.model import Pii
 from gate.detect.names import about_people, classify, is_role
 from gate.errors import GateError
-from gate.redact.plan import Header, Output, Plan
-from gate.redact.sql.plain import plain_columns
-from gate.redact.sql.relations import PIVOT, ROLE, WHOLE_ROW, Column, Judge, Source, Untraceable, whole
-from gate.redact.sql.script import CROSSTAB, Statement, split
+from gate.lineage.plain import plain_columns
+from gate.lineage.plan import Header, Output, Plan
+from gate.lineage.relations import PIVOT, ROLE, WHOLE_ROW, Judge, Origin, TracedColumn, Untraceable, whole
+from gate.lineage.script import CROSSTAB, Statement, split
 
 MAX_PARSED_CHARACTERS = 250_000
 
@@ -40,11 +40,11 @@ def analyse(sql: Sequence[str], pii: Pii) -> Plan:
     if len(statements) == 1 and (plain := plain_columns(statements[0], judge)):
         return _plan([plain], {}, tables, pii)
 
-    from gate.redact.sql.trace import Tracer
+    from gate.lineage.trace import Tracer
 
     tracer = Tracer(judge)
-    results: list[list[Column]] = []
-    lost: dict[str, set[Source]] = {}
+    results: list[list[TracedColumn]] = []
+    lost: dict[str, set[Origin]] = {}
     budget = MAX_PARSED_CHARACTERS
     for statement in statements:
         budget -= len(statement.text)
@@ -54,21 +54,21 @@ def analyse(sql: Sequence[str], pii: Pii) -> Plan:
             if columns := tracer.statement(statement.text):
                 results.append(columns)
         except Untraceable as reason:
-            sources = _mentions(statement, judge) | tracer.stored(statement.words)
+            origins = _mentions(statement, judge) | tracer.stored(statement.words)
             if statement.whole_rows:
-                sources.add(WHOLE_ROW)
-            lost.setdefault(str(reason), set()).update(sources - {ROLE})
+                origins.add(WHOLE_ROW)
+            lost.setdefault(str(reason), set()).update(origins - {ROLE})
     return _plan(results, lost, tables, pii)
 
 
 def _plan(
-    results: list[list[Column]], lost: dict[str, set[Source]], tables: tuple[str, ...], pii: Pii
+    results: list[list[TracedColumn]], lost: dict[str, set[Origin]], tables: tuple[str, ...], pii: Pii
 ) -> Plan:
-    columns = [column._replace(sources=column.sources - {ROLE}) for result in results for column in result]
+    columns = [column._replace(origins=column.origins - {ROLE}) for result in results for column in result]
     wildcard = any(column.star is not None for column in columns)
-    if wildcard and (nameless := [column for column in columns if column.sources and not column.named]):
+    if wildcard and (nameless := [column for column in columns if column.origins and not column.named]):
         lost["beside a *, each expression needs an alias"] = set(whole(nameless))
-    selected = {source for column in columns for source in column.sources}.union(*lost.values())
+    selected = {origin for column in columns for origin in column.origins}.union(*lost.values())
     if pii.wildcard_policy == "reject" and (wildcard or WHOLE_ROW in selected):
         raise GateError("query refused: it selects every column (pii.wildcard_policy is reject). Name them.")
     if pii.action == "reject" and selected:
@@ -77,22 +77,22 @@ def _plan(
             "Leave those columns out."
         )
 
-    def redacted(sources: Iterable[Source]) -> list[str]:
-        return _types(source for source in sources if source.column.lower() not in pii.column_allowlist)
+    def redacted(origins: Iterable[Origin]) -> list[str]:
+        return _types(origin for origin in origins if origin.column.lower() not in pii.column_allowlist)
 
     warnings = ["the columns behind * are judged by name and value only"] if wildcard else []
     if pii.action == "warn":
         if kinds := redacted(selected):
             warnings.append(f"the query selects personal data ({', '.join(kinds)}); aliases are not followed")
         return Plan(tables=tables, wildcard=wildcard, warnings=tuple(warnings))
-    reasons = [reason for reason, sources in lost.items() if redacted(sources)]
+    reasons = [reason for reason, origins in lost.items() if redacted(origins)]
     warnings += [f"every cell is redacted, because the SQL could not be followed: {why}" for why in reasons]
-    if any(WHOLE_ROW in column.sources for column in columns):
+    if any(WHOLE_ROW in column.origins for column in columns):
         warnings.append("a whole row is redacted as one value; select its columns by name")
 
-    def output(column: Column) -> Output:
-        type = next(iter(redacted(column.sources - {ROLE})), None)
-        return Output(column.name, type, ROLE in column.sources)
+    def output(column: TracedColumn) -> Output:
+        type = next(iter(redacted(column.origins - {ROLE})), None)
+        return Output(column.name, type, ROLE in column.origins)
 
     outputs = tuple(tuple(output(column) for column in result if column.star is None) for result in results)
     # The header of a crosstab is made of cells.
@@ -100,8 +100,8 @@ def _plan(
     return Plan(outputs, tables, wildcard, bool(reasons), tuple(warnings), header)
 
 
-def _types(sources: Iterable[Source]) -> list[str]:
-    return sorted({source.type for source in sources})
+def _types(origins: Iterable[Origin]) -> list[str]:
+    return sorted({origin.type for origin in origins})
 
 
 def _may_read(statement: Statement) -> bool:
@@ -115,23 +115,23 @@ def _may_read(statement: Statement) -> bool:
     return statement.verb not in _QUIET_VERBS
 
 
-def _mentions(statement: Statement, judge: Judge) -> set[Source]:
+def _mentions(statement: Statement, judge: Judge) -> set[Origin]:
     # The word before can give context too, as in customer.name.
     parents = {(word, parent) for parent, word in pairwise(statement.all_words)}
     parents.update(product(set(statement.all_words), ("", *statement.tables)))
-    return {source for word, parent in parents for source in judge(word, parent)}
+    return {origin for word, parent in parents for origin in judge(word, parent)}
 
 
 def _judge(pii: Pii, people: bool, tables: Collection[str]) -> Judge:
     denylist = sorted(pii.column_denylist)
 
     @cache
-    def judge(name: str, parent: str) -> frozenset[Source]:
+    def judge(name: str, parent: str) -> frozenset[Origin]:
         category = classify(name, parent) or (classify(name, "person") if people else None)
         denied = (entry for entry in denylist if entry in name.lower())
         kind = category.type if category else next(denied, None)
         if not kind and is_role(name) and name.lower() not in ("by", *tables, *pii.column_allowlist):
             return frozenset([ROLE])
-        return frozenset([Source(name, kind)] if kind else ())
+        return frozenset([Origin(name, kind)] if kind else ())
 
     return judge

@@ -13,14 +13,14 @@ from itertools import pairwise, zip_longest
 import sqlglot
 from sqlglot import exp
 
-from gate.redact.sql.relations import (
+from gate.lineage.relations import (
     NOTHING,
     PIVOT,
-    Column,
     Judge,
+    Origins,
     Relation,
     Scope,
-    Sources,
+    TracedColumn,
     Untraceable,
     lookup,
     rename,
@@ -28,7 +28,7 @@ from gate.redact.sql.relations import (
     union,
     whole,
 )
-from gate.redact.sql.script import words_in
+from gate.lineage.script import words_in
 
 logging.getLogger("sqlglot").disabled = True  # its warnings quote the SQL
 
@@ -58,9 +58,9 @@ class Tracer:
         except (AttributeError, TypeError):  # the parser accepts fragments that lack their usual parts
             raise Untraceable("it is not a plain query") from None
 
-    def stored(self, tables: Iterable[str]) -> Sources:
+    def stored(self, tables: Iterable[str]) -> Origins:
         """What earlier statements have put into any of `tables`."""
-        return union(c.sources for table in tables for c in self._written.get(table.lower(), ()))
+        return union(c.origins for table in tables for c in self._written.get(table.lower(), ()))
 
     # Statements and queries
 
@@ -76,9 +76,9 @@ class Tracer:
                 raise Untraceable("it unites by name")
             return stack(left, self._query(node.expression, scope), self._judge)
         if isinstance(node, exp.Values):
-            rows = ([self._sources(cell, scope) for cell in row.expressions] for row in node.expressions)
+            rows = ([self._origins(cell, scope) for cell in row.expressions] for row in node.expressions)
             cells = zip_longest(*rows, fillvalue=NOTHING)
-            return [Column(f"column{number}", union(column)) for number, column in enumerate(cells, 1)]
+            return [TracedColumn(f"column{number}", union(column)) for number, column in enumerate(cells, 1)]
         if isinstance(node, exp.Select):
             return self._select(node, scope.inner())
         if isinstance(node, exp.Insert | exp.Update | exp.Delete | exp.Merge):
@@ -90,7 +90,7 @@ class Tracer:
         if isinstance(node, exp.Copy) and isinstance(node.this, exp.Schema):
             table = node.this.this.name
             return [
-                Column(name.name, lookup(name.name, self._table(table, scope), self._judge), named=True)
+                TracedColumn(name.name, lookup(name.name, self._table(table, scope), self._judge), named=True)
                 for name in node.this.expressions
             ]
         if isinstance(node, exp.Copy):
@@ -121,7 +121,7 @@ class Tracer:
         if len(columns) > _MAX_COLUMNS:
             raise Untraceable("it has too many columns")
         if merges and any(isinstance(item, exp.Star) for item in node.expressions):
-            columns.append(Column(star=""))  # USING moves columns, so positions are unknown
+            columns.append(TracedColumn(star=""))  # USING moves columns, so positions are unknown
         if into := node.args.get("into"):
             if not into.this or not isinstance(into.this.this, exp.Identifier):
                 raise Untraceable("it fills a variable")
@@ -139,9 +139,9 @@ class Tracer:
         self._relation(target, scope)
         for change in node.find_all(exp.Update, exp.OnConflict):
             for assignment in change.expressions:
-                sources = self._sources(assignment.expression or assignment, scope)
+                origins = self._origins(assignment.expression or assignment, scope)
                 names = [column.name for column in assignment.this.find_all(exp.Column)]
-                self._store(target, [Column(name, sources, named=True) for name in names], created=True)
+                self._store(target, [TracedColumn(name, origins, named=True) for name in names], created=True)
         if not (returning := node.args.get("returning")):
             return []
         if isinstance(node, exp.Merge):
@@ -158,8 +158,8 @@ class Tracer:
             columns = rename(columns, [column.name for column in target.expressions], self._judge)
             target = target.this
         elif not created:
-            columns = [Column(sources=whole(columns), star="")]
-        kept = [column for column in columns if column.sources or column.star]
+            columns = [TracedColumn(origins=whole(columns), star="")]
+        kept = [column for column in columns if column.origins or column.star]
         self._written.setdefault(target.name.lower(), []).extend(kept)
 
     # FROM
@@ -186,16 +186,16 @@ class Tracer:
             columns = self._query(body, scope)
         else:
             # A function's columns come from its arguments. One without any may return a table's rows.
-            sources = union(self._sources(child, scope) for child in _operands(body))
+            origins = union(self._origins(child, scope) for child in _operands(body))
             opaque = isinstance(body, exp.Anonymous) and not body.find(exp.Column, exp.Literal)
-            columns = [Column(sources=sources, star=body.name if opaque else "")]
+            columns = [TracedColumn(origins=origins, star=body.name if opaque else "")]
         scope.relations.append((name.lower(), self._renamed(columns, node)))
         return self._bring_in(node, ("joins",), scope)
 
     def _table(self, name: str, scope: Scope) -> Relation:
         if name.lower() in scope.ctes:
             return scope.ctes[name.lower()]
-        return [Column(star=name), *self._written.get(name.lower(), ())]
+        return [TracedColumn(star=name), *self._written.get(name.lower(), ())]
 
     def _renamed(self, columns: Relation, node: exp.Expr) -> Relation:
         return rename(columns, node.alias_column_names, self._judge)
@@ -210,19 +210,19 @@ class Tracer:
                 if star.args.get("replace") or star.args.get("rename"):
                     raise Untraceable("it renames the columns of a *")
                 columns += self._starred(item, scope)
-                columns += [Column(star="")] if any(star.args.values()) else []
+                columns += [TracedColumn(star="")] if any(star.args.values()) else []
                 continue
             # MySQL and Databricks let an expression use an alias to its left.
             used = {column.name.lower() for column in item.find_all(exp.Column) if not column.table}
             used = {name for name in used if not scope.declares(name)}
-            sources = self._sources(item, scope).union(
-                *(left.sources for left in columns if left.named and str(left.name).lower() in used)
+            origins = self._origins(item, scope).union(
+                *(left.origins for left in columns if left.named and str(left.name).lower() in used)
             )
             if item.is_star and not isinstance(item, exp.Subquery):
-                columns.append(Column(sources=sources, star=""))
+                columns.append(TracedColumn(origins=origins, star=""))
             else:
                 columns.append(
-                    Column(self._heading(item), sources, named=isinstance(item, exp.Alias | exp.Column))
+                    TracedColumn(self._heading(item), origins, named=isinstance(item, exp.Alias | exp.Column))
                 )
         return columns
 
@@ -239,9 +239,9 @@ class Tracer:
         if not (table := node.text("table").lower()):
             return [column for _, relation in scope.relations for column in relation]
         found = next((relation for alias, relation in scope.visible() if alias == table), None)
-        return [Column(sources=self._name(table, scope), star="")] if found is None else found
+        return [TracedColumn(origins=self._name(table, scope), star="")] if found is None else found
 
-    def _sources(self, node: exp.Expr, scope: Scope, *, summed: bool = False) -> Sources:
+    def _origins(self, node: exp.Expr, scope: Scope, *, summed: bool = False) -> Origins:
         """Where a value comes from. Under `summed`, a test of a personal value only feeds a total."""
         if isinstance(node, exp.Count | exp.CountIf | exp.ApproxDistinct | exp.Exists):
             return NOTHING
@@ -256,10 +256,10 @@ class Tracer:
         if isinstance(node, exp.Identifier):
             return self._name(node.name, scope)
         summed = summed or (isinstance(node, exp.Sum | exp.Avg) and not node.find_ancestor(exp.Window))
-        sources = union(self._sources(child, scope, summed=summed) for child in _operands(node))
-        return sources | self._in_strings(node, scope)
+        origins = union(self._origins(child, scope, summed=summed) for child in _operands(node))
+        return origins | self._in_strings(node, scope)
 
-    def _column(self, node: exp.Column, scope: Scope) -> Sources:
+    def _column(self, node: exp.Column, scope: Scope) -> Origins:
         parts = [part.name for part in node.parts]
         for index, part in enumerate(parts[:-1]):
             for alias, relation in scope.visible():
@@ -267,20 +267,20 @@ class Tracer:
                     return lookup(parts[index + 1], relation, self._judge) | self._path(parts[index + 1 :])
         return self._name(parts[0], scope) | self._path(parts)
 
-    def _name(self, name: str, scope: Scope) -> Sources:
+    def _name(self, name: str, scope: Scope) -> Origins:
         """A bare name is a column of any relation in sight or, in Postgres, a relation's whole row."""
         relations = scope.visible()
         if not relations:
             return self._judge(name, "")
-        sources = union(lookup(name, relation, self._judge) for _, relation in relations)
+        origins = union(lookup(name, relation, self._judge) for _, relation in relations)
         if scope.declares(name):
-            return sources
-        return sources.union(*(whole(relation) for alias, relation in relations if alias == name.lower()))
+            return origins
+        return origins.union(*(whole(relation) for alias, relation in relations if alias == name.lower()))
 
-    def _path(self, keys: list[str]) -> Sources:
+    def _path(self, keys: list[str]) -> Origins:
         return union(self._judge(key, parent) for parent, key in pairwise(keys))
 
-    def _in_strings(self, node: exp.Expr, scope: Scope) -> Sources:
+    def _in_strings(self, node: exp.Expr, scope: Scope) -> Origins:
         """Names that a function takes as text: JSON keys, and queries that it runs."""
         name = node.name if isinstance(node, exp.Anonymous) else node.key
         if _KEY_READERS.search(name):

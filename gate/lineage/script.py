@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from gate.redact.sql.arguments import read_script
+from gate.lineage.arguments import read_script
 
 # Atomic groups, because Debian 12's Python 3.11.2 matches possessive ones wrongly.
 _TOKEN = r"""(?xs)

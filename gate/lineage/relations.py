@@ -1,4 +1,4 @@
-"""Relations as lineage sees them: columns that know their sources, and stars that stand for unknown ones."""
+"""Relations as lineage sees them: columns that know their origins, and stars that stand for unknown ones."""
 
 from __future__ import annotations
 
@@ -13,30 +13,30 @@ class Untraceable(Exception):
 PIVOT = "it pivots"
 
 
-class Source(NamedTuple):
+class Origin(NamedTuple):
     """A stored column, or a JSON key, that holds personal data."""
 
     column: str
     type: str
 
 
-Sources = frozenset[Source]
-NOTHING: Sources = frozenset()
-WHOLE_ROW = Source("", "row")
-ROLE = Source("", "role")  # a column such as `patient`: only the values that are written like names go
+Origins = frozenset[Origin]
+NOTHING: Origins = frozenset()
+WHOLE_ROW = Origin("", "row")
+ROLE = Origin("", "role")  # a column such as `patient`: only the values that are written like names go
 
-# From a column's name and its table or parent key to its source: none, or one if it is personal.
-Judge = Callable[[str, str], Sources]
+# From a column's name and its table or parent key to its origin: none, or one if it is personal.
+Judge = Callable[[str, str], Origins]
 
 
-class Column(NamedTuple):
+class TracedColumn(NamedTuple):
     name: str | None = None
-    sources: Sources = NOTHING
+    origins: Origins = NOTHING
     star: str | None = None  # set when this stands for all of a table's columns; "" if it has no name
     named: bool = False  # every client prints `name` as the heading; otherwise only Postgres does
 
 
-Relation = list[Column]
+Relation = list[TracedColumn]
 
 
 class Scope(NamedTuple):
@@ -55,7 +55,7 @@ class Scope(NamedTuple):
         return self.relations + (self.outer.visible() if self.outer else [])
 
 
-def union(sets: Iterable[Sources]) -> Sources:
+def union(sets: Iterable[Origins]) -> Origins:
     return NOTHING.union(*sets)
 
 
@@ -67,29 +67,30 @@ def _called(name: str, relation: Relation) -> Relation:
     return [column for column in relation if column.named and str(column.name).lower() == name.lower()]
 
 
-def whole(relation: Relation) -> Sources:
-    """The sources of a value that is made from every column."""
-    return union(column.sources | {WHOLE_ROW} if column.star else column.sources for column in relation)
+def whole(relation: Relation) -> Origins:
+    """The origins of a value that is made from every column."""
+    return union(column.origins | {WHOLE_ROW} if column.star else column.origins for column in relation)
 
 
-def lookup(name: str, relation: Relation, judge: Judge) -> Sources:
+def lookup(name: str, relation: Relation, judge: Judge) -> Origins:
     # An expression without an alias goes by a different name in each database.
     columns = _called(name, relation) or [column for column in relation if not column.named]
-    stars = (column.sources | judge(name, column.star) for column in relation if column.star is not None)
-    return union(column.sources for column in columns).union(*stars)
+    stars = (column.origins | judge(name, column.star) for column in relation if column.star is not None)
+    return union(column.origins for column in columns).union(*stars)
 
 
 def rename(relation: Relation, names: list[str], judge: Judge) -> Relation:
     """Name columns by position, as in `users u(a, b)`."""
     if names and has_star(relation):
-        renamed = [Column(name, whole(relation) | judge(name, ""), named=True) for name in names]
+        renamed = [TracedColumn(name, whole(relation) | judge(name, ""), named=True) for name in names]
         return renamed + relation
-    renamed = [Column(name, old.sources, named=True) for name, old in zip(names, relation, strict=False)]
+    pairs = zip(names, relation, strict=False)
+    renamed = [TracedColumn(name, old.origins, named=True) for name, old in pairs]
     return renamed + relation[len(names) :]
 
 
 def stack(top: Relation, below: Relation, judge: Judge) -> Relation:
-    """The columns of a UNION: the first query's names, and the sources of both."""
+    """The columns of a UNION: the first query's names, and the origins of both."""
     stars_line_up = len(top) == len(below) and all(
         (first.star is None) == (other.star is None)
         # A table of people under a table of things would lend its columns harmless names.
@@ -97,7 +98,7 @@ def stack(top: Relation, below: Relation, judge: Judge) -> Relation:
         for first, other in zip(top, below, strict=True)
     )
     if not stars_line_up:
-        return [column._replace(sources=column.sources | whole(below)) for column in top]
+        return [column._replace(origins=column.origins | whole(below)) for column in top]
     return [
-        first._replace(sources=first.sources | other.sources) for first, other in zip(top, below, strict=True)
+        first._replace(origins=first.origins | other.origins) for first, other in zip(top, below, strict=True)
     ]

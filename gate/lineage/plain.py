@@ -2,8 +2,8 @@
 
 import re
 
-from gate.redact.sql.relations import Column, Judge, Relation
-from gate.redact.sql.script import Statement
+from gate.lineage.relations import Judge, Relation, TracedColumn
+from gate.lineage.script import Statement
 
 _SELECT = r"""(?aisx) select \s+ (?:distinct \s+)? (?P<items>[\w\s.,*]{1,5000}?) \s from \s+
     (?:\w+\.)* (?P<table>\w+) (?:\s+ (?:as\s+)? (?!where\b|order\b|limit\b) (?P<alias>\w+))?
@@ -25,9 +25,9 @@ def plain_columns(statement: Statement, judge: Judge) -> Relation | None:
         if not item or (item["owner"] or row).lower() != row or (item["name"] or "").lower() in not_columns:
             return None
         if name := item["name"]:
-            columns.append(Column(item["alias"] or name, judge(name, query["table"]), named=True))
+            columns.append(TracedColumn(item["alias"] or name, judge(name, query["table"]), named=True))
         else:
-            columns.append(Column(star=query["table"]))
+            columns.append(TracedColumn(star=query["table"]))
         if item["alias"]:
             not_columns.add(item["alias"].lower())
     return columns
