@@ -4,7 +4,8 @@ import os
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from gate.config.model import Config, Mcp, Pattern, Pii, Stats, Tool
+from gate.config import checks
+from gate.config.model import PII_CHECKS, Config, Mcp, Pattern, Pii, Stats, Tool
 from gate.yaml_file import Data, Keys, YamlFile, suggestion
 
 VERSION = 1
@@ -75,43 +76,15 @@ def _hint(key: str, readers: Mapping[str, Reader]) -> str:
     return suggestion(key, readers)
 
 
-def _text(file: YamlFile, keys: Keys, data: Data) -> str:
-    if not isinstance(data, str):
-        raise ValueError("must be text. Put it in quotes.")
-    return data
+def _scalar(check: Callable[[Data], Any]) -> Reader:
+    return lambda file, keys, data: check(data)
 
 
-def _word(file: YamlFile, keys: Keys, data: Data) -> str:
-    return _text(file, keys, data).strip()
+def _list(check: Callable[[tuple[str, ...]], Any]) -> Reader:
+    return lambda file, keys, data: check(_texts(file, keys, data))
 
 
-def _choice(*choices: str) -> Reader:
-    def read(file: YamlFile, keys: Keys, data: Data) -> str:
-        word = _word(file, keys, data).lower()
-        if word not in choices:
-            raise ValueError(f"cannot be '{word}'. {suggestion(word, choices)}")
-        return word
-
-    return read
-
-
-def _flag(file: YamlFile, keys: Keys, data: Data) -> bool:
-    word = str(data).strip().lower()
-    if word not in ("true", "yes", "on", "false", "no", "off"):
-        raise ValueError("must be true or false.")
-    return word in ("true", "yes", "on")
-
-
-def _number(kind: Callable[[str], float], low: float, high: float, wanted: str) -> Reader:
-    def read(file: YamlFile, keys: Keys, data: Data) -> float:
-        try:
-            if low <= (number := kind(str(data))) <= high:
-                return number
-        except ValueError:
-            pass
-        raise ValueError(f"must be {wanted}.")
-
-    return read
+_text, _word, _flag = _scalar(checks.text), _scalar(checks.word), _scalar(checks.flag)
 
 
 def _texts(file: YamlFile, keys: Keys, data: Data) -> tuple[str, ...]:
@@ -119,10 +92,6 @@ def _texts(file: YamlFile, keys: Keys, data: Data) -> tuple[str, ...]:
         raise ValueError("must be a list, such as [a, b].")
     items = (_read(_text, file, (*keys, index), item) for index, item in enumerate(data))
     return tuple(item for item in items if item is not None)
-
-
-def _columns(file: YamlFile, keys: Keys, data: Data) -> frozenset[str]:
-    return frozenset(name.strip().lower() for name in _texts(file, keys, data)) - {""}
 
 
 def _tools(file: YamlFile, keys: Keys, data: Data) -> dict[str, Tool]:
@@ -136,22 +105,6 @@ def _tools(file: YamlFile, keys: Keys, data: Data) -> dict[str, Tool]:
             if getattr(tool, key) and not tool.sql_arg:
                 file.complain((*where, key), f"{_label((*where, key))} needs sql_arg beside it.")
     return tools
-
-
-def _regex(file: YamlFile, keys: Keys, data: Data) -> str:
-    import re2
-
-    regex = _text(file, keys, data)
-    if "\b" in regex:
-        raise ValueError(r"holds a backspace, which is what \b means in double quotes. Use single quotes.")
-    options = re2.Options()
-    options.log_errors = False
-    try:
-        re2.compile(regex, options)
-    except re2.error as error:
-        reason = error.args[0].decode(errors="replace")
-        raise ValueError(f"is not a valid RE2 pattern: {reason}.") from None
-    return regex
 
 
 def _patterns(file: YamlFile, keys: Keys, data: Data) -> tuple[Pattern, ...]:
@@ -174,32 +127,24 @@ def _pii(**fields: Any) -> Pii:
     return Pii(**fields)
 
 
-_FRACTION = _number(float, 0, 1, "a number from 0 to 1, such as 0.8")
-_PATTERN = _section({"regex": _regex, "confidence": _FRACTION})
+_PATTERN = _section({"regex": _scalar(checks.regex), "confidence": _scalar(checks.fraction)})
 _TOOL = _section(
     {"sql_arg": _word, "json_sql_path": _word, "json_tool": _word, "extra_args": _texts, "pipe": _text}, Tool
 )
 _PII = {
-    "column_denylist": _columns,
-    "column_names": _columns,
-    "column_allowlist": _columns,
-    "action": _choice("redact", "warn", "reject"),
-    "wildcard_policy": _choice("warn", "reject"),
+    **{key: (_list if key.endswith("list") else _scalar)(check) for key, check in PII_CHECKS.items()},
+    "column_names": _list(checks.words),
     "patterns": _patterns,
-    "confidence_threshold": _FRACTION,
-    "column_name_boost": _FRACTION,
-    "redaction": _text,
-    "include_summary": _flag,
-    "hash_values": _flag,
-    "hash_salt": _text,
 }
 _MCP = {
     "redact_tool_results": _flag,
-    "max_payload_bytes": _number(int, 1, 2**62, "a whole number of bytes, such as 5242880"),
+    "max_payload_bytes": _scalar(checks.number(int, 1, 2**62, "a whole number of bytes, such as 5242880")),
 }
 _CONFIG = _section(
     {
-        "version": _number(int, VERSION, VERSION, f"{VERSION}. A later format needs a later gate"),
+        "version": _scalar(
+            checks.number(int, VERSION, VERSION, f"{VERSION}. A later format needs a later gate")
+        ),
         "min_gate_version": _text,  # names a release of the Rust gate, so it has no effect here
         "enabled": _flag,
         "tools": _tools,

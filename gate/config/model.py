@@ -1,7 +1,10 @@
 """What a config file says. Named tuples, because importing dataclasses would slow every `gate run`."""
 
-from collections.abc import Mapping
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, Literal, NamedTuple, Self
+
+from gate.config import checks
+from gate.errors import ConfigError
 
 
 class Tool(NamedTuple):
@@ -18,8 +21,8 @@ class Pattern(NamedTuple):
     confidence: float
 
 
-class Pii(NamedTuple):
-    column_denylist: frozenset[str] = frozenset()  # lower case, as is the allowlist
+class _PiiFields(NamedTuple):
+    column_denylist: frozenset[str] = frozenset()  # lower case, as are the allowlists
     column_allowlist: frozenset[str] = frozenset()
     action: Literal["redact", "warn", "reject"] = "redact"
     wildcard_policy: Literal["warn", "reject"] = "warn"
@@ -30,6 +33,71 @@ class Pii(NamedTuple):
     include_summary: bool = True
     hash_values: bool = False
     hash_salt: str = ""
+    names_in_text: bool = True
+    type_allowlist: frozenset[str] = frozenset()
+    value_allowlist: frozenset[str] = frozenset()
+
+
+def _patterns(given: Any) -> tuple[Pattern, ...]:
+    """From (name, regex, confidence) triples, or from a mapping as the config file has it."""
+    try:
+        if isinstance(given, Mapping):
+            given = [Pattern(name, **fields) for name, fields in given.items()]
+        patterns = [Pattern(*pattern) for pattern in given]
+    except TypeError:
+        raise ValueError("must give each pattern a name, a regex and a confidence.") from None
+    return tuple(map(_pattern, patterns))
+
+
+def _pattern(given: Pattern) -> Pattern:
+    try:
+        return Pattern(checks.text(given.name), checks.regex(given.regex), checks.fraction(given.confidence))
+    except ValueError as error:
+        raise ValueError(f"entry '{given.name}' {error}") from None
+
+
+PII_CHECKS: Mapping[str, Callable[[Any], Any]] = {
+    "column_denylist": checks.words,
+    "column_allowlist": checks.words,
+    "action": checks.choice("redact", "warn", "reject"),
+    "wildcard_policy": checks.choice("warn", "reject"),
+    "patterns": _patterns,
+    "confidence_threshold": checks.fraction,
+    "column_name_boost": checks.fraction,
+    "redaction": checks.text,
+    "include_summary": checks.flag,
+    "hash_values": checks.flag,
+    "hash_salt": checks.text,
+    "names_in_text": checks.flag,
+    "type_allowlist": checks.exempt_types,
+    "value_allowlist": checks.exempt_values,
+}
+
+
+class Pii(_PiiFields):
+    """The config's `pii` section. Arguments are read as the file's entries are, and None is the default.
+
+    Raises ConfigError with every problem.
+    """
+
+    __slots__ = ()
+
+    def __new__(cls, *args: Any, **keywords: Any) -> Self:
+        fields, problems = {}, []
+        for key, value in _PiiFields(*args, **keywords)._asdict().items():
+            try:
+                if value is not None:
+                    fields[key] = PII_CHECKS[key](value)
+            except ValueError as error:
+                problems.append(f"pii.{key} {error}")
+        if problems:
+            raise ConfigError(*problems)
+        return super().__new__(cls, **fields)
+
+    @classmethod
+    def _make(cls, values: Iterable[Any]) -> Self:  # type: ignore[override]
+        """`_replace` builds its result here, and would otherwise skip the checks."""
+        return cls(*values)
 
 
 class Mcp(NamedTuple):

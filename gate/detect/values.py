@@ -1,16 +1,20 @@
 """Finds personal data inside values, by the built-in rules and by the user's own patterns."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import accumulate
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import re2
 
 from gate.detect import escapes, names, search
 from gate.detect.escapes import Span
 from gate.errors import ConfigError
+
+if TYPE_CHECKING:
+    from gate.config.model import Pii
+    from gate.detect.exemptions import Exemptions
 
 _OVERRIDABLE = frozenset(("email", "ssn", "phone", "credit_card"))
 _GAP = 2  # characters between two cells: one to end a match and one to start the next
@@ -30,6 +34,27 @@ class Detector:
         self._patterns = [_UserPattern(*pattern) for pattern in patterns]
         self._replaced = _OVERRIDABLE.intersection(pattern.name for pattern in self._patterns)
         self._boost = boost
+        self._reads_prose = False
+        self._exemptions: Exemptions | None = None
+
+    @classmethod
+    def for_settings(cls, pii: "Pii") -> Self:
+        """The redactor's detector, which also reads running text and honours the allowlists."""
+        detector = cls(pii.patterns, pii.column_name_boost)
+        detector._reads_prose = pii.names_in_text
+        if pii.type_allowlist or pii.value_allowlist:
+            from gate.detect.exemptions import Exemptions
+
+            detector._exemptions = Exemptions(pii.type_allowlist, pii.value_allowlist)
+        return detector
+
+    @property
+    def has_exemptions(self) -> bool:
+        return self._exemptions is not None
+
+    def exempts(self, type: str, value: str) -> bool:
+        """Whether the user has declared this type, or this value of it, not to be personal."""
+        return self._exemptions is not None and self._exemptions.cover(type, value)
 
     def find(self, text: str, column: str = "") -> list[Match]:
         """The matches in `text`, in order and not overlapping. `column` is its column's or key's name."""
@@ -38,13 +63,12 @@ class Detector:
     def find_column(self, cells: Sequence[str | None], column: str = "") -> dict[int, list[Match]]:
         """What `find` gives for each cell that holds anything, by index, in one scan of them all."""
         texts = [cell or "" for cell in cells]
-        built_in = partial(search.spans, column, self._replaced)
-        spans = escapes.look_through(("\0" * _GAP).join(texts), built_in)
+        spans = escapes.look_through(("\0" * _GAP).join(texts), partial(self._built_in, column))
         if not spans and not self._patterns:
             return {}
         starts = [0, *accumulate(map(_GAP.__add__, map(len, texts)))]
         for pattern in self._patterns:
-            spans += pattern.spans(texts, starts)
+            spans += pattern.spans(texts, starts, self._not_exempt)
         category = names.classify(column)
         agreed = category.type if category else None
         hits: dict[int, list[Match]] = {}
@@ -55,6 +79,15 @@ class Detector:
             match = Match(start - starts[index], end - starts[index], type, confidence)
             hits.setdefault(index, []).append(match)
         return hits
+
+    def _built_in(self, column: str, text: str) -> list[Span]:
+        return self._not_exempt(text, search.spans(column, self._replaced, text))
+
+    def _not_exempt(self, text: str, spans: list[Span]) -> list[Span]:
+        """Asked before spans are merged, so that an exempt value shields nothing that overlaps it."""
+        if not self.has_exemptions:
+            return spans
+        return [span for span in spans if not self.exempts(span[2], text[span[0] : span[1]])]
 
 
 def _merged(spans: list[Span]) -> list[Span]:
@@ -84,9 +117,11 @@ class _UserPattern:
             raise ConfigError(f"pattern '{name}' holds half of a surrogate pair") from None
         self._needs_whole_cell = any(anchor in regex for anchor in (r"\A", r"\z", "-m"))
 
-    def spans(self, texts: Sequence[str], starts: Sequence[int]) -> Iterator[Span]:
+    def spans(
+        self, texts: Sequence[str], starts: Sequence[int], sift: Callable[[str, list[Span]], list[Span]]
+    ) -> Iterator[Span]:
         for index in self._likely(texts, starts):
-            for start, end, type, confidence in self._search(self._in_cell, texts[index]):
+            for start, end, type, confidence in sift(texts[index], self._search(self._in_cell, texts[index])):
                 if end > start:
                     yield starts[index] + start, starts[index] + end, type, confidence
 

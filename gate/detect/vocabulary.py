@@ -159,6 +159,9 @@ CATEGORIES = {
 }
 # fmt: on
 
+# The placeholder types that can be exempted. A `cell` may be of any type, so it is not one of them.
+TYPES = sorted({entry.type for entries in CATEGORIES.values() for entry in entries} - {"cell"})
+
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())

@@ -1,5 +1,6 @@
 """What SQL lineage tells the redactor. Kept apart so that reading a plan does not import sqlglot."""
 
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 Header = Literal["unknown", "absent", "added"]  # added: gate asked the client for it, so it is not shown
@@ -9,6 +10,7 @@ class Output(NamedTuple):
     name: str | None  # as the client will print it, if that is known
     type: str | None  # the placeholder type when the column comes from PII
     is_role: bool = False  # it comes from a column such as `patient`, which may hold names or ids
+    is_derived: bool = False  # a count, a null test or the like, which is harmless whatever its heading says
 
 
 class Plan(NamedTuple):
@@ -18,3 +20,9 @@ class Plan(NamedTuple):
     unsure: bool = False  # PII is mentioned but could not be followed: redact every cell
     warnings: tuple[str, ...] = ()
     header: Header = "unknown"
+    is_catalog: bool = False  # all that it prints describes the schema, so no word in it labels a value
+    statements: tuple["Plan", ...] = ()  # where several statements print, the plan of each
+
+    def under(self, header: Sequence[str]) -> "Plan":
+        """The plan for the rows below `header`: that of the statements which can have printed it."""
+        return self
