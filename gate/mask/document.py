@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from gate.detect.names import about_people, classify
+from gate.find.finding import Finder
 from gate.mask.scrub import Secret, scrub
 
 Path = tuple[str, ...]
@@ -81,11 +82,13 @@ class DocumentMask:
         paths: Mapping[Path, LeafMask | None],  # None keeps what is there
         by_name: Callable[[str, str], LeafMask | None],
         rename: Callable[[str], str],
+        finder: Finder | None = None,
     ) -> None:
         self._outer = (table, column)
         self._paths = sorted(paths.items(), key=lambda entry: -len(entry[0]))
         self._by_name = by_name
         self._rename = rename
+        self._finder = finder
 
     def __call__(self, document: str, secrets: Iterable[Secret] = ()) -> str:
         edits: list[tuple[Leaf, str | None]] = []
@@ -101,7 +104,7 @@ class DocumentMask:
                 loose.setdefault(leaf.path[-1] if leaf.path and leaf.form != "key" else "", []).append(leaf)
         for name, group in loose.items():
             texts = [leaf.text for leaf in group]
-            for leaf, text in zip(group, scrub(texts, name, [known] * len(texts)), strict=True):
+            for leaf, text in zip(group, scrub(texts, name, [known] * len(texts), self._finder), strict=True):
                 if leaf.form == "string" and is_document(leaf.text):
                     text = self(leaf.text, known)
                 if text != leaf.text:

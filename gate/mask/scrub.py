@@ -9,6 +9,7 @@ import re2
 
 from gate.detect.names import classify, is_full_name, is_role
 from gate.detect.values import Detector
+from gate.find.finding import Finder, Finding
 
 Span = tuple[int, int, str]
 Secret = tuple[str, str]  # a value that is masked elsewhere in the row, and its placeholder type
@@ -26,7 +27,12 @@ _NOTHING = ("null", "none", "nil", "true", "false")
 _DETECTOR = Detector()
 
 
-def scrub(values: Sequence[str], column: str, secrets: Sequence[Iterable[Secret]] | None = None) -> list[str]:
+def scrub(
+    values: Sequence[str],
+    column: str,
+    secrets: Sequence[Iterable[Secret]] | None = None,
+    finder: Finder | None = None,
+) -> list[str]:
     """`secrets` holds, for each value, what else to remove from it."""
     hits = _DETECTOR.find_column(values, column)
     joined = "\n".join(values)
@@ -34,7 +40,8 @@ def scrub(values: Sequence[str], column: str, secrets: Sequence[Iterable[Secret]
     has_labels = any(sign in joined for sign in ":=>")
     has_names = is_role(column)
     scrubbed = list(values)
-    for index in range(len(values)) if secrets or has_shapes or has_labels or has_names else hits:
+    extra = finder(values) if finder else {}
+    for index in range(len(values)) if secrets or extra or has_shapes or has_labels or has_names else hits:
         if not (value := values[index]):
             continue
         spans = [(hit.start, hit.end, hit.type) for hit in hits.get(index, ())]
@@ -46,8 +53,8 @@ def scrub(values: Sequence[str], column: str, secrets: Sequence[Iterable[Secret]
             spans += _labelled(value)
         if secrets:
             spans += _occurrences(value, secrets[index])
-        if spans:
-            scrubbed[index] = _replace(value, spans)
+        if found := [*extra.get(index, ()), *(Finding(*span, "") for span in spans)]:
+            scrubbed[index] = _replace(value, found)
     return scrubbed
 
 
@@ -115,10 +122,10 @@ def _inside_word(text: str, index: int) -> bool:
     return len(pair) == 2 and max(pair) < "\u0e00" and (pair.isalpha() or pair.isdigit())
 
 
-def _replace(text: str, spans: list[Span]) -> str:
+def _replace(text: str, found: list[Finding]) -> str:
     pieces, done = [], 0
-    for start, end, type_ in sorted(spans, key=lambda span: (span[0], -span[1])):
+    for start, end, type_, _, own in sorted(found, key=lambda span: (span[0], -span[1])):
         if start >= done:
-            pieces += [text[done:start], f"[PII:{type_}]"]
+            pieces += [text[done:start], f"[PII:{type_}]" if own is None else own]
         done = max(done, end)
     return "".join(pieces) + text[done:]

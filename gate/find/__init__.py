@@ -1,0 +1,1 @@
+"""Where the personal values are in a text. Nothing here edits it."""
