@@ -32,7 +32,7 @@ bench: postgres .tools/bin/pg_anon
 	$(BIN)/python benchmarks/mcp_proxy.py
 
 postgres: $(READY)
-	@$(BIN)/python -m gate_seed.postgres || sh .ci/install-postgres
+	@$(BIN)/python -m gate_bus.postgres.server || sh .ci/install-postgres
 
 $(READY): pyproject.toml constraints.txt
 	@test -n "$(PYTHON)" || { echo "gate needs Python 3.11 or later. Name one: make PYTHON=/path/to/python" >&2; exit 2; }

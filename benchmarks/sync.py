@@ -17,10 +17,10 @@ from statistics import median
 from measure import GATE, Cost, environment, medians, once, report, timed
 
 from gate_bus import upkeep
-from gate_bus.connection import connect
 from gate_bus.mailbox import Mailbox
 from gate_bus.messages import Note
-from gate_seed.postgres import Cluster, cluster, find_binaries
+from gate_bus.postgres.connection import connect
+from gate_bus.postgres.server import Cluster, cluster, find_binaries
 
 CUSTOMERS = Path(__file__).with_name("customers.sql")
 CHANGE = """

@@ -8,8 +8,8 @@ import psycopg
 import pytest
 from hypothesis import settings
 
+from gate_bus.postgres.server import find_binaries, throwaway
 from gate_seed.bank import POLICY, seed
-from gate_seed.postgres import find_binaries, throwaway
 from gate_sql import script
 from tests.rig import Rig
 

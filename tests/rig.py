@@ -11,14 +11,14 @@ from pathlib import Path
 from psycopg.conninfo import conninfo_to_dict
 
 from gate.mask.key import Key
-from gate.policy import Policy
-from gate_agents.consumer.sync import Consumer
-from gate_agents.producer.draft import draft
-from gate_agents.producer.draft_text import draft_text
-from gate_agents.producer.service import Producer
+from gate.mask.policy import Policy
 from gate_bus import upkeep
-from gate_bus.connection import connect
+from gate_bus.draft.draft import draft
+from gate_bus.draft.draft_text import draft_text
 from gate_bus.mailbox import Mailbox
+from gate_bus.postgres.connection import connect
+from gate_bus.sync.consumer.sync import Consumer
+from gate_bus.sync.producer.service import Producer
 from gate_bus.verify import verify_wire
 
 KEY = "a mask key for the tests"

@@ -9,8 +9,9 @@ from typing import Any, Literal, NamedTuple, Self, TypeVar
 import psycopg
 
 from gate.errors import GateError
-from gate_bus import messages, migrate
-from gate_bus.connection import Connection, connect, database_errors, one
+from gate_bus import messages
+from gate_bus.postgres import migrate
+from gate_bus.postgres.connection import Connection, connect, database_errors, one
 from gate_sql import queries
 
 __all__ = ["Delivery", "Mailbox"]

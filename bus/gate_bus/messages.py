@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag, TypeAdapter, ValidationError
 
 from gate.errors import GateError
-from gate.policy import ROW_CAP
+from gate.mask.policy import ROW_CAP
 
 __all__ = ["Failure", "MaskedPage", "Note", "Query"]
 

@@ -6,9 +6,9 @@ from typing import Any
 from psycopg import sql
 
 from gate.errors import GateError
-from gate_bus import migrate
-from gate_bus.connection import connect, database_errors, one
 from gate_bus.mailbox import SQL, open_bus
+from gate_bus.postgres import migrate
+from gate_bus.postgres.connection import connect, database_errors, one
 
 
 def initialise(url: str, members: Mapping[str, str]) -> dict[str, Any]:

@@ -3,11 +3,7 @@
 from collections.abc import Sequence
 
 from gate.errors import ConfigError
-from gate.mask.key import Key
-from gate.mask.rules import misfits, needs_key
-from gate.mask.table import TableMask
-from gate.policy import Rule
-from gate.schema import Column, Table
+from gate.mask.schema import Column, Table
 
 __all__ = ["mask"]
 
@@ -22,6 +18,12 @@ def mask(
     length: int | None = None,
 ) -> list[str | None]:
     """Mask a column of text as the producer would. `length` is the most that the column holds."""
+    # Not at the top: the audit and the consumer import the policy model from this package, and load no mask.
+    from gate.mask.key import Key
+    from gate.mask.policy import Rule
+    from gate.mask.rules import misfits, needs_key
+    from gate.mask.table import TableMask
+
     rule, column = Rule(mask=name, kind=kind, value=value), Column("values", length=length)
     problems = [f"the column {reason}" for reason in misfits(rule, column)]
     if key is None and needs_key(rule, column):

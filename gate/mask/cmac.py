@@ -11,7 +11,7 @@ from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 from cryptography.hazmat.primitives.cmac import CMAC
 from numpy.typing import NDArray
 
-from gate.packed import WIDEST, Packed, Positions, Texts
+from gate.mask.packed import WIDEST, Packed, Positions, Texts
 
 BLOCK = 16
 FEW = 32

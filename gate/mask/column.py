@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from typing import cast
 
-from gate.copytext import Values
 from gate.mask import rules
+from gate.mask.copytext import Values
 from gate.mask.key import Key
-from gate.packed import Packed
-from gate.policy import Rule
-from gate.schema import Column
+from gate.mask.packed import Packed
+from gate.mask.policy import Rule
+from gate.mask.schema import Column
 
 # Values that Postgres takes as equal must stay equal, or a foreign key between them would break.
 _CANONICAL: dict[str, Callable[[str], str]] = {"bpchar": lambda value: value.rstrip(" "), "citext": str.lower}

@@ -10,7 +10,7 @@ from functools import cache
 import numpy as np
 
 from gate.mask.key import Key, Numbers
-from gate.packed import Packed, Texts, equal
+from gate.mask.packed import Packed, Texts, equal
 
 
 def _words(text: str) -> Texts:

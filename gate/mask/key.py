@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from gate.errors import ConfigError
 from gate.mask.cmac import ColumnMac
-from gate.packed import Packed
+from gate.mask.packed import Packed
 
 MIN_LENGTH = 16
 

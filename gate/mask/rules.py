@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from gate.copytext import Values
 from gate.mask import fake, partial, token
+from gate.mask.copytext import Values
 from gate.mask.fpe import Cipher
 from gate.mask.key import Key
-from gate.policy import Rule, path_steps
-from gate.schema import Column
+from gate.mask.policy import Rule, path_steps
+from gate.mask.schema import Column
 from gate.yaml_file import suggestion
 
 Transform = Callable[[Sequence[str]], Values]

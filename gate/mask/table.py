@@ -3,16 +3,16 @@
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
-from gate.copytext import Values, array_elements, with_array_elements
 from gate.detect.names import classify
 from gate.mask import rules
 from gate.mask.column import ColumnMask
+from gate.mask.copytext import Values, array_elements, with_array_elements
 from gate.mask.document import DocumentMask, LeafMask, is_document
 from gate.mask.fpe import Unmaskable
 from gate.mask.key import Key
+from gate.mask.policy import Rule, path_steps
+from gate.mask.schema import Column, Table
 from gate.mask.scrub import Secret, scrub
-from gate.policy import Rule, path_steps
-from gate.schema import Column, Table
 
 Secrets = Sequence[Sequence[Secret]]
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from gate.mask.cmac import BLOCK
 from gate.mask.key import Key
-from gate.packed import Packed, Texts, holding
+from gate.mask.packed import Packed, Texts, holding
 
 LETTERS = 14  # 65 bits: one chance in 70 million of a collision among a million values
 LENGTH = len("tok_") + LETTERS

@@ -12,8 +12,8 @@ from faker import Faker
 from psycopg import sql
 
 from gate.errors import GateError
-from gate_bus.catalog import read_catalog
-from gate_bus.connection import Connection, connect, database_errors, one
+from gate_bus.postgres.catalog import read_catalog
+from gate_bus.postgres.connection import Connection, connect, database_errors, one
 from gate_sql import script
 
 POLICY = Path(__file__).with_name("bank-policy.yaml")

@@ -3,11 +3,11 @@
 import signal
 
 from gate.cli.parsing import Parser, command_parser
-from gate_bus import options
+from gate_bus.cli import options
+from gate_bus.postgres.server import URL_VARIABLE, throwaway
 from gate_seed import bank
 from gate_seed.databases import demo_databases
 from gate_seed.demo import run_demo
-from gate_seed.postgres import URL_VARIABLE, throwaway
 
 
 def seed(argv: list[str]) -> int:

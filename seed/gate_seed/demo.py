@@ -12,7 +12,7 @@ from rich.table import Table
 
 from gate.errors import JobError
 from gate_bus import upkeep
-from gate_bus.connection import connect
+from gate_bus.postgres.connection import connect
 from gate_seed import bank
 from gate_seed.databases import Urls
 

@@ -9,7 +9,7 @@ import psycopg
 import pytest
 import yaml
 
-from gate_seed.postgres import cluster, find_binaries
+from gate_bus.postgres.server import cluster, find_binaries
 from tests.rig import rows
 
 ROOT = Path(__file__).parents[2]

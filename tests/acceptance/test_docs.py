@@ -8,11 +8,11 @@ from pathlib import Path
 import pytest
 
 from gate.cli import COMMANDS
+from gate.mask.policy import Policy
 from gate.mask.rules import MASKS, misfits
-from gate.policy import Policy
-from gate.schema import Column
+from gate.mask.schema import Column
 from gate.yaml_file import YamlFile
-from gate_seed.postgres import cluster, find_binaries
+from gate_bus.postgres.server import cluster, find_binaries
 from tests.rig import rows
 
 ROOT = Path(__file__).parents[2]

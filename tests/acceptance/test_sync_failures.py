@@ -8,7 +8,7 @@ from contextlib import ExitStack
 import psycopg
 import pytest
 
-from gate_seed.postgres import cluster, find_binaries
+from gate_bus.postgres.server import cluster, find_binaries
 from tests.rig import Rig, rows, until
 
 SCHEMA = "CREATE TABLE users (id int PRIMARY KEY, n int, email text UNIQUE)"

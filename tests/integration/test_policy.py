@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from gate.policy import Policy
+from gate.mask.policy import Policy
 from tests.rig import rows
 
 

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from gate.mask import mask
-from gate_agents.producer.cursor import Cursor
 from gate_bus import upkeep
 from gate_bus.mailbox import Mailbox
 from gate_bus.messages import MaskedPage, Query, parse
+from gate_bus.sync.producer.cursor import Cursor
 from gate_bus.verify import verify_wire
 from tests.rig import rows
 

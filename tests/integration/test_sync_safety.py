@@ -6,10 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from gate.errors import GateError, JobError
-from gate_agents.producer.conversation import WINDOW
 from gate_bus import upkeep
 from gate_bus.mailbox import Mailbox
 from gate_bus.messages import Open, Read
+from gate_bus.sync.producer.conversation import WINDOW
 from tests.rig import rows, until
 
 SCHEMA = "CREATE TABLE t (id int PRIMARY KEY)"

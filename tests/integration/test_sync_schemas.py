@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from gate.errors import GateError, JobError
-from gate_agents.consumer import load
-from gate_agents.producer import round as round_
+from gate_bus.sync.consumer import load
+from gate_bus.sync.producer import round as round_
 from tests.rig import rows
 
 AWKWARD_SCHEMA, AWKWARD_DATA = (Path(__file__).parents[1] / "data/awkward.sql").read_text().split("\n\n", 1)

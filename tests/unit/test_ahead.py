@@ -2,7 +2,7 @@ from inspect import GEN_CLOSED, getgeneratorstate
 
 import pytest
 
-from gate_bus.ahead import ahead
+from gate_bus.postgres.ahead import ahead
 
 
 def test_items_keep_their_order():

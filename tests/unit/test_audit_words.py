@@ -3,7 +3,7 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gate import copytext
+from gate.mask import copytext
 from gate_bus.verify.hashes import cell_hashes
 from gate_bus.verify.words import LONGEST, Words
 

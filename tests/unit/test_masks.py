@@ -12,17 +12,16 @@ from fastfpe import ff1
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gate import copytext
 from gate.errors import ConfigError, JobError
-from gate.mask import fake, mask
+from gate.mask import copytext, fake, mask
 from gate.mask.cmac import ColumnMac
 from gate.mask.fpe import Cipher
 from gate.mask.key import Key
+from gate.mask.packed import Packed
+from gate.mask.policy import Rule
 from gate.mask.rules import MASKS
+from gate.mask.schema import Column, Table
 from gate.mask.table import TableMask
-from gate.packed import Packed
-from gate.policy import Rule
-from gate.schema import Column, Table
 
 KEY = "0123456789abcdef"
 

@@ -5,14 +5,14 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from gate import copytext
-from gate.policy import ROW_CAP
-from gate.schema import Table
-from gate_agents.consumer.load import Load
-from gate_agents.consumer.target import Target, open_target
+from gate.mask import copytext
+from gate.mask.policy import ROW_CAP
+from gate.mask.schema import Table
 from gate_agents.tools.base import Answer, MessageId, Refusal, Setup, Tool
 from gate_agents.tools.local import SQL, refuse_unknown_rows
 from gate_bus.messages import MaskedPage, Scalar
+from gate_bus.sync.consumer.load import Load
+from gate_bus.sync.consumer.target import Target, open_target
 
 LOCK_WAIT = 30  # seconds
 KEYLESS = "The table has no key, so equal rows count as repeats. Only 'gate sync' copies it exactly."

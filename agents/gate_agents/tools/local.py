@@ -8,13 +8,13 @@ import psycopg
 from psycopg import sql
 from pydantic import Field
 
-from gate.policy import ROW_CAP
-from gate.schema import Column, Table
+from gate.mask.policy import ROW_CAP
+from gate.mask.schema import Column, Table
 from gate_agents.tools.base import Answer, Refusal, Setup, Tool
 from gate_agents.tools.records import MOST_IN_CELL, records, value
-from gate_bus import migrate
-from gate_bus.catalog import Catalog, column_list, read_catalog, readable_tables, rows_of
-from gate_bus.connection import Connection, connect, database_errors, describe, one
+from gate_bus.postgres import migrate
+from gate_bus.postgres.catalog import Catalog, column_list, read_catalog, readable_tables, rows_of
+from gate_bus.postgres.connection import Connection, connect, database_errors, describe, one
 from gate_sql import queries
 
 SQL = queries("agent")

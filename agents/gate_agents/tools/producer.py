@@ -5,15 +5,15 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from gate.policy import ROW_CAP
-from gate_agents.cli.producer import mask_key, policy_file
-from gate_agents.producer import query
-from gate_agents.producer.service import Producer
+from gate.mask.policy import ROW_CAP
 from gate_agents.tools import screen
 from gate_agents.tools.base import Answer, MessageId, Paging, Refusal, Setup, Text, Tool, Wait
 from gate_agents.tools.records import page_records
+from gate_bus.cli.producer import mask_key, policy_file
 from gate_bus.mailbox import Delivery, Mailbox
 from gate_bus.messages import BadMessage, Failure, MaskedPage, Note, Query, Reply
+from gate_bus.sync.producer import query
+from gate_bus.sync.producer.service import Producer
 
 
 def check(setup: Setup) -> None:

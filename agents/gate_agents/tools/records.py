@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Sequence
 
-from gate import copytext
+from gate.mask import copytext
 from gate_agents.tools.base import Answer
 from gate_bus.messages import MaskedPage
 

@@ -8,10 +8,10 @@ from typing import cast
 import psycopg
 
 from gate.errors import GateError
-from gate.policy import Policy
-from gate_bus.ahead import ahead
-from gate_bus.connection import database_errors
+from gate.mask.policy import Policy
 from gate_bus.mailbox import open_bus
+from gate_bus.postgres.ahead import ahead
+from gate_bus.postgres.connection import database_errors
 from gate_bus.verify.judge import Judge
 from gate_bus.verify.report import Report
 from gate_bus.verify.source_values import SourceValues

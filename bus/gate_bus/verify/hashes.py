@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from gate.packed import Packed, Positions, joined, starts_before
+from gate.mask.packed import Packed, Positions, joined, starts_before
 
 Hashes = NDArray[np.int64]
 

@@ -4,10 +4,10 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from gate.copytext import NULL
 from gate.detect.values import Detector
 from gate.errors import GateError
-from gate.policy import Rule
+from gate.mask.copytext import NULL
+from gate.mask.policy import Rule
 from gate_bus.verify import shapes
 from gate_bus.verify.report import Check, Excuse, Finding, Report
 from gate_bus.verify.source_values import FULL_NAME, SourceValues, key_hashes

@@ -6,7 +6,7 @@ from itertools import filterfalse
 
 import re2
 
-from gate.packed import joined
+from gate.mask.packed import joined
 
 _SYNTHETIC = (
     r"tok_[a-z]{14}(?:@example\.com)?|[a-z]+\.[a-z]+@fake\.example|2001:db8:[0-9a-f:]+(?:/128)?"

@@ -10,14 +10,14 @@ from typing import NamedTuple
 
 from psycopg import sql
 
-from gate import copytext
 from gate.detect.names import classify
 from gate.errors import ConfigError, GateError
-from gate.policy import Policy, Rule, path_steps
-from gate.schema import Column, Table
-from gate_bus.catalog import denials, read_catalog, rows_of
-from gate_bus.connection import Connection, connect, database_errors, one
-from gate_bus.copy_out import copy_out
+from gate.mask import copytext
+from gate.mask.policy import Policy, Rule, path_steps
+from gate.mask.schema import Column, Table
+from gate_bus.postgres.catalog import denials, read_catalog, rows_of
+from gate_bus.postgres.connection import Connection, connect, database_errors, one
+from gate_bus.postgres.copy_out import copy_out
 from gate_bus.verify.hashes import Hashes, HashSets, cell_hashes, combine, distinct
 from gate_bus.verify.strands import json_values
 from gate_bus.verify.words import Words

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from gate import copytext
+from gate.mask import copytext
 from gate_bus.messages import BadMessage, MaskedPage, Note, parse
 
 

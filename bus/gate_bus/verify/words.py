@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from gate.copytext import Values
-from gate.packed import Positions, joined, starts_before
+from gate.mask.copytext import Values
+from gate.mask.packed import Positions, joined, starts_before
 from gate_bus.verify.hashes import Hashes, combine, hashes
 
 LONGEST = 8  # words; a longer value is known by its first eight

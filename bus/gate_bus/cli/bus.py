@@ -1,0 +1,71 @@
+"""`gate bus`."""
+
+import re
+from typing import Any
+
+from gate.cli.parsing import command_parser
+from gate.errors import GateError
+from gate_bus import upkeep
+from gate_bus.cli import options
+
+SIDES = ("producer", "consumer", "auditor")
+UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
+
+
+def bus(argv: list[str]) -> int:
+    parser = command_parser("bus", example="gate bus init --bus postgresql://owner@db/bus")
+    init = parser.action(
+        "init",
+        "Create or upgrade the mailbox, and admit roles. Safe to repeat",
+        example="gate bus init --bus $URL --producer masker --consumer staging --auditor security",
+    )
+    for side in SIDES:
+        init.add_argument(
+            f"--{side}", action="append", default=[], metavar="ROLE", help=f"admit a login as {side}"
+        )
+    status = parser.action(
+        "status", "Show the backlog and dead messages", example="gate bus status --bus $URL"
+    )
+    prune = parser.action(
+        "prune", "Delete settled messages that an audit has passed", example="gate bus prune --older-than 7d"
+    )
+    prune.add_argument("--older-than", default="0s", metavar="AGE", help="such as 30m, 12h or 7d")
+    for action in (init, status, prune):
+        options.add(action, "bus")
+        action.json_flag()
+    args = parser.parse_args(argv)
+
+    if args.action == "init":
+        logins = [(login, side) for side in SIDES for login in getattr(args, side)]
+        if len(dict(logins)) < len(set(logins)):
+            raise GateError("a role can be on one side only. Give each side its own.")
+        report = upkeep.initialise(args.bus, dict(logins))
+        lines = [f"The bus is at version {report['version']} ({report['applied']} migrations applied)."]
+        lines += [f"{login} is admitted as {side}." for login, side in logins]
+    elif args.action == "status":
+        report = upkeep.status(args.bus)
+        lines = _status_lines(report)
+    else:
+        report = upkeep.prune(args.bus, _seconds(args.older_than))
+        lines = [f"Pruned {report['pruned']:,} messages and kept {report['kept']:,}."]
+        lines += [f"{report['unaudited']:,} have not passed 'gate verify-wire'."] * bool(report["unaudited"])
+    options.show(report, lines, args.json)
+    return 0
+
+
+def _status_lines(report: dict[str, Any]) -> list[str]:
+    counts = ", ".join(f"{count:,} {state}" for state, count in report["messages"].items())
+    scope = "" if report["sees_all"] else " (of those that this role may see)"
+    waiting = "waiting for {recipient!r}: {messages:,}, the oldest for {oldest_seconds:,} s"
+    dead = "dead: message {id} for {recipient!r}, {reason} ({attempts} attempts)"
+    return [
+        f"{counts}{scope}; {report['bytes'] >> 10:,} KiB",
+        *map(waiting.format_map, report["backlog"]),
+        *map(dead.format_map, report["dead"]),
+    ]
+
+
+def _seconds(age: str) -> float:
+    if not (match := re.fullmatch(r"([0-9]{1,6}) ?([smhd])", age.strip().lower())):
+        raise GateError("--older-than takes a number and a unit, such as 30m, 12h or 7d.")
+    return int(match[1]) * UNITS[match[2]]

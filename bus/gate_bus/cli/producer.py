@@ -1,0 +1,77 @@
+"""`gate producer`."""
+
+import os
+import signal
+from collections.abc import Callable
+from functools import lru_cache
+from queue import Queue
+from threading import Thread
+
+from gate.cli.parsing import command_parser
+from gate.mask.key import Key
+from gate.mask.policy import Policy
+from gate_bus.cli import options
+from gate_bus.mailbox import Mailbox
+from gate_bus.sync.producer.service import Producer
+from gate_bus.sync.retry import keep_trying
+
+
+def producer(argv: list[str]) -> int:
+    parser = command_parser(
+        "producer", example="gate producer --source $SOURCE --bus $BUS --policy policy.yaml"
+    )
+    options.add(parser, "source", "bus", "policy")
+    parser.add_argument(
+        "--name", default="producer", help="the address to answer at, if the bus serves several sources"
+    )
+    parser.add_argument(
+        "--workers", type=options.positive(int), default=4, metavar="N", help="requests at once (default: 4)"
+    )
+    options.add_seconds(parser, "--patience", 10, "drop a round whose consumer is silent this long")
+    options.add_seconds(parser, "--round-limit", 3600, "drop a round that takes this long")
+    args = parser.parse_args(argv)
+
+    service = Producer(
+        args.source, policy_file(args.policy), mask_key(), args.patience, args.round_limit, options.note
+    )
+    with service.snapshot() as source:
+        source.check(sampled=source.tables)
+    Mailbox(args.bus, "producer", args.name).close()  # a wrong URL or role is an error now, not a retry
+
+    def work() -> None:
+        with Mailbox(args.bus, "producer", args.name) as mailbox:
+            while True:
+                service.serve(mailbox, 60)
+
+    ended: Queue[Exception] = Queue()
+
+    def worker() -> None:
+        try:
+            keep_trying(work, options.note)
+        except Exception as error:
+            ended.put(error)
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        for _ in range(args.workers):
+            Thread(target=worker, daemon=True).start()
+        options.note(f"producer ready at '{args.name}' with {len(source.tables)} tables")
+        raise ended.get()
+    except KeyboardInterrupt:  # the usual way to stop it; an open round is simply redone
+        return 0
+
+
+def mask_key() -> Key | None:
+    secret = options.mask_secret()
+    return None if secret is None else Key(secret)
+
+
+def policy_file(path: str) -> Callable[[], Policy]:
+    """The policy as the file has it now. It is parsed again only after a change."""
+    load = lru_cache(1)(lambda _: Policy.load(path))
+
+    def current() -> Policy:
+        found = os.stat(path) if os.path.isfile(path) else None
+        return load(found and (found.st_ino, found.st_mtime_ns, found.st_size))
+
+    return current

@@ -1,0 +1,1 @@
+"""Drafting a policy from what a database holds."""

@@ -1,0 +1,1 @@
+"""Postgres itself: connections, the catalog, COPY, migrations and a throwaway server."""

@@ -1,0 +1,56 @@
+"""A table streamed as pages of COPY text, bounded in rows and in bytes."""
+
+import selectors
+from collections.abc import Iterator, Sequence
+
+from psycopg import errors, pq, sql
+
+from gate.errors import JobError
+from gate.mask.schema import Table
+from gate_bus.postgres.catalog import column_list, rows_of
+from gate_bus.postgres.connection import Connection, database_errors
+
+PAGE_BYTES = 2 * 2**20  # a page ends with the row that passes this
+ROW_BYTES = 120 * 2**20  # with JSON's escapes it must stay under jsonb's 256 MiB
+
+
+def copy_out(
+    connection: Connection,
+    table: Table,
+    columns: Sequence[str],
+    page_rows: int,
+    tail: sql.Composable | None = None,
+) -> Iterator[str]:
+    """`tail` is what follows FROM in the query. No rows make one empty page."""
+    query = sql.SQL("COPY (SELECT {} FROM {} {}) TO STDOUT").format(
+        column_list(columns), rows_of(table), tail or sql.SQL("")
+    )
+    # Straight from libpq: psycopg's own loop costs more for each row than masking it does.
+    link = connection.pgconn
+    with (
+        database_errors(f"source: {table.label}"),
+        connection.cursor().copy(query),
+        selectors.DefaultSelector() as selector,
+    ):
+        selector.register(link.socket, selectors.EVENT_READ)
+        page, rows, first = bytearray(), 0, True
+        while True:
+            size, row = link.get_copy_data(1)
+            if size > ROW_BYTES:
+                raise JobError(f"{table.label} has a row of over {ROW_BYTES >> 20} MiB. Skip the table.")
+            if size > 0:
+                page += row
+                rows += 1
+                if rows == page_rows or len(page) >= PAGE_BYTES:
+                    yield page.decode()
+                    page, rows, first = bytearray(), 0, False
+            elif size == 0:
+                selector.select()
+                link.consume_input()
+            else:
+                break
+        for result in list(iter(link.get_result, None)):
+            if result.status != pq.ExecStatus.COMMAND_OK:
+                raise errors.error_from_result(result)
+    if rows or first:
+        yield page.decode()

@@ -1,0 +1,47 @@
+"""Checksums that both ends compute over masked values, to find deletes without sending every key."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from psycopg import RawCursor, sql
+
+from gate.mask.schema import Column
+from gate_bus.messages import spell
+from gate_bus.postgres.catalog import column_list
+from gate_bus.postgres.connection import Connection
+
+
+class Rows(NamedTuple):
+    """Something to select from, and the values of its $n parameters."""
+
+    source: sql.Composable
+    params: Sequence[Any] | None = None
+
+
+def row_hash(columns: Sequence[Column]) -> sql.Composable:
+    """A non-negative 63-bit hash. Without columns it is 1, so that the sum is the row count."""
+    if not columns:
+        return sql.SQL("1::bigint")
+    only = columns[0]
+    if len(columns) == 1 and only.family == "integer" and not only.array:
+        # The usual key, and three times as fast. The function folds the halves together, so one is the seed.
+        template = "coalesce(hashint8extended({0}, {0}::bigint >> 32), 1)"
+    else:
+        template = 'hashtextextended(ROW({})::text COLLATE "C", 0)'
+    return sql.SQL(f"({template} & ~(1::bigint << 63))").format(column_list(c.name for c in columns))
+
+
+def bucket(columns: Sequence[Column], buckets: int) -> sql.Composable:
+    return sql.SQL("mod({}, {})").format(row_hash(columns), buckets)
+
+
+def sums(
+    connection: Connection, parts: Iterable[Rows], columns: Sequence[Column], buckets: int = 1
+) -> list[str]:
+    totals = [0] * buckets
+    template = "SELECT 0, sum({1}) FROM {2}" if buckets == 1 else "SELECT {0}, sum({1}) FROM {2} GROUP BY 1"
+    for part in parts:
+        query = sql.SQL(template).format(bucket(columns, buckets), row_hash(columns), part.source)
+        for index, total in RawCursor(connection).execute(query, part.params):
+            totals[index] += int(total or 0)
+    return list(map(spell, totals))

@@ -1,0 +1,146 @@
+"""Rows going into one table of the target."""
+
+from collections.abc import Iterable, Sequence
+
+from psycopg import sql
+
+from gate.errors import JobError
+from gate.mask.schema import ForeignKey, Table
+from gate_bus.messages import MOST_BUCKETS, unspell
+from gate_bus.postgres.catalog import column_list, name_of, rows_of
+from gate_bus.postgres.connection import Connection, database_errors, one
+from gate_bus.sync import checksums
+from gate_bus.sync.consumer.guards import Guards
+
+BUCKET_BYTES = 32 * 1024
+
+
+class Load:
+    """After `clear`, rows go straight in. Otherwise they wait in a stage until `merge`.
+
+    The wait lets deletes go first: a new row may take over a deleted row's unique value.
+    """
+
+    def __init__(self, connection: Connection, guards: Guards, table: Table, key: Sequence[str]) -> None:
+        self._connection, self._guards, self.table, self.key = connection, guards, table, key
+        self._columns = [column.name for column in table.stored]
+        self._key_columns = list(map(table.column, key))
+        self._stage: sql.Identifier | None = None
+        self.whole = False
+        self.received = self.deleted = 0
+
+    def is_empty(self) -> bool:
+        return not one(self._connection, self._sql("SELECT EXISTS (SELECT FROM {rows})"))
+
+    def clear(self, large: bool) -> None:
+        self._guards.hold_back(self.table)
+        self._drop_stage()
+        self.whole, self.received, self.deleted = True, 0, 0
+        # Not TRUNCATE, after which a reader with an older snapshot would find the table empty.
+        if not self._run("DELETE FROM {rows}") and large:
+            self._guards.defer_indexes(self.table)
+
+    def add(self, columns: Sequence[str], text: str, count: int) -> None:
+        """`text` is `count` rows of COPY text."""
+        if not self.whole and not self._stage:
+            self._stage = sql.Identifier("pg_temp", f"gate_stage_{self.table.oid}")
+            self._run("CREATE TEMP TABLE {stage} ON COMMIT DROP AS SELECT {columns} FROM {rows} WITH NO DATA")
+        copy_in = sql.SQL("COPY {} ({}) FROM STDIN").format(
+            self._stage or name_of(self.table), column_list(columns)
+        )
+        with database_errors(f"target: {self.table.label}"), self._connection.cursor() as cursor:
+            with cursor.copy(copy_in) as copy:
+                copy.write(text)
+            if cursor.rowcount != count:
+                raise JobError(f"target: {self.table.label} took {cursor.rowcount} of a page's {count} rows.")
+        self.received += count
+
+    def skip_present(self) -> int:
+        """Unstage rows that the table has, as many times as it has them, and return how many."""
+        # Rows are compared as text because some types, such as json, have no equality.
+        same = (
+            "({key}) IN (SELECT {key} FROM {stage})" if self.key else "{text} IN (SELECT {text} FROM {stage})"
+        )
+        return self._run(
+            "DELETE FROM {stage} WHERE ctid IN (SELECT place FROM"
+            " (SELECT ctid, {text}, row_number() OVER (PARTITION BY {text}) FROM {stage})"
+            " new (place, line, nth)"
+            f" JOIN (SELECT {{text}}, count(*) FROM {{rows}} WHERE {same} GROUP BY 1) old (line, times)"
+            " USING (line) WHERE nth <= times)",
+            text=sql.SQL("ROW({})::text").format(column_list(self._columns)),
+        )
+
+    def orphans(self, key: ForeignKey, parent: Table) -> int:
+        """How many staged rows refer to a row that `parent` lacks."""
+        query = self._sql(
+            "SELECT count(*) FROM {stage} AS child WHERE ({ours}) IS NOT NULL"
+            " AND NOT EXISTS (SELECT FROM {parent} AS parent WHERE ({theirs}) = ({ours}))",
+            parent=rows_of(parent),
+            ours=sql.SQL(", ").join(sql.Identifier("child", name) for name in key.columns),
+            theirs=sql.SQL(", ").join(sql.Identifier("parent", name) for name in key.parent_columns),
+        )
+        return int(one(self._connection, query))
+
+    def make_room(self) -> None:
+        """Delete the old versions of the staged rows."""
+        if self._stage and self.key:
+            self._guards.hold_back(self.table)
+            self._run("ANALYZE {stage} ({key})")
+            self._run("DELETE FROM {rows} WHERE ({key}) IN (SELECT {key} FROM {stage})")
+
+    def key_sums(self, buckets: int = 1) -> list[str]:
+        """Of the table as it will be after `merge`."""
+        parts = [checksums.Rows(source) for source in (rows_of(self.table), self._stage) if source]
+        return checksums.sums(self._connection, parts, self._key_columns, buckets)
+
+    def row_sum(self) -> str:
+        columns = list(map(self.table.column, sorted(self._columns)))
+        return checksums.sums(self._connection, [checksums.Rows(rows_of(self.table))], columns)[0]
+
+    @property
+    def buckets(self) -> int:
+        return min(self.table.bytes // BUCKET_BYTES + 1, MOST_BUCKETS)
+
+    def keep_keys(self, hashes: Iterable[str]) -> None:
+        """Note keys that the source still has, for `delete_others`."""
+        self._connection.execute("CREATE TEMP TABLE IF NOT EXISTS gate_kept (hash bigint) ON COMMIT DROP")
+        with self._connection.cursor().copy("COPY pg_temp.gate_kept FROM STDIN") as copy:
+            copy.write("".join(f"{unspell(letters)}\n" for letters in hashes))
+
+    def delete_others(self, buckets: list[int]) -> None:
+        self._guards.hold_back(self.table)
+        self.keep_keys([])
+        self._connection.execute("ANALYZE pg_temp.gate_kept")
+        self.deleted += self._run(
+            "DELETE FROM {rows} WHERE {bucket} = ANY ({buckets}::bigint[])"
+            " AND NOT EXISTS (SELECT FROM pg_temp.gate_kept AS kept (gate_hash) WHERE gate_hash = {hash})",
+            bucket=checksums.bucket(self._key_columns, self.buckets),
+            buckets=sql.Literal(buckets),
+            hash=checksums.row_hash(self._key_columns),
+        )
+        self._connection.execute("DROP TABLE pg_temp.gate_kept")
+
+    def merge(self) -> None:
+        if self._stage:
+            self._guards.hold_back(self.table)
+            self._run("INSERT INTO {table} ({columns}) OVERRIDING SYSTEM VALUE SELECT {columns} FROM {stage}")
+            self._drop_stage()
+
+    def _drop_stage(self) -> None:
+        if self._stage:
+            self._run("DROP TABLE {stage}")
+            self._stage = None
+
+    def _run(self, template: str, **more: sql.Composable) -> int:
+        with database_errors(f"target: {self.table.label}"):
+            return self._connection.execute(self._sql(template, **more)).rowcount
+
+    def _sql(self, template: str, **more: sql.Composable) -> sql.Composed:
+        return sql.SQL(template).format(
+            table=name_of(self.table),
+            rows=rows_of(self.table),
+            stage=self._stage,
+            columns=column_list(self._columns),
+            key=column_list(self.key),
+            **more,
+        )

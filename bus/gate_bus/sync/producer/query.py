@@ -1,0 +1,95 @@
+"""One page of one table, for a request that names no SQL."""
+
+import re
+from collections.abc import Iterator
+
+from psycopg import errors, sql
+
+from gate.errors import JobError
+from gate.mask import copytext
+from gate.mask.policy import ROW_CAP
+from gate.mask.schema import Table
+from gate_bus.messages import BadMessage, MaskedPage, Query, Scalar
+from gate_bus.postgres.catalog import column_list
+from gate_bus.sync.producer.source import Source
+
+OPERATORS = {"eq": "=", "ne": "<>", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
+_MISFITS = (
+    errors.InvalidTextRepresentation,
+    errors.InvalidDatetimeFormat,
+    errors.DatetimeFieldOverflow,
+    errors.NumericValueOutOfRange,
+    errors.UndefinedFunction,  # a type without that comparison
+)
+
+
+def answer(source: Source, query: Query) -> MaskedPage:
+    table, limit = source.table(query.entity), min(query.limit, ROW_CAP)
+    conditions = [sql.SQL("true"), *_filters(source, table, query)]
+    # Ordering by a masked key would reveal it bit by bit, so such a table is paged by position.
+    by_key = bool(table.key) and not any(map(source.mask(table).changes, table.key))
+    skipped = 0 if by_key else _position(table, query.after)
+    if by_key and query.after is not None:
+        conditions.append(_past(table, query.after))
+    order = column_list(table.key if by_key else ("tableoid", "ctid"))
+    tail = sql.SQL("WHERE {} ORDER BY {} OFFSET {} LIMIT {}").format(
+        sql.SQL(" AND ").join(conditions), order, skipped, limit + 1
+    )
+    pages = source.pages(table, tail, rows=limit)
+    try:
+        page = next(pages).model_copy(update={"source": source.identity})
+    except JobError as error:
+        used = dict.fromkeys([*query.where, *(table.key if query.after is not None else ())])
+        if not used or not isinstance(error.__context__, _MISFITS):
+            raise
+        types = ", ".join(f"{name} is {table.column(name).type}" for name in used)
+        raise BadMessage(f"a value or a test does not fit its column: {types}.") from None
+    if not page.rows:
+        return page
+    more = sum(len(rest.rows) for rest in pages) > 0
+    return page.model_copy(
+        update={"more": more, "after": _last_key(page) if by_key else f"row:{skipped + len(page.rows)}"}
+    )
+
+
+def _filters(source: Source, table: Table, query: Query) -> Iterator[sql.Composable]:
+    plain = [column.name for column in table.stored if source.rules[table.label][column.name].mask == "keep"]
+    for name, test in query.where.items():
+        if name not in plain:
+            cause = (
+                "is masked, and a filter would reveal it"
+                if name in source.rules[table.label]
+                else "is unknown"
+            )
+            raise BadMessage(f"{table.label}.{name[:63]} {cause}. Filter by: {', '.join(plain)}.")
+        if test is None:
+            yield sql.SQL("{} IS NULL").format(sql.Identifier(name))
+            continue
+        for operator, value in test.items() if isinstance(test, dict) else [("eq", test)]:
+            yield sql.SQL("{} {} {}").format(sql.Identifier(name), sql.SQL(OPERATORS[operator]), _text(value))
+
+
+def _past(table: Table, after: Scalar | list[Scalar]) -> sql.Composable:
+    values = after if isinstance(after, list) else [after]
+    if len(values) != len(table.key):
+        raise BadMessage(f"'after' for {table.label} takes the last row's {', '.join(table.key)}.")
+    return sql.SQL("({}) > ({})").format(column_list(table.key), sql.SQL(", ").join(map(_text, values)))
+
+
+def _position(table: Table, after: Scalar | list[Scalar] | None) -> int:
+    if after is None:
+        return 0
+    if match := re.fullmatch(r"row:([0-9]{1,15})", str(after)):
+        return int(match[1])
+    raise BadMessage(f"{table.label} has no unmasked key, so 'after' takes only what the last page gave.")
+
+
+def _last_key(page: MaskedPage) -> str | list[str]:
+    cells = dict(zip(page.columns, copytext.decode(page.rows[-1].split("\t")), strict=True))
+    values = [cells[name] or "" for name in page.key]
+    return values if values[1:] else values[0]
+
+
+def _text(value: Scalar) -> sql.Literal:
+    """Untyped text, which Postgres reads as the column's type."""
+    return sql.Literal(str(value).lower() if isinstance(value, bool) else str(value))

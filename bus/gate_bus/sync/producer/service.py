@@ -1,0 +1,98 @@
+"""The producer's loop: claim a request and answer it, with an error if need be."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from gate.errors import ConfigError, GateError
+from gate.mask.key import Key
+from gate.mask.policy import Policy
+from gate_bus.mailbox import Delivery, Mailbox
+from gate_bus.messages import BadMessage, Close, Failure, ListKeys, Open, Query, Read, SumKeys
+from gate_bus.postgres.connection import Interrupted, Unreachable, database_errors
+from gate_bus.sync.producer import query
+from gate_bus.sync.producer.conversation import Conversation
+from gate_bus.sync.producer.round import Round
+from gate_bus.sync.producer.source import Source, open_source
+
+
+@dataclass(frozen=True)
+class Producer:
+    source_url: str
+    policy: Callable[[], Policy]  # asked for each request, so that an edit needs no restart
+    key: Key | None
+    patience: float = 10  # seconds that a consumer may stay silent in a round
+    round_limit: float = 3600
+    log: Callable[[str], None] = lambda _: None
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Source]:
+        with open_source(self.source_url, self.policy(), self.key, self.round_limit) as source:
+            yield source
+
+    def serve(self, mailbox: Mailbox, timeout: float) -> bool:
+        """Answer one request, if one comes in time. A failure goes to the consumer as an error reply."""
+        if delivery := mailbox.wait(timeout):
+            self.handle(mailbox, delivery)
+        return delivery is not None
+
+    def handle(self, mailbox: Mailbox, delivery: Delivery) -> None:
+        with mailbox.holding(delivery), self._reporting(mailbox, delivery):
+            self.answer(mailbox, delivery)
+
+    def answer(self, mailbox: Mailbox, delivery: Delivery) -> None:
+        request = delivery.message()
+        if not isinstance(request, Query | Open):
+            raise BadMessage(f"a producer takes requests of kind query and open, not {request.kind}.")
+        with self.snapshot() as source:
+            if isinstance(request, Query):
+                source.check()
+                mailbox.reply(delivery.id, query.answer(source, request))
+                return
+            round_ = Round(source, request)
+            talk = Conversation(mailbox, self.patience, self.round_limit)
+            talk.open(delivery.id, source.identity, round_.offers)
+            while self._follow_up(mailbox, talk, round_):
+                pass
+
+    def _follow_up(self, mailbox: Mailbox, talk: Conversation, round_: Round) -> bool:
+        """Answer the round's next request. False when the round is over."""
+        delivery, goes_on = talk.next_request(), False
+        with mailbox.holding(delivery), self._reporting(mailbox, delivery), database_errors("source"):
+            match request := delivery.message():
+                case Read():
+                    goes_on = talk.send(delivery.id, round_.read(request))
+                case SumKeys():
+                    goes_on = talk.send(delivery.id, round_.sum_keys(request))
+                case ListKeys():
+                    goes_on = talk.send(delivery.id, round_.list_keys(request))
+                case Close():
+                    pass
+                case _:
+                    raise BadMessage(f"a round takes read, sum, list and close, not {request.kind}.")
+        return goes_on
+
+    @contextmanager
+    def _reporting(self, mailbox: Mailbox, delivery: Delivery) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            failure = _failure(error)
+            self.log(f"request {delivery.id}: {failure.message}")
+            mailbox.reply(delivery.id, failure, lifetime=3600)
+
+
+def _failure(error: Exception) -> Failure:
+    if isinstance(error, BadMessage):
+        return Failure(code="bad_request", message=str(error))
+    if isinstance(error, ConfigError):
+        return Failure(code="policy", message=str(error))
+    if isinstance(error, Interrupted):
+        return Failure(code="unavailable", message=str(error))
+    if isinstance(error, Unreachable):  # its text names the source's host and role
+        return Failure(code="unavailable", message="cannot connect to the source.")
+    if isinstance(error, GateError):
+        return Failure(code="failed", message=str(error))
+    return Failure(
+        code="failed", message=f"internal error: {type(error).__name__}"
+    )  # its text may quote a row
