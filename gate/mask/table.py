@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from gate.detect.names import classify
+from gate.errors import ConfigError
 from gate.mask import rules
 from gate.mask.column import ColumnMask
 from gate.mask.copytext import Values, array_elements, with_array_elements
@@ -32,6 +33,8 @@ class TableMask:
         key: Key | None,
         namesakes: Mapping[str, Rule] | None = None,
     ) -> None:
+        if unruled := [column.name for column in table.stored if column.name not in table_rules]:
+            raise ConfigError(*(f"{table.label}.{name} has no rule. Add one." for name in unruled))
         self._table = table
         self._key = key
         self._namesakes = namesakes or {}

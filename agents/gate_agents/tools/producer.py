@@ -17,9 +17,8 @@ from gate_bus.sync.producer.service import Producer
 
 
 def check(setup: Setup) -> None:
-    with _producer(setup).snapshot() as source:
-        source.check(sampled=source.tables)
-    setup.mailbox().close()
+    with _producer(setup).source(try_masks=True):
+        setup.mailbox().close()
 
 
 class Reference(Paging):
@@ -28,8 +27,7 @@ class Reference(Paging):
     entity: str
 
     def page(self, setup: Setup) -> MaskedPage:
-        with _producer(setup).snapshot() as source:
-            source.check()
+        with _producer(setup).source() as source:
             return query.answer(source, self.query(self.entity))
 
 

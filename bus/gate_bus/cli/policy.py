@@ -57,14 +57,14 @@ def _init(url: str, style: str) -> int:
 
 def _check(url: str, path: str, as_json: bool) -> int:
     try:
-        with open_source(url, Policy.load(path), mask_key()) as source:
-            source.check(sampled=source.tables)
+        with open_source(url, Policy.load(path), mask_key(), try_masks=True) as source:
+            tables = source.tables
     except ConfigError as error:
         if not as_json:
             raise
         options.show({"ok": False, "problems": error.problems}, (), as_json)
         return error.exit_code
-    columns = sum(len(table.stored) for table in source.tables.values())
-    report = {"ok": True, "problems": [], "tables": len(source.tables), "columns": columns}
-    options.show(report, [f"{path} covers {len(source.tables)} tables and {columns} columns."], as_json)
+    columns = sum(len(table.stored) for table in tables.values())
+    report = {"ok": True, "problems": [], "tables": len(tables), "columns": columns}
+    options.show(report, [f"{path} covers {len(tables)} tables and {columns} columns."], as_json)
     return 0

@@ -34,8 +34,8 @@ def producer(argv: list[str]) -> int:
     service = Producer(
         args.source, policy_file(args.policy), mask_key(), args.patience, args.round_limit, options.note
     )
-    with service.snapshot() as source:
-        source.check(sampled=source.tables)
+    with service.source(try_masks=True) as source:
+        tables = len(source.tables)
     Mailbox(args.bus, "producer", args.name).close()  # a wrong URL or role is an error now, not a retry
 
     def work() -> None:
@@ -55,7 +55,7 @@ def producer(argv: list[str]) -> int:
     try:
         for _ in range(args.workers):
             Thread(target=worker, daemon=True).start()
-        options.note(f"producer ready at '{args.name}' with {len(source.tables)} tables")
+        options.note(f"producer ready at '{args.name}' with {tables} tables")
         raise ended.get()
     except KeyboardInterrupt:  # the usual way to stop it; an open round is simply redone
         return 0

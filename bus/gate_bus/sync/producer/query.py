@@ -11,7 +11,7 @@ from gate.mask.policy import ROW_CAP
 from gate.mask.schema import Table
 from gate_bus.messages import BadMessage, MaskedPage, Query, Scalar
 from gate_bus.postgres.catalog import column_list
-from gate_bus.sync.producer.source import Source
+from gate_bus.sync.producer.source import CheckedSource
 
 OPERATORS = {"eq": "=", "ne": "<>", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 _MISFITS = (
@@ -23,7 +23,7 @@ _MISFITS = (
 )
 
 
-def answer(source: Source, query: Query) -> MaskedPage:
+def answer(source: CheckedSource, query: Query) -> MaskedPage:
     table, limit = source.table(query.entity), min(query.limit, ROW_CAP)
     conditions = [sql.SQL("true"), *_filters(source, table, query)]
     # Ordering by a masked key would reveal it bit by bit, so such a table is paged by position.
@@ -37,7 +37,7 @@ def answer(source: Source, query: Query) -> MaskedPage:
     )
     pages = source.pages(table, tail, rows=limit)
     try:
-        page = next(pages).model_copy(update={"source": source.identity})
+        page = next(pages).model_copy(update={"source": source.snapshot.identity})
     except JobError as error:
         used = dict.fromkeys([*query.where, *(table.key if query.after is not None else ())])
         if not used or not isinstance(error.__context__, _MISFITS):
@@ -52,7 +52,7 @@ def answer(source: Source, query: Query) -> MaskedPage:
     )
 
 
-def _filters(source: Source, table: Table, query: Query) -> Iterator[sql.Composable]:
+def _filters(source: CheckedSource, table: Table, query: Query) -> Iterator[sql.Composable]:
     plain = [column.name for column in table.stored if source.rules[table.label][column.name].mask == "keep"]
     for name, test in query.where.items():
         if name not in plain:

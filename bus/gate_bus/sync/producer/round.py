@@ -12,23 +12,22 @@ from gate_bus.messages import BadMessage, Done, KeyHashes, ListKeys, Offer, Open
 from gate_bus.postgres.catalog import rows_of, typed_rows
 from gate_bus.sync import checksums
 from gate_bus.sync.producer.cursor import Cursor, mode
-from gate_bus.sync.producer.source import SQL, Source
+from gate_bus.sync.producer.snapshot import SQL
+from gate_bus.sync.producer.source import CheckedSource
 
 LARGE = 4 * 2**20  # from this size on, building indexes after a load beats keeping them up
 HASHES_A_PAGE = 20_000
 
 
 class Round:
-    def __init__(self, source: Source, request: Open) -> None:
-        source.check()
+    def __init__(self, source: CheckedSource, request: Open) -> None:
         self._source = source
         wanted = set(source.tables if request.entities is None else request.entities)
         self._refuse_orphans([source.table(name) for name in sorted(wanted)])
         self._tables = {name: table for name, table in source.tables.items() if name in wanted}
         self._since = {name: Cursor.parse(request.cursors.get(name, "")) for name in self._tables}
         self.offers = [self._offer(table) for table in self._tables.values()]
-        if reloaded := [offer.entity for offer in self.offers if offer.mode == "whole"]:
-            source.check(sampled=reloaded)
+        source.try_masks([offer.entity for offer in self.offers if offer.mode == "whole"])
 
     def read(self, request: Read) -> Generator[Reply, None, None]:
         sent, key_sums, row_sums = {}, {}, {}
@@ -84,7 +83,7 @@ class Round:
             generated=[column.name for column in table.columns if column.generated],
             not_null=[column.name for column in table.columns if column.not_null],
             key=list(table.key),
-            mode=mode(self._since[table.label], cursor, self._source.xmax),
+            mode=mode(self._since[table.label], cursor, self._source.snapshot.xmax),
             cursor=str(cursor),
             large=table.bytes >= LARGE,
         )

@@ -13,7 +13,7 @@ from gate_bus.postgres.connection import Interrupted, Unreachable, database_erro
 from gate_bus.sync.producer import query
 from gate_bus.sync.producer.conversation import Conversation
 from gate_bus.sync.producer.round import Round
-from gate_bus.sync.producer.source import Source, open_source
+from gate_bus.sync.producer.source import CheckedSource, open_source
 
 
 @dataclass(frozen=True)
@@ -26,8 +26,8 @@ class Producer:
     log: Callable[[str], None] = lambda _: None
 
     @contextmanager
-    def snapshot(self) -> Iterator[Source]:
-        with open_source(self.source_url, self.policy(), self.key, self.round_limit) as source:
+    def source(self, try_masks: bool = False) -> Iterator[CheckedSource]:
+        with open_source(self.source_url, self.policy(), self.key, self.round_limit, try_masks) as source:
             yield source
 
     def serve(self, mailbox: Mailbox, timeout: float) -> bool:
@@ -44,14 +44,13 @@ class Producer:
         request = delivery.message()
         if not isinstance(request, Query | Open):
             raise BadMessage(f"a producer takes requests of kind query and open, not {request.kind}.")
-        with self.snapshot() as source:
+        with self.source() as source:
             if isinstance(request, Query):
-                source.check()
                 mailbox.reply(delivery.id, query.answer(source, request))
                 return
             round_ = Round(source, request)
             talk = Conversation(mailbox, self.patience, self.round_limit)
-            talk.open(delivery.id, source.identity, round_.offers)
+            talk.open(delivery.id, source.snapshot.identity, round_.offers)
             while self._follow_up(mailbox, talk, round_):
                 pass
 

@@ -1,6 +1,6 @@
 """One snapshot of the source, with a policy that is known to cover it."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from hashlib import blake2b
 
@@ -13,39 +13,40 @@ from gate.mask.rules import misfits, needs_key
 from gate.mask.schema import Column, Table
 from gate.mask.table import TableMask
 from gate_bus.messages import BadMessage, MaskedPage
-from gate_bus.postgres.catalog import Catalog, denials, identity, read_catalog, readable_tables
-from gate_bus.postgres.connection import Connection, connect, database_errors
+from gate_bus.postgres.catalog import Catalog, denials
 from gate_bus.sync.producer import check, reader, trial
 from gate_bus.sync.producer.cursor import Cursor
-from gate_sql import queries
-
-SQL = queries("source")
+from gate_bus.sync.producer.snapshot import Snapshot, open_snapshot
 
 
-class Source:
-    def __init__(self, connection: Connection, policy: Policy, key: Key | None) -> None:
-        self.connection, self.policy, self._key = connection, policy, key
-        [(self.xmin, self.xmax)] = connection.execute(SQL["snapshot"])
-        self.identity = identity(connection)
-        self._catalog = read_catalog(connection)
+class CheckedSource:
+    """Making one checks the policy, and raises every problem at once. Nothing else offers pages."""
+
+    def __init__(self, snapshot: Snapshot, policy: Policy, key: Key | None, try_masks: bool = False) -> None:
+        self.snapshot, self.connection = snapshot, snapshot.connection
+        self.policy, self._key = policy, key
         self.rules = policy.synced
-        self.tables: Catalog = {name: table for name, table in self._catalog.items() if name in self.rules}
+        self.tables: Catalog = {name: t for name, t in snapshot.catalog.items() if name in self.rules}
         self._namesakes = namesakes(self.rules, key is not None)
 
-    def check(self, sampled: Iterable[str] = ()) -> None:
-        """Raise every problem of the policy at once. The `sampled` tables also have their masks tried."""
-        found = list(check.problems(self.policy, self._catalog, self._key is not None))
+        found = list(check.problems(policy, snapshot.catalog, key is not None))
         closed = list(denials(self.connection, self.tables.values(), "SELECT"))
-        found += [f"{self.policy.place(table.label)}: {table.label} {reason}" for table, reason in closed]
-        for name in sampled:
-            table, rules = self.tables[name], self.rules[name]
-            if check.can_mask(table, rules, self._key is not None) and table not in dict(closed):
-                failures = trial.failures(self.connection, table, rules, self.mask(table))
-                found += [
-                    f"{self.policy.place(name, column)}: {name}.{column} {why}" for column, why in failures
-                ]
+        found += [f"{policy.place(table.label)}: {table.label} {reason}" for table, reason in closed]
+        if try_masks:
+            found += self._mask_failures(self.tables.keys() - {table.label for table, _ in closed})
         if found:
             raise ConfigError(*found)
+
+    def try_masks(self, names: Container[str]) -> None:
+        """Raise if the masked rows of these tables would not load."""
+        if found := list(self._mask_failures(names)):
+            raise ConfigError(*found)
+
+    def _mask_failures(self, names: Container[str]) -> Iterator[str]:
+        for name, table in self.tables.items():
+            if name in names and check.can_mask(table, self.rules[name], self._key is not None):
+                for column, why in trial.failures(self.connection, table, self.rules[name], self.mask(table)):
+                    yield f"{self.policy.place(name, column)}: {name}.{column} {why}"
 
     def table(self, name: str) -> Table:
         if name not in self.tables:
@@ -70,20 +71,17 @@ class Source:
             shape.append(sorted((name, rule.model_dump_json()) for name, rule in self._namesakes.items()))
         keyed = any(rule.mask != "keep" for rule in rules.values())
         secret = self._key.derive("cursor") if self._key and keyed else b""
-        return Cursor(self.xmin, _digest(shape, secret), _digest([self.identity, table.parts]))
+        return Cursor(
+            self.snapshot.xmin, _digest(shape, secret), _digest([self.snapshot.identity, table.parts])
+        )
 
 
 @contextmanager
-def open_source(url: str, policy: Policy, key: Key | None, time_limit: float = 3600) -> Iterator[Source]:
-    """Call `check` on the result before reading from it."""
-    with database_errors("source"), connect(url, "source") as connection:
-        locked = [name for label, name in readable_tables(connection).items() if label in policy.synced]
-        connection.execute(SQL["begin"])
-        if locked:
-            # Before the snapshot: a TRUNCATE or a rewrite after it would make a table look empty.
-            connection.execute(sql.SQL("LOCK {} IN ACCESS SHARE MODE").format(sql.SQL(", ").join(locked)))
-        connection.execute(SQL["limit_time"], {"ms": str(min(int(time_limit * 1000), 2**31 - 1))})
-        yield Source(connection, policy, key)
+def open_source(
+    url: str, policy: Policy, key: Key | None, time_limit: float = 3600, try_masks: bool = False
+) -> Iterator[CheckedSource]:
+    with open_snapshot(url, policy.synced, time_limit) as snapshot:
+        yield CheckedSource(snapshot, policy, key, try_masks)
 
 
 def namesakes(tables: Mapping[str, Mapping[str, Rule]], has_key: bool) -> dict[str, Rule]:

@@ -1,0 +1,33 @@
+"""One moment of the source. It offers no rows: those come from a source whose policy has been checked."""
+
+from collections.abc import Container, Iterator
+from contextlib import contextmanager
+
+from psycopg import sql
+
+from gate_bus.postgres.catalog import identity, read_catalog, readable_tables
+from gate_bus.postgres.connection import Connection, connect, database_errors
+from gate_sql import queries
+
+SQL = queries("source")
+
+
+class Snapshot:
+    def __init__(self, connection: Connection) -> None:
+        self.connection = connection
+        [(self.xmin, self.xmax)] = connection.execute(SQL["snapshot"])
+        self.identity = identity(connection)
+        self.catalog = read_catalog(connection)
+
+
+@contextmanager
+def open_snapshot(url: str, tables: Container[str], time_limit: float = 3600) -> Iterator[Snapshot]:
+    """The `tables` keep their definitions while the snapshot is open."""
+    with database_errors("source"), connect(url, "source") as connection:
+        locked = [name for label, name in readable_tables(connection).items() if label in tables]
+        connection.execute(SQL["begin"])
+        if locked:
+            # Before the snapshot: a TRUNCATE or a rewrite after it would make a table look empty.
+            connection.execute(sql.SQL("LOCK {} IN ACCESS SHARE MODE").format(sql.SQL(", ").join(locked)))
+        connection.execute(SQL["limit_time"], {"ms": str(min(int(time_limit * 1000), 2**31 - 1))})
+        yield Snapshot(connection)
