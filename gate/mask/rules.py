@@ -20,6 +20,7 @@ class Mask(NamedTuple):
     length: int = 0  # the narrowest column that it fits
     keyed: bool = False
     distinct: bool = False  # different values give different results
+    revision: int = 1  # raise it when any result changes, so that targets replace what they hold
 
 
 TEXT = ("text",)
@@ -73,6 +74,17 @@ def transform(rule: Rule, column: Column, key: Key | None) -> Transform:
 def is_packed(rule: Rule, column: Column) -> bool:
     """Whether its transform reads a packed column as one array, and gives another."""
     return rule.mask == "fake" or (rule.mask == "token" and column.family == "text")
+
+
+def describe(rule: Rule, column: Column) -> dict[str, object]:
+    """All that decides the rule's results for the column, but for the key. An unset option is left out."""
+    facts = rule.model_dump(mode="json", exclude_none=True, exclude={"paths", "public"})
+    if rule.mask == "keep":
+        return facts
+    paths = {path: describe(inner, Column("")) for path, inner in (rule.paths or {}).items()}
+    fit = {"room": column.length, "unique": column.unique, "linked": column.linked, "paths": paths}
+    facts["revision"] = MASKS[rule.mask].revision
+    return facts | {name: fact for name, fact in fit.items() if fact}
 
 
 def needs_key(rule: Rule, column: Column) -> bool:

@@ -10,7 +10,8 @@ import pytest
 from stdnum import luhn
 
 from gate.errors import GateError, JobError
-from gate_bus import copy_out
+from gate.mask.rules import MASKS
+from gate_bus.postgres import copy_out
 from gate_seed.bank import TABLES, seed
 from tests.rig import rows, until
 
@@ -130,15 +131,48 @@ def test_a_changed_key_policy_or_schema_reloads_only_what_it_affects(synced):
     assert synced.moved() == {"t": 300} and same(synced, "SELECT sum(added) FROM t")
 
 
-def test_a_renamed_enum_label_reloads(rig):
+@pytest.mark.parametrize(
+    ("type_", "value"),
+    [("e", "a"), ("pair", "(a,1)"), ("pair[]", '{"(a,1)"}'), ("wrapped", '("{a}")'), ("span", "[a,a]")],
+)
+def test_swapped_enum_labels_arrive_from_any_depth(rig, type_, value):
     rig.set_up(
-        "CREATE TYPE e AS ENUM ('a'); CREATE TABLE t (id int PRIMARY KEY, e e)",
-        "INSERT INTO t VALUES (1, 'a')",
+        f"""CREATE TYPE e AS ENUM ('a', 'b'); CREATE TYPE pair AS (e e, n int); CREATE DOMAIN list AS e[];
+        CREATE TYPE wrapped AS (l list); CREATE TYPE span AS RANGE (subtype = e);
+        CREATE TABLE t (id int PRIMARY KEY, v {type_})""",
+        f"INSERT INTO t VALUES (1, '{value}')",
+        "tables: {t: {id: keep, v: keep}}",
     )
     rig.sync()
-    for url in (rig.source, rig.target):
-        rows(url, "ALTER TYPE e RENAME VALUE 'a' TO 'b'")
+    for old, new in ("ax", "ba", "xb"):
+        rows(rig.source, f"ALTER TYPE e RENAME VALUE '{old}' TO '{new}'")
     assert rig.moved() == {"t": 1}
+    source, target = rig.both("SELECT v::text FROM t")
+    assert source == target != [(value,)]
+
+
+def test_a_mended_mask_reloads_its_tables_and_no_others(rig, monkeypatch):
+    rig.set_up(
+        "CREATE TABLE a (id int PRIMARY KEY, v text); CREATE TABLE b (LIKE a INCLUDING ALL)",
+        "INSERT INTO a VALUES (1, 'x'); INSERT INTO b VALUES (1, 'x')",
+        "tables: {a: {id: keep, v: last_four}, b: {id: keep, v: redact}}",
+    )
+    rig.sync()
+    mask = MASKS["last_four"]
+    monkeypatch.setitem(MASKS, "last_four", mask._replace(revision=mask.revision + 1))
+    assert rig.moved() == {"a": 1}
+
+
+def test_a_cursor_of_the_first_release_reloads_only_a_table_that_differs(rig):
+    rig.set_up(
+        "CREATE TABLE a (id int PRIMARY KEY, v text); CREATE TABLE b (LIKE a INCLUDING ALL)",
+        "INSERT INTO a VALUES (1, 'x'); INSERT INTO b VALUES (1, 'x')",
+        "tables: {a: {id: keep, v: redact}, b: {id: keep, v: redact}}",
+    )
+    rig.sync()
+    rows(rig.target, "UPDATE gate.cursors SET cursor = 'a' || substr(cursor, 2); UPDATE a SET v = 'a leak'")
+    assert rig.moved() == {"a": 1}
+    assert rig.moved() == {}
 
 
 @pytest.mark.parametrize("cursor", ["nonsense", "a-ffffffffffffffff-{1}-{2}"])

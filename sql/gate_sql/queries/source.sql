@@ -8,6 +8,30 @@ SELECT set_config('statement_timeout', %(ms)s, true), set_config('idle_in_transa
 -- name: snapshot
 SELECT pg_snapshot_xmin(now)::text::bigint, pg_snapshot_xmax(now)::text::bigint FROM pg_current_snapshot() AS now;
 
+-- name: life
+-- Recovery from a crash may lose commits and use their ids again. When only a backend crashed the postmaster
+-- lives on, but the statistics start anew.
+SELECT concat_ws(' ', pg_postmaster_start_time(), pg_stat_get_bgwriter_stat_reset_time(), oid)
+FROM pg_database WHERE datname = current_database();
+
+-- name: inner_types
+-- For each table, the enum labels and composite fields at any depth of its columns' types.
+WITH RECURSIVE used (relation, type) AS (
+    SELECT attrelid, atttypid FROM pg_attribute WHERE attrelid = ANY (%s::oid[]) AND attnum > 0 AND atttypid >= 16384
+    UNION
+    SELECT relation, refobjid
+    FROM used JOIN pg_type t ON t.oid = used.type
+    JOIN pg_depend ON refclassid = 'pg_type'::regclass
+     AND (classid, objid) IN (('pg_type'::regclass, t.oid), ('pg_class'::regclass, t.typrelid))
+)
+SELECT relation, array_agg(fact ORDER BY fact COLLATE "C")
+FROM used JOIN pg_type t ON t.oid = used.type, LATERAL (
+    SELECT format('%%s %%s', oid, enumlabel) FROM pg_enum WHERE enumtypid = t.oid
+    UNION ALL
+    SELECT format('%%s %%s %%s', attrelid, attnum, atttypid) FROM pg_attribute WHERE attrelid = t.typrelid AND attnum > 0
+) AS facts (fact)
+GROUP BY relation;
+
 -- name: changed
 -- Every transaction that was still open at the last snapshot, savepoints included, has an id of at least its xmin.
 -- age() survives transaction id wraparound; a plain comparison does not.

@@ -1,6 +1,8 @@
 """A table's cursor: how far the last round saw, and what must still be true for that to mean anything."""
 
+import json
 import re
+from hashlib import blake2b
 from typing import Literal, NamedTuple
 
 from gate_bus.messages import spell, unspell
@@ -8,25 +10,36 @@ from gate_bus.messages import spell, unspell
 # age() compares ids that are less than 2^31 apart.
 OLDEST = 2**30
 
-_FORM = re.compile(r"a-([a-p]{16})-([a-p]{16})-([a-p]{16})")  # the first letter is the version
+VERSION = "b"
+_FORM = re.compile(r"([ab])-([a-p]{16})-([a-p]{16})-([a-p]{16})")
 
 
 class Cursor(NamedTuple):
     xmin: int  # of the snapshot, with its epoch
-    shape: int  # a digest of the table's columns, their rules and the key
-    history: int  # a digest of the server's start and the table's partitions
+    shape: int  # a digest of the table's columns, their masks and the key: with it, every row changes
+    history: int  # a digest of what may change a row without giving it a new transaction id
+    version: str = VERSION
 
     def __str__(self) -> str:
-        return "-".join(["a", *map(spell, self)])
+        return "-".join([self.version, spell(self.xmin), spell(self.shape), spell(self.history)])
 
     @classmethod
     def parse(cls, text: str) -> "Cursor | None":
         match = _FORM.fullmatch(text)
-        return cls(*map(unspell, match.groups())) if match else None
+        return cls(unspell(match[2]), unspell(match[3]), unspell(match[4]), match[1]) if match else None
 
 
 def mode(old: Cursor | None, new: Cursor, xmax: int) -> Literal["whole", "changes", "check"]:
-    if not old or old.shape != new.shape or not xmax - OLDEST < old.xmin <= xmax:
+    if not old or not xmax - OLDEST < old.xmin <= xmax:
         return "whole"
-    # A restore from files, or an attached partition, changes rows without a new transaction id.
+    if old.version != new.version:  # its digests are of other facts, so the rows themselves are compared
+        return "check"
+    if old.shape != new.shape:
+        return "whole"
     return "changes" if old.history == new.history else "check"
+
+
+def digest(facts: object, secret: bytes = b"") -> int:
+    """`facts` is plain JSON data, so that only a change of the facts can change it."""
+    text = json.dumps(facts, sort_keys=True)
+    return int.from_bytes(blake2b(text.encode(), key=secret, digest_size=8).digest())

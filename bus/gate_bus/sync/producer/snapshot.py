@@ -5,8 +5,9 @@ from contextlib import contextmanager
 
 from psycopg import sql
 
+from gate.mask.schema import Table
 from gate_bus.postgres.catalog import identity, read_catalog, readable_tables
-from gate_bus.postgres.connection import Connection, connect, database_errors
+from gate_bus.postgres.connection import Connection, connect, database_errors, one
 from gate_sql import queries
 
 SQL = queries("source")
@@ -18,6 +19,13 @@ class Snapshot:
         [(self.xmin, self.xmax)] = connection.execute(SQL["snapshot"])
         self.identity = identity(connection)
         self.catalog = read_catalog(connection)
+        self._life = one(connection, SQL["life"])
+        oids = [table.oid for table in self.catalog.values()]
+        self._types: dict[int, list[str]] = dict(connection.execute(SQL["inner_types"], [oids]))
+
+    def history(self, table: Table) -> list[object]:
+        """What can change the table's rows, as text, without giving them a new transaction id."""
+        return [self._life, table.parts, self._types.get(table.oid)]
 
 
 @contextmanager

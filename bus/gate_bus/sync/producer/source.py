@@ -2,20 +2,19 @@
 
 from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from hashlib import blake2b
 
 from psycopg import sql
 
 from gate.errors import ConfigError
 from gate.mask.key import Key
 from gate.mask.policy import Policy, Rule
-from gate.mask.rules import misfits, needs_key
+from gate.mask.rules import MASKS, describe, misfits, needs_key
 from gate.mask.schema import Column, Table
 from gate.mask.table import TableMask
 from gate_bus.messages import BadMessage, MaskedPage
 from gate_bus.postgres.catalog import Catalog, denials
 from gate_bus.sync.producer import check, reader, trial
-from gate_bus.sync.producer.cursor import Cursor
+from gate_bus.sync.producer.cursor import Cursor, digest
 from gate_bus.sync.producer.snapshot import Snapshot, open_snapshot
 
 
@@ -66,14 +65,15 @@ class CheckedSource:
 
     def cursor(self, table: Table) -> Cursor:
         rules = self.rules[table.label]
-        shape = [table.oid, table.key, [(column, rules[column.name].model_dump()) for column in table.stored]]
+        columns = [[c.name, c.type, c.position, describe(rules[c.name], c)] for c in table.stored]
+        shape: list[object] = [table.oid, table.key, columns]
         if any(rule.mask in ("scrub", "json") for rule in rules.values()):
-            shape.append(sorted((name, rule.model_dump_json()) for name, rule in self._namesakes.items()))
+            # Inside documents these masks hand values on to others.
+            shape.append({name: describe(rule, Column("")) for name, rule in self._namesakes.items()})
+            shape.append([MASKS[name].revision for name in ("scrub", "json", "token")])
         keyed = any(rule.mask != "keep" for rule in rules.values())
         secret = self._key.derive("cursor") if self._key and keyed else b""
-        return Cursor(
-            self.snapshot.xmin, _digest(shape, secret), _digest([self.snapshot.identity, table.parts])
-        )
+        return Cursor(self.snapshot.xmin, digest(shape, secret), digest(self.snapshot.history(table)))
 
 
 @contextmanager
@@ -93,7 +93,3 @@ def namesakes(tables: Mapping[str, Mapping[str, Rule]], has_key: bool) -> dict[s
         for name, rule in rules.items()
         if rule.hides and not any(misfits(rule, leaf)) and (has_key or not needs_key(rule, leaf))
     }
-
-
-def _digest(facts: object, secret: bytes = b"") -> int:
-    return int.from_bytes(blake2b(repr(facts).encode(), key=secret, digest_size=8).digest())
