@@ -5,7 +5,19 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from gate.config import checks
-from gate.config.model import PII_CHECKS, Config, Mcp, Pattern, Pii, Stats, Tool
+from gate.config.model import (
+    MIN_SALT_LENGTH,
+    NEEDS_SALT,
+    PII_CHECKS,
+    Config,
+    Mcp,
+    Net,
+    Pattern,
+    Pii,
+    Stats,
+    Tool,
+    placeholder_conflict,
+)
 from gate.yaml_file import Data, Keys, YamlFile, suggestion
 
 VERSION = 1
@@ -34,7 +46,11 @@ def load_config() -> Config:
 def parse_config(file: YamlFile) -> Config:
     fields = _read(_CONFIG, file, (), file.data) or {}
     file.check()
-    return Config(**{key: value for key, value in fields.items() if key in Config._fields})
+    config = Config(**{key: value for key, value in fields.items() if key in Config._fields})
+    if config.net.enabled and len(config.pii.hash_salt) < MIN_SALT_LENGTH:
+        file.complain(("net", "enabled"), f"net.enabled {NEEDS_SALT}")
+        file.check()
+    return config
 
 
 def _read(reader: Reader, file: YamlFile, keys: Keys, data: Data) -> Any:
@@ -69,7 +85,7 @@ def _section(readers: Mapping[str, Reader], build: Callable[..., Any] = dict) ->
 
 
 def _hint(key: str, readers: Mapping[str, Reader]) -> str:
-    homes = {"pii": Pii._fields, "mcp": Mcp._fields, "tools.NAME": Tool._fields}
+    homes = {"pii": Pii._fields, "mcp": Mcp._fields, "net": Net._fields[1:], "tools.NAME": Tool._fields}
     for home, fields in homes.items():
         if key in fields:
             return f"It belongs under '{home}'; check the indentation."
@@ -124,6 +140,8 @@ def _pii(**fields: Any) -> Pii:
         if "column_denylist" in fields:
             raise ValueError("has both column_denylist and its old name, column_names. Merge them.")
         fields["column_denylist"] = fields.pop("column_names")
+    if conflict := placeholder_conflict(fields):
+        raise ValueError(f"has stable_placeholders, which {conflict}")
     return Pii(**fields)
 
 
@@ -140,6 +158,12 @@ _MCP = {
     "redact_tool_results": _flag,
     "max_payload_bytes": _scalar(checks.number(int, 1, 2**62, "a whole number of bytes, such as 5242880")),
 }
+_NET = {
+    "enabled": _flag,
+    "exempt_paths": _texts,
+    "memory_hours": _scalar(checks.number(float, 0, 100_000, "a number of hours, such as 168")),
+    "memory_megabytes": _scalar(checks.number(int, 1, 100_000, "a whole number from 1, such as 64")),
+}
 _CONFIG = _section(
     {
         "version": _scalar(
@@ -150,6 +174,7 @@ _CONFIG = _section(
         "tools": _tools,
         "pii": _section(_PII, _pii),
         "mcp": _section(_MCP, Mcp),
+        "net": _section(_NET, Net),
         "stats": _section({"enabled": _flag}, Stats),
     }
 )

@@ -6,6 +6,11 @@ from typing import Any, Literal, NamedTuple, Self
 from gate.config import checks
 from gate.errors import ConfigError
 
+MIN_SALT_LENGTH = 16  # as for the mask key
+NEEDS_SALT = (
+    f"needs a secret pii.hash_salt of {MIN_SALT_LENGTH} characters or more. Try 'openssl rand -hex 32'."
+)
+
 
 class Tool(NamedTuple):
     sql_arg: str | None = None
@@ -36,6 +41,7 @@ class _PiiFields(NamedTuple):
     names_in_text: bool = True
     type_allowlist: frozenset[str] = frozenset()
     value_allowlist: frozenset[str] = frozenset()
+    stable_placeholders: bool = False
 
 
 def _patterns(given: Any) -> tuple[Pattern, ...]:
@@ -71,7 +77,20 @@ PII_CHECKS: Mapping[str, Callable[[Any], Any]] = {
     "names_in_text": checks.flag,
     "type_allowlist": checks.exempt_types,
     "value_allowlist": checks.exempt_values,
+    "stable_placeholders": checks.flag,
 }
+
+
+def placeholder_conflict(fields: Mapping[str, Any]) -> str:
+    """What keeps these `pii` settings from giving the stable placeholders that they ask for, if anything."""
+    if not fields.get("stable_placeholders"):
+        return ""
+    if len(fields.get("hash_salt", "")) < MIN_SALT_LENGTH:
+        return NEEDS_SALT
+    template = fields.get("redaction", _PiiFields().redaction)
+    if "{type}" not in template or template == "{type}":
+        return "needs a pii.redaction with {type} and something beside it, such as [PII:{type}]."
+    return ""
 
 
 class Pii(_PiiFields):
@@ -90,6 +109,8 @@ class Pii(_PiiFields):
                     fields[key] = PII_CHECKS[key](value)
             except ValueError as error:
                 problems.append(f"pii.{key} {error}")
+        if conflict := placeholder_conflict(fields):
+            problems.append(f"pii.stable_placeholders {conflict}")
         if problems:
             raise ConfigError(*problems)
         return super().__new__(cls, **fields)
@@ -105,6 +126,13 @@ class Mcp(NamedTuple):
     max_payload_bytes: int = 5 * 1024 * 1024
 
 
+class Net(NamedTuple):
+    enabled: bool = False
+    exempt_paths: tuple[str, ...] = ()
+    memory_hours: float = 7 * 24
+    memory_megabytes: int = 64
+
+
 class Stats(NamedTuple):
     enabled: bool = True
 
@@ -115,3 +143,4 @@ class Config(NamedTuple):
     pii: Pii = Pii()
     mcp: Mcp = Mcp()
     stats: Stats = Stats()
+    net: Net = Net()

@@ -8,9 +8,10 @@ import pytest
 
 from gate.config import edit
 from gate.config.load import load_config
-from gate.config.model import Config, Mcp, Pattern, Pii, Stats, Tool
+from gate.config.model import Config, Mcp, Net, Pattern, Pii, Stats, Tool
 from gate.errors import ConfigError, GateError
 from gate.files import write_atomic
+from gate.redact.placeholders import Placeholders
 
 ROOT = Path(__file__).parents[2]
 FORMATS = ROOT / "tests/formats"
@@ -57,6 +58,28 @@ def test_format_1_still_opens(path):
         mcp=Mcp(False, 1024),
         stats=Stats(False),
     )
+
+
+def test_format_1_with_the_net_opens(path):
+    config = load(path, (FORMATS / "config-v1-net.yaml").read_bytes())
+    assert config.net == Net(True, ("docs/**", "*.snap"), 1.5, 8)
+    assert config.pii.value_allowlist == {"private_ips"}
+    assert Placeholders(config.pii).make("email", "ann@corp.example") == "[PII:email:36c27f56529ac96f]"
+
+
+@pytest.mark.parametrize(
+    ("content", "problem"),
+    [
+        ("net:\n  enabled: true", "2: net.enabled needs a secret pii.hash_salt"),
+        (
+            "pii: {stable_placeholders: on, hash_salt: short}",
+            "1: pii has stable_placeholders, which needs a secret",
+        ),
+        ("pii: {stable_placeholders: on, hash_salt: 0123456789abcdef, redaction: x}", "1: pii has stable_"),
+    ],
+)
+def test_what_is_keyed_needs_a_salt(path, content, problem):
+    assert problems(path, content)[0].startswith(problem)
 
 
 def test_the_rust_gates_file_opens(path):

@@ -44,7 +44,7 @@ class Uris:
     """Stand-ins for URIs that hold personal data. They are valid URIs, and the client can read them back."""
 
     def __init__(self, pii: Pii) -> None:
-        self._pii = pii._replace(redaction="_PII_{type}_", hash_values=False)
+        self._pii = pii._replace(redaction="_PII_{type}_", hash_values=False, stable_placeholders=False)
         self._masked: dict[str, str] = {}
         self._real: dict[str, str] = {}
 
