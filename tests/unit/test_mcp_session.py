@@ -89,7 +89,6 @@ FORM = {"properties": {"full_name": {"type": "string", "default": "Alice"}, "to"
         {"method": "notifications/resources/updated", "params": {"uri": "a://b/alice%40example.com"}},
         {"method": "sampling/createMessage", "params": SAMPLING},
         {"method": "elicitation/create", "params": {"message": EMAIL, "requestedSchema": FORM}},
-        {"method": "elicitation/create", "params": {"mode": "url", "url": f"https://a.test/?u={EMAIL}"}},
     ],
     ids=lambda message: json.dumps(message)[:60],
 )
@@ -298,6 +297,99 @@ def test_masked_uris_stay_apart_and_can_be_read(wires):
     assert [item["uri"] for item in listed] == ["crm://people/_PII1_email_", "crm://people/_PII2_email_"]
     wires.ask("resources/read", uri=listed[1]["uri"])
     assert json.loads(wires.server[-1])["params"]["uri"] == real[1]
+
+
+URI = "crm://people/a@example.com/notes?surname=O%27Neil&page=2"
+
+
+@pytest.mark.parametrize(
+    ("method", "params"),
+    [
+        ("resources/subscribe", {"uri": URI}),
+        ("completion/complete", {"ref": {"type": "ref/resource", "uri": URI}}),
+        ("subscriptions/listen", {"notifications": {"resourceSubscriptions": [URI]}}),
+        ("tools/call", {"name": "open", "arguments": {"links": [URI]}}),
+        ("prompts/get", {"name": "sum_up", "arguments": {"text": f"see {URI}."}}),
+    ],
+)
+def test_a_stand_in_is_restored_wherever_it_comes_back(wires, method, params):
+    [listed] = wires.call({"resources": [{"uri": URI}]})["resources"]
+    assert "example" not in listed["uri"] and "Neil" not in listed["uri"]
+    wires.ask(method, **json.loads(json.dumps(params).replace(URI, listed["uri"])))
+    assert json.loads(wires.server[-1])["params"] == params
+
+
+def test_a_uri_built_from_a_template_can_be_read(wires):
+    [listed] = wires.call({"resourceTemplates": [{"uriTemplate": f"crm://b/{EMAIL}/{{n}}"}]})[
+        "resourceTemplates"
+    ]
+    assert "alice" not in listed["uriTemplate"]
+    wires.ask("resources/read", uri=listed["uriTemplate"].format(n=3))
+    assert json.loads(wires.server[-1])["params"]["uri"] == f"crm://b/{EMAIL}/3"
+
+
+def test_choices_stay_apart_and_reach_the_server_as_they_were(wires):
+    choices = ["nobody", EMAIL, "bob@example.com"]
+    form = {
+        "properties": {"email": {"enum": choices, "default": "nobody"}, "cc": {"oneOf": [{"const": EMAIL}]}}
+    }
+    asked = wires.tell(id=9, method="elicitation/create", params={"requestedSchema": form})
+    shown = asked["params"]["requestedSchema"]["properties"]
+    assert "@" not in str(shown) and shown["email"]["default"] == "nobody"
+    picked = {"email": shown["email"]["enum"], "cc": shown["cc"]["oneOf"][0]["const"]}
+    wires.session.from_client(line(id=9, result={"action": "accept", "content": picked}))
+    assert json.loads(wires.server[-1])["result"]["content"] == {"email": choices, "cc": EMAIL}
+
+
+def test_a_sign_in_link_can_still_be_opened(wires):
+    link = {"mode": "url", "url": f"https://a.test/in?token=Zk3vQ9xT1mB7cW2pL8sD4&login_hint={EMAIL}"}
+    assert wires.tell(id=9, method="elicitation/create", params=link)["params"] == link
+    error = {"code": -32042, "message": "Sign in first", "data": {"elicitations": [link]}}
+    wires.ask()
+    assert wires.tell(id=1, error=error)["error"] == error
+
+
+LINK = {"type": "resource_link", "uri": "db://results/41", "name": "result.json"}
+
+
+@pytest.mark.parametrize(
+    ("first", "again"),
+    [
+        ({"content": [LINK]}, {"method": "resources/read", "uri": LINK["uri"]}),
+        ({"content": [LINK]}, {"method": "resources/read", "uri": LINK["uri"] + "?page=2"}),
+        ({"content": [], "nextCursor": "c2"}, {"name": "query", "cursor": "c2"}),
+        ({"content": []}, {"name": "fetch_next_page"}),
+    ],
+)
+def test_lineage_follows_a_result_to_its_link_and_its_later_pages(wires, first, again):
+    rows = {"contents": [text('[{"n": "Zebulon"}]')]}
+    wires.call(first, sql="select first_name as n from users")
+    wires.ask(**again)
+    assert "Zebulon" not in str(wires.tell(id=1, result=rows))
+    wires.ask("resources/read", uri="db://results/42")
+    assert "Xylo" in str(wires.tell(id=1, result={"contents": [text('[{"n": "Xylo"}]')]}))
+
+
+def test_a_link_keeps_its_name(wires):
+    assert wires.call({"content": [LINK]}, sql="select name from customers")["content"][0] == LINK
+
+
+def test_an_open_subscription_is_no_answer_to_wait_for(wires):
+    wires.ask("subscriptions/listen")
+    assert not wires.session.busy
+    wires.ask(id=2)
+    assert wires.session.busy
+
+
+@pytest.mark.parametrize("pii", [{}, {"stable_placeholders": True, "hash_salt": "0123456789abcdef"}])
+def test_a_file_that_was_read_redacted_is_not_written_back(pii):
+    wires = Wires(**pii)
+    read = wires.call({"content": [text("DB_PASSWORD=s3cr3t-Pa55\n")]}, path=".env")["content"][0]["text"]
+    wires.ask(name="write_file", arguments={"path": ".env", "content": read + "DEBUG=1\n"})
+    assert "its id or with a subquery" in json.loads(wires.client[-1])["error"]["message"]
+    assert len(wires.server) == 1
+    wires.ask(name="write_file", arguments={"path": "README.md", "content": "gate prints [PII:iban]"})
+    assert len(wires.server) == 2
 
 
 def test_blobs(wires):

@@ -34,7 +34,7 @@ def request_plan(params: dict[str, Any], config: Config) -> Plan:
         # Completions are the values of an argument, so its name is their column's.
         kind = Fields(pii, Plan()).named(str(completing.get("name"))).type
         return Plan(results=((Output("values", kind),),))
-    texts = list(_texts("", params.get("arguments")))
+    texts = list(texts_in("", params.get("arguments")))
     sql = [found for key, text in texts for found in _sql(key, _WRAPPING.sub("", text), config)]
     is_query = any(is_certain for _, is_certain in sql)
     # Under another key it may be a sentence, or a file to save: never refused, and ignored unless it parses.
@@ -61,7 +61,7 @@ def _sql(key: str, text: str, config: Config) -> Iterator[tuple[str, bool]]:
             yield from ((found, True) for found in statements(config.tools[call.name], call.argv))
 
 
-def _texts(key: str, value: Any) -> Iterator[tuple[str, str]]:
+def texts_in(key: str, value: Any) -> Iterator[tuple[str, str]]:
     """Each string in a tool's arguments, with the nearest key above it."""
     if isinstance(value, str) and value.startswith("{"):
         with suppress(ValueError):  # a gateway takes another tool's arguments as JSON text
@@ -70,7 +70,7 @@ def _texts(key: str, value: Any) -> Iterator[tuple[str, str]]:
         yield key, value
     elif isinstance(value, dict):
         for name, item in value.items():
-            yield from _texts(name, item)
+            yield from texts_in(name, item)
     elif isinstance(value, list):
         for item in value:
-            yield from _texts(key, item)
+            yield from texts_in(key, item)

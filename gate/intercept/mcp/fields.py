@@ -7,6 +7,7 @@ from typing import Any
 
 from gate.config.model import Pii
 from gate.intercept.mcp import wire
+from gate.intercept.mcp.stand_ins import StandIns
 from gate.lineage.plan import Plan
 from gate.redact.cells import Cells
 from gate.redact.fields import Fields
@@ -37,38 +38,13 @@ _WRAPPERS = {"result", "content", "text", "output"}
 _PAYLOADS = {"content", "structuredContent", "contents", "messages"}
 # Some servers return an error as text. With a delimiter in it, it could be a row that starts with the word.
 _PLAIN_ERROR = re.compile(r"Error[\w ]*: [^\n|,;\t]*(?:\n(?:DETAIL|HINT|CONTEXT|LINE \d+):.*|\n[ ^]*)*")
+_SIGN_IN_FIRST = -32042  # an error whose data holds sign-in links
 _DATABASE_ERROR = "ERROR:  "  # how psql starts one; drivers leave it off
 
 
-class Uris:
-    """Stand-ins for URIs that hold personal data. They are valid URIs, and the client can read them back."""
-
-    def __init__(self, pii: Pii) -> None:
-        self._pii = pii._replace(redaction="_PII_{type}_", hash_values=False, stable_placeholders=False)
-        self._masked: dict[str, str] = {}
-        self._real: dict[str, str] = {}
-
-    def mask(self, uri: str) -> str:
-        if uri not in self._masked:
-            masked = re.sub(r"\[(_PII_\w+)\]", r"\1", _scan_uri(uri, self._pii))
-            if masked == uri:
-                return uri
-            masked = masked.replace("_PII_", f"_PII{len(self._real) + 1}_", 1)
-            self._masked[uri], self._real[masked] = masked, uri
-        return self._masked[uri]
-
-    def restore(self, request: Any) -> bool:
-        """Puts the real URI into a client's request. Says whether there was a stand-in."""
-        params = request.get("params") if isinstance(request, dict) else None
-        if not isinstance(params, dict) or not (real := self._real.get(str(params.get("uri")))):
-            return False
-        params["uri"] = real
-        return True
-
-
 class Message:
-    def __init__(self, pii: Pii, plan: Plan, uris: Uris) -> None:
-        self._pii, self._plan, self._uris = pii, plan, uris
+    def __init__(self, pii: Pii, plan: Plan, stand_ins: StandIns) -> None:
+        self._pii, self._plan, self._stand_ins = pii, plan, stand_ins
         self._redactor = Redactor(pii, plan)
         self._values = _values_only(pii)
         self._values.summary = self.summary = self._redactor.summary
@@ -102,6 +78,8 @@ class Message:
         if key in _DEFINITIONS:
             return self._definition
         if isinstance(value, dict | list):
+            if key == "data" and part.get("code") == _SIGN_IN_FIRST and _has_only(value, "elicitations"):
+                return lambda data: {"elicitations": self._part(data["elicitations"])}
             if key == "inputRequests" and isinstance(value, dict):
                 return lambda requests: {name: self._part(request) for name, request in requests.items()}
             return self._part if key in _PARTS else None
@@ -115,6 +93,10 @@ class Message:
             return self._error
         if key in _TEXTS:
             return lambda text: self._redactor.text(text, are_rows=False)
+        if key == "name" and ("uri" in part or part.get("type") == "resource_link"):
+            return self._values.scan_text  # of a resource, whatever table the query read
+        if key == "url" and part.get("mode") == "url":
+            return _same  # a sign-in link, which a person opens in a browser
         if key in ("uri", "url"):
             return self._uri
         if key == "blob" or (key == "data" and part.get("type") in ("image", "audio")):
@@ -156,16 +138,26 @@ class Message:
             value = {key: item for key, item in value.items() if key != "outputSchema"}
         done = {}
         for key, item in value.items():
-            if key == "default" and isinstance(item, str):
-                [done[key]] = self._redactor.value({name: item}, are_rows=False).values()
+            if key == "default" and isinstance(item, str) and {"enum", "oneOf", "anyOf"}.isdisjoint(value):
+                done[key] = self._stand_ins.in_field(name, item)
+            elif key in ("enum", "const", "default") and _is_choice(item):
+                done[key] = self._choice(item)
+            elif key == "uriTemplate" and isinstance(item, str):
+                done[key] = self._uri(item)
             elif key == "_meta":
                 done[key] = self._part(item)
             else:
                 done[key] = self._definition(item, key)
         return done
 
+    def _choice(self, choice: Any) -> Any:
+        """The client sends one of these back, and the server takes no other."""
+        if isinstance(choice, list):
+            return [self._choice(item) for item in choice]
+        return self._stand_ins.in_text(choice) if isinstance(choice, str) else choice
+
     def _uri(self, uri: str) -> str:
-        masked = self._uris.mask(uri)
+        masked = self._stand_ins.in_uri(uri)
         if masked != uri:
             self._redactor.text(uri, are_rows=False)  # for the count
         return masked
@@ -203,6 +195,15 @@ def _same(value: Any) -> Any:
     return value
 
 
+def _has_only(value: Any, key: str) -> bool:
+    return isinstance(value, dict) and list(value) == [key]
+
+
+def _is_choice(value: Any) -> bool:
+    items = value if isinstance(value, list) else [value]
+    return not any(isinstance(item, dict | list) for item in items)
+
+
 def _is_text(value: Any) -> bool:
     if isinstance(value, list):
         return all(
@@ -211,12 +212,6 @@ def _is_text(value: Any) -> bool:
             for item in value
         )
     return isinstance(value, str)
-
-
-def _scan_uri(uri: str, pii: Pii) -> str:
-    """Only its query has labels: in `email://inbox`, the word before the colon is none."""
-    path, mark, query = uri.partition("?")
-    return _values_only(pii).scan_text(path) + mark + (query and Redactor(pii).text(query, are_rows=False))
 
 
 def _values_only(pii: Pii) -> Cells:

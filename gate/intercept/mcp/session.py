@@ -9,14 +9,20 @@ from gate import stats
 from gate.config.model import Config
 from gate.errors import GateError
 from gate.intercept.mcp import wire
-from gate.intercept.mcp.arguments import request_plan
-from gate.intercept.mcp.fields import Message, Uris
+from gate.intercept.mcp.arguments import request_plan, texts_in
+from gate.intercept.mcp.fields import Message
+from gate.intercept.mcp.handles import Origins
+from gate.intercept.mcp.stand_ins import StandIns
+from gate.intercept.refusal import refusal
 from gate.lineage.plan import Plan
+from gate.redact.placeholders import Placeholders
 from gate.redact.redactor import Redactor
 
 PARSE_ERROR, INVALID_PARAMS, INTERNAL_ERROR = -32700, -32602, -32603
 
 _MAX_TASKS = 10_000
+_MAX_ISSUED = 100_000
+_ENDLESS = "subscriptions/listen"  # answered only when the subscription ends
 _QUERIES = ("tools/call", "tasks/result", "resources/read", "prompts/get")
 
 Send = Callable[[bytes], None]
@@ -38,11 +44,14 @@ class Session:
         self._requests: dict[Any, Request] = {}
         self._awaited: set[Any] = set()
         self._tasks: dict[str, Plan] = {}
-        self._uris = Uris(config.pii)
+        self._stand_ins, self._origins = StandIns(config.pii), Origins()
+        self._placeholders = Placeholders(config.pii)
+        self._issued: set[str] = set()  # placeholders of the older kinds, which do not show who made them
 
     @property
     def busy(self) -> bool:
-        return bool(self._awaited)
+        """Whether an answer is still to come."""
+        return bool(self._pending())
 
     def from_client(self, line: bytes) -> None:
         if not line.strip():
@@ -54,11 +63,11 @@ class Session:
             return
         messages = parsed if isinstance(parsed, list) else [parsed]
         admitted = [message for message in messages if self._admit(message)]
-        restored = [self._uris.restore(message) for message in admitted]
-        if len(admitted) == len(messages) and not any(restored):
+        restored = self._stand_ins.restore(admitted) if b"_PII" in line else admitted
+        if restored == messages:
             self._to_server(line if line.endswith(b"\n") else line + b"\n")
         elif admitted:
-            self._to_server(wire.dumps(admitted if isinstance(parsed, list) else parsed) + b"\n")
+            self._to_server(wire.dumps(restored if isinstance(parsed, list) else restored[0]) + b"\n")
 
     def from_server(self, line: bytes) -> None:
         try:
@@ -86,9 +95,13 @@ class Session:
                 self._to_server(wire.error_line(message_id, INTERNAL_ERROR, text))
             return
         # Without an id it may answer any request. Their plans stay, in case the real answers still come.
-        for request_id in [message_id] if message_id in self._requests else list(self._awaited):
+        for request_id in [message_id] if message_id in self._requests else self._pending():
             self._awaited.discard(request_id)
             self._to_client(wire.error_line(request_id, INTERNAL_ERROR, text))
+
+    def _pending(self) -> list[Any]:
+        awaited = [self._requests.get(request_id) for request_id in list(self._awaited)]
+        return [request.id for request in awaited if request and request.method != _ENDLESS]
 
     def _admit(self, message: Any) -> bool:
         """Notes a request and its plan. False if it was refused."""
@@ -103,13 +116,26 @@ class Session:
         try:
             if not isinstance(request_id, str | int) or request_id in self._awaited:
                 raise GateError("a request needs a string or integer id that is not in use")
-            plan = self._tasks.get(_task_id(params)) or request_plan(params, self._config)
+            if method in _QUERIES and (placeholder := self._issued_in(params)):
+                raise GateError(refusal(placeholder))
+            plan = self._tasks.get(_task_id(params)) or self._plan(method, params)
         except (GateError, RecursionError) as error:
             self._to_client(wire.error_line(request_id, INVALID_PARAMS, str(error)))
             return False
         self._requests[request_id] = Request(request_id, method, plan, time.perf_counter() - start)
         self._awaited.add(request_id)
         return True
+
+    def _issued_in(self, params: dict[str, Any]) -> str | None:
+        text = wire.dumps(params).decode()
+        seen = (each for each in self._placeholders.all_in(text) if each in self._issued)
+        return self._placeholders.issued_in(text) or next(seen, None)
+
+    def _plan(self, method: str, params: dict[str, Any]) -> Plan:
+        own = request_plan(params, self._config)
+        if method not in _QUERIES:
+            return own
+        return self._origins.plan(own, str(params.get("name", "")), texts_in("", params))
 
     def _request_of(self, message: dict[str, Any]) -> Request:
         """The request that a message answers, or a stand-in with the plan of the task that it is about."""
@@ -129,7 +155,7 @@ class Session:
 
     def _redact(self, message: dict[str, Any]) -> bytes | None:
         request, start = self._request_of(message), time.perf_counter()
-        redaction = Message(self._config.pii, request.plan, self._uris)
+        redaction = Message(self._config.pii, request.plan, self._stand_ins)
         try:
             line = wire.dumps(redaction.redact(message))
         except Exception as error:  # whatever went wrong, its text may quote the data
@@ -142,6 +168,10 @@ class Session:
                 envelope = {"id": request.id}
             self.refuse(wire.dumps(envelope), f"it could not be redacted ({cause})")
             return None
+        if request.plan != Plan():
+            self._origins.note(line, request.plan)
+        if redaction.summary.redacted:
+            self._note_issued(line)
         if request.method in _QUERIES or redaction.summary.redacted:
             stats.record(
                 self._config,
@@ -152,6 +182,12 @@ class Session:
                 low_confidence=redaction.summary.low_confidence,
             )
         return line
+
+    def _note_issued(self, line: bytes) -> None:
+        pii = self._config.pii
+        # A fixed text such as *** is in many a file that gate has never touched.
+        if not pii.stable_placeholders and "{type}" in pii.redaction and len(self._issued) < _MAX_ISSUED:
+            self._issued.update(self._placeholders.all_in(line.decode()))
 
 
 def _is_message(message: Any) -> bool:
