@@ -3,8 +3,10 @@ PYTHON ?= $(firstword $(foreach name,python3 python3.13 python3.12 python3.11,$(
 	$(name) -c 'import sys; sys.version_info >= (3, 11) and print("$(name)")' 2>/dev/null)))
 BIN := .venv/bin
 READY := .venv/ready
+VERSIONS ?= 13 14 18
+SYNC_TESTS := $(wildcard $(addprefix tests/*/test_,sync*.py mailbox.py policy*.py query.py verify*.py stored_formats.py demo.py))
 
-.PHONY: demo test lint test-harnesses test-wheel bench postgres pins clean
+.PHONY: demo test lint test-harnesses test-kills test-versions test-wheel bench postgres pins clean
 
 demo: postgres
 	@$(BIN)/gate demo
@@ -21,6 +23,15 @@ lint: $(READY)
 test-harnesses: postgres
 	npm install --no-package-lock --no-audit --no-fund --prefix tests/harnesses
 	$(BIN)/pytest tests/harnesses
+
+test-kills: postgres
+	$(BIN)/pytest tests/kills -s
+
+test-versions: $(READY)
+	@for version in $(VERSIONS); do \
+		prefix=$$(sh .ci/install-postgres $$version) && echo "Postgres $$version" && \
+		PATH="$$prefix/bin:$$PATH" GATE_POSTGRES_URL= $(BIN)/pytest -q $(SYNC_TESTS) || exit; \
+	done
 
 test-wheel: postgres
 	$(BIN)/pytest tests/wheel

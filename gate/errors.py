@@ -21,3 +21,11 @@ class JobError(GateError):
     """The job was understood, and failed."""
 
     exit_code = 1
+
+
+def unexpected(error: Exception) -> str:
+    """An unexpected error's own text may quote data, so only its type and place are shown."""
+    from traceback import extract_tb
+
+    frame = extract_tb(error.__traceback__)[-1]
+    return f"internal error: {type(error).__name__} at {frame.filename}:{frame.lineno}. Please report it."

@@ -2,16 +2,17 @@ import os
 import secrets
 import subprocess
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 
 import psycopg
 import pytest
 from hypothesis import settings
 
-from gate_bus.postgres.server import find_binaries, throwaway
+from gate_bus.postgres.server import cluster, find_binaries, throwaway
 from gate_seed.bank import POLICY, seed
 from gate_sql import script
-from tests.rig import Rig
+from tests.rig import Rig, rows
 
 settings.register_profile("gate", derandomize=True, deadline=None, database=None)
 settings.load_profile("gate")
@@ -66,6 +67,41 @@ def bare_environment(tmp_path):
 @pytest.fixture
 def rig(postgres, admin, tmp_path, bare_environment):
     rig = Rig(postgres, admin, tmp_path, bare_environment)
+    with rig.stack:
+        yield rig
+
+
+@pytest.fixture(params=["owner", "replica"])
+def either(request, rig, postgres):
+    """The rig, with a consumer that may use replica mode and with one that may not."""
+    if request.param == "replica" and rig.version >= 15:
+        rows(postgres.url(), f"GRANT SET ON PARAMETER session_replication_role TO {rig.consumer}")
+    elif request.param == "replica":
+        rows(postgres.url(), f"ALTER ROLE {rig.consumer} SUPERUSER")
+    return rig
+
+
+@pytest.fixture
+def new_cluster():
+    if not (binaries := find_binaries()):
+        pytest.skip("this test stops and starts a server, so it needs Postgres binaries")
+    with ExitStack() as stack:
+        yield lambda: stack.enter_context(cluster(binaries))
+
+
+@pytest.fixture
+def server(new_cluster):
+    """A server of the test's own."""
+    server = new_cluster()
+    server.create()
+    server.start()
+    return server
+
+
+@pytest.fixture
+def own_rig(server, tmp_path, bare_environment):
+    """A rig on that server."""
+    rig = Rig(server, lambda statement, undo: rows(server.url(), statement), tmp_path, bare_environment)
     with rig.stack:
         yield rig
 

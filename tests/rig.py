@@ -29,6 +29,12 @@ DO $$ DECLARE name text; BEGIN
         EXECUTE format('GRANT SELECT ON ALL TABLES IN SCHEMA %I TO {0}', name);
     END LOOP;
 END $$"""
+DEFINITIONS = """
+SELECT conname::text, pg_get_constraintdef(oid) || convalidated || coalesce(obj_description(oid), '')
+FROM pg_constraint WHERE connamespace = 'public'::regnamespace
+UNION ALL SELECT indexname, indexdef FROM pg_indexes WHERE schemaname = 'public'
+UNION ALL SELECT tgname, tgenabled::text FROM pg_trigger WHERE NOT tgisinternal
+UNION ALL SELECT rulename, ev_enabled::text FROM pg_rewrite WHERE rulename <> '_RETURN' ORDER BY 1, 2"""
 
 
 def rows(url, query, params=None):
@@ -50,6 +56,7 @@ class Rig:
     """`source`, `target` and `bus` are a superuser's URLs. `url(role, place)` gives a party's own."""
 
     def __init__(self, server, admin, folder, environment):
+        self.version = int(rows(server.url(), "SHOW server_version_num")[0][0]) // 10_000
         self._server, self._admin, self._environment = server, admin, environment
         self.stack = ExitStack()
         self.policy = folder / f"policy-{secrets.token_hex(4)}.yaml"
@@ -152,6 +159,9 @@ class Rig:
     def both(self, query):
         """The same query's rows in the source and in the target."""
         return rows(self.source, query), rows(self.target, query)
+
+    def same(self, *queries):
+        return all(source == target for source, target in map(self.both, queries))
 
     def wire(self):
         return rows(self.bus, "SELECT coalesce(string_agg(body::text, E'\\n'), '') FROM mq.messages")[0][0]

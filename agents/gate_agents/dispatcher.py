@@ -13,7 +13,7 @@ from gate_agents.roles import ROLES
 from gate_agents.tools import screen
 from gate_agents.tools.base import Answer, MissingOption, Refusal, Setup, Tool
 from gate_bus.messages import BadMessage, explain
-from gate_bus.postgres.connection import Unreachable
+from gate_bus.postgres.errors import Unreachable
 
 MOST_ARGUMENTS = 2**20  # characters
 TRACED = ("id", "reply_to", "kind", "entity", "count", "more", "written", "unchanged")  # gate wrote these

@@ -11,7 +11,8 @@ import psycopg
 from gate.errors import GateError
 from gate_bus import messages
 from gate_bus.postgres import migrate
-from gate_bus.postgres.connection import Connection, connect, database_errors, one
+from gate_bus.postgres.connection import Connection, connect, one
+from gate_bus.postgres.errors import database_errors
 from gate_sql import queries
 
 __all__ = ["Delivery", "Mailbox"]
@@ -71,10 +72,10 @@ class Mailbox:
 
     def request(self, message: messages.Request, to: str = "producer", lifetime: float | None = None) -> int:
         """Send a request and return its id. Unclaimed after `lifetime` seconds, it is dead."""
-        return int(self._one("request", to, self.address, message.model_dump_json(), lifetime))
+        return int(self._one("request", to, self.address, message.body(), lifetime))
 
     def reply(self, request: int, message: messages.Reply, lifetime: float | None = None) -> int:
-        return int(self._one("reply", request, message.model_dump_json(), lifetime))
+        return int(self._one("reply", request, message.body(), lifetime))
 
     def wait(self, timeout: float, *, lease: float = LEASE, address: str | None = None) -> Delivery | None:
         """Claim the oldest message for `lease` seconds, waiting up to `timeout` for one."""

@@ -3,6 +3,7 @@
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag, TypeAdapter, ValidationError
+from pydantic_core import to_json
 
 from gate.errors import GateError
 from gate.mask.policy import ROW_CAP
@@ -16,6 +17,9 @@ Comparison = Literal["eq", "ne", "lt", "le", "gt", "ge"]
 _TO_LETTERS = str.maketrans("0123456789", "ghijklmnop")
 _TO_HEX = str.maketrans("ghijklmnop", "0123456789")
 Spelt = Annotated[str, Field(pattern=r"^[a-p]{16}$")]
+
+# The version of a round's conversation. A producer also serves every earlier one.
+PROTOCOL = 2
 
 MOST_BUCKETS = 16384
 Buckets = Annotated[int, Field(ge=1, le=MOST_BUCKETS)]
@@ -36,6 +40,17 @@ class Strict(BaseModel):
 class Message(Strict):
     v: Literal[1] = 1
 
+    def body(self) -> str:
+        return self.model_dump_json()
+
+
+class RoundMessage(Message):
+    """A field at its default is left out, so a party of an earlier protocol never meets one that it lacks."""
+
+    def body(self) -> str:
+        fields = {"v": self.v, "kind": self.kind, **self.model_dump(exclude_defaults=True)}  # type: ignore[attr-defined]
+        return to_json(fields).decode()
+
 
 class Query(Message):
     """Asks for one page of one table."""
@@ -47,15 +62,16 @@ class Query(Message):
     where: dict[str, Scalar | dict[Comparison, Scalar] | None] = {}
 
 
-class Open(Message):
+class Open(RoundMessage):
     """Starts a round: a conversation about one snapshot of the source."""
 
     kind: Literal["open"] = "open"
+    protocol: Annotated[int, Field(ge=1, le=PROTOCOL)] = 1
     entities: list[str] | None = None
     cursors: dict[str, str] = {}
 
 
-class Read(Message):
+class Read(RoundMessage):
     kind: Literal["read"] = "read"
     whole: list[str] = []
     changes: list[str] = []  # rows past the cursor, and a checksum of all keys
@@ -100,13 +116,23 @@ class Offer(Strict):
     mode: Literal["whole", "changes", "check"]
     cursor: str
     large: bool
+    partitions: list[str] = []  # since protocol 2
 
 
-class Opened(Message):
+class SequenceState(Strict):
+    name: str
+    last: Spelt | None = None  # None if the producer may not read it
+    is_called: bool = True
+
+
+class Opened(RoundMessage):
     kind: Literal["opened"] = "opened"
     address: str
     source: list[Spelt]
     offers: list[Offer]
+    # Since protocol 2:
+    xmax: Spelt = spell(0)
+    sequences: list[SequenceState] = []
 
 
 class MaskedPage(Message):
@@ -132,7 +158,7 @@ class KeyHashes(Message):
     hashes: list[Spelt]
 
 
-class Done(Message):
+class Done(RoundMessage):
     kind: Literal["done"] = "done"
     sent: dict[str, int] = {}
     key_sums: dict[str, Spelt] = {}
@@ -181,6 +207,11 @@ def parse(body: str) -> Request | Reply:
     try:
         return _BODIES.validate_json(body)
     except ValidationError as invalid:
+        if any(e["loc"] == ("open", "protocol") and e["type"] == "less_than_equal" for e in invalid.errors()):
+            raise BadMessage(
+                f"the consumer is of a later release than this producer, whose protocol is {PROTOCOL}. "
+                "Upgrade the producer."
+            ) from None
         raise BadMessage(f"malformed message: {explain(invalid, skip=1)}") from None
 
 

@@ -8,7 +8,8 @@ from psycopg import sql
 from gate.errors import GateError
 from gate_bus.mailbox import SQL, open_bus
 from gate_bus.postgres import migrate
-from gate_bus.postgres.connection import connect, database_errors, one
+from gate_bus.postgres.connection import connect, one
+from gate_bus.postgres.errors import database_errors
 
 
 def initialise(url: str, members: Mapping[str, str]) -> dict[str, Any]:

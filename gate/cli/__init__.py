@@ -5,7 +5,7 @@ import os
 import sys
 from importlib import import_module
 
-from gate.errors import GateError
+from gate.errors import GateError, unexpected
 
 # name: ("module:function", summary). The function takes the remaining arguments and returns the exit code.
 COMMANDS = {
@@ -58,7 +58,7 @@ def main() -> int:
             return 141
         return _fail(f"{error.filename or 'system error'}: {error.strerror or type(error).__name__}", 2)
     except Exception as error:
-        return _fail(f"internal error: {_where(error)}. Please report it.", 2)
+        return _fail(unexpected(error), 2)
 
 
 def version(argv: list[str]) -> int:
@@ -79,7 +79,8 @@ def _dispatch(argv: list[str]) -> int:
         from difflib import get_close_matches
 
         hint = "".join(f" Did you mean '{close}'?" for close in get_close_matches(name, COMMANDS, n=1))
-        raise GateError(f"no command '{name}'.{hint} See 'gate --help'.")
+        shown = f" '{name}'" if name.replace("-", "").isalnum() else " comes first"  # it may be a URL
+        raise GateError(f"no command{shown}.{hint} See 'gate --help'.")
     module, function = COMMANDS[name][0].split(":")
     code: int = getattr(import_module(module), function)(argv[1:])
     return code
@@ -88,14 +89,6 @@ def _dispatch(argv: list[str]) -> int:
 def _usage() -> str:
     commands = "\n".join(f"  {name:<13}{summary}" for name, (_, summary) in COMMANDS.items())
     return f"usage: gate COMMAND [--help] ...\n\n{commands}\n\nexample:\n  gate demo"
-
-
-def _where(error: Exception) -> str:
-    """An unexpected error's own text may quote data, so only its type and place are shown."""
-    from traceback import extract_tb
-
-    frame = extract_tb(error.__traceback__)[-1]
-    return f"{type(error).__name__} at {frame.filename}:{frame.lineno}"
 
 
 def _fail(message: str, code: int) -> int:

@@ -55,6 +55,19 @@ class Check:
 
 
 @dataclass(frozen=True)
+class Partition:
+    """One that holds rows itself."""
+
+    schema: str
+    name: str
+    privileges: tuple[str, ...]  # what this role may do to it directly, not through its root
+
+    @property
+    def label(self) -> str:
+        return label(self.schema, self.name)
+
+
+@dataclass(frozen=True)
 class Table:
     schema: str
     name: str
@@ -66,6 +79,8 @@ class Table:
     partitioned: bool = False
     parts: tuple[int, ...] = ()  # the oids of the table and of every partition under it
     bytes: int = 0
+    partitions: tuple[Partition, ...] = ()
+    only_partition: Partition | None = None  # in a piece of a table, where all of its rows are
 
     @property
     def label(self) -> str:

@@ -13,7 +13,8 @@ from psycopg import sql
 
 from gate.errors import GateError
 from gate_bus.postgres.catalog import read_catalog
-from gate_bus.postgres.connection import Connection, connect, database_errors, one
+from gate_bus.postgres.connection import Connection, connect, one
+from gate_bus.postgres.errors import database_errors
 from gate_sql import script
 
 POLICY = Path(__file__).with_name("bank-policy.yaml")

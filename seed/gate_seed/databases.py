@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from psycopg import sql
 
 from gate.errors import GateError
-from gate_bus.postgres.connection import connect, database_errors
+from gate_bus.postgres.connection import connect
+from gate_bus.postgres.errors import database_errors
 from gate_bus.postgres.server import Server
 from gate_sql import script
 

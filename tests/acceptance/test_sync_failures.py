@@ -1,15 +1,15 @@
 """Processes are killed and servers restarted, restored and wrapped around. The next run converges."""
 
+import os
 import shutil
 import signal
 import subprocess
-from contextlib import ExitStack
 
 import psycopg
 import pytest
+from psycopg.conninfo import conninfo_to_dict
 
-from gate_bus.postgres.server import cluster, find_binaries
-from tests.rig import Rig, rows, until
+from tests.rig import rows, until
 
 SCHEMA = "CREATE TABLE users (id int PRIMARY KEY, n int, email text UNIQUE)"
 DATA = "INSERT INTO users SELECT n, n, n || '@corp.example' FROM generate_series(1, 3000) n"
@@ -17,26 +17,8 @@ POLICY = "page_rows: 20\ntables: {users: {id: keep, n: keep, email: token}}"
 
 
 @pytest.fixture
-def new_cluster():
-    if not (binaries := find_binaries()):
-        pytest.skip("these tests stop and start a server, so they need Postgres binaries")
-    with ExitStack() as stack:
-        yield lambda: stack.enter_context(cluster(binaries))
-
-
-@pytest.fixture
-def server(new_cluster):
-    server = new_cluster()
-    server.create()
-    server.start()
-    return server
-
-
-@pytest.fixture
-def rig(server, tmp_path, bare_environment):
-    rig = Rig(server, lambda statement, undo: rows(server.url(), statement), tmp_path, bare_environment)
-    with rig.stack:
-        yield rig.set_up(SCHEMA, DATA, POLICY)
+def rig(own_rig):
+    return own_rig.set_up(SCHEMA, DATA, POLICY)
 
 
 def converged(rig):
@@ -153,3 +135,70 @@ def test_changes_are_found_across_transaction_id_wraparound(rig, new_cluster):
         assert rig.consume()["users"] == (400, 0, False)
         assert rig.consume()["users"] == (0, 0, False)
     assert converged(rig)
+
+
+def test_a_write_that_a_crashed_backend_lost_leaves_the_target(rig, new_cluster):
+    source = new_cluster()
+    source.create()
+    with (source.data / "postgresql.conf").open("a") as settings:
+        settings.write("synchronous_commit = off\nwal_writer_delay = 10s\nbgwriter_lru_maxpages = 0\n")
+    source.start()
+    rig.source = source.url()
+    rows(rig.source, f"{SCHEMA}; {DATA}")
+    rows(rig.source, "CHECKPOINT")
+    started = rows(rig.source, "SELECT pg_postmaster_start_time()")
+    [(writer,)] = rows(rig.source, "SELECT pid FROM pg_stat_activity WHERE backend_type = 'walwriter'")
+    with rig.serving(rig.source):
+        os.kill(writer, signal.SIGSTOP)  # so that the next commit stays in memory
+        rows(rig.source, "UPDATE users SET n = -1 WHERE id = 1")
+        rig.consume()
+        os.kill(writer, signal.SIGKILL)
+        until(lambda: "ready to accept" in (source.folder / "log").read_text().partition("reinitializing")[2])
+        assert rows(rig.source, "SELECT n FROM users WHERE id = 1") == [(1,)], "the write was to be lost"
+        assert rows(rig.source, "SELECT pg_postmaster_start_time()") == started
+        for number in range(2, 12):
+            rows(rig.source, "UPDATE users SET n = 0 WHERE id = %s", [number])
+        rig.consume()
+        assert converged(rig) and rig.consume()["users"] == (0, 0, False)
+
+
+def test_follow_rides_out_what_passes(rig, server):
+    if rig.version >= 17:
+        rows(server.url(), f"ALTER ROLE {rig.consumer} SET transaction_timeout = 20")
+        rows(server.url(), f"ALTER ROLE {rig.producer} SET transaction_timeout = 20")
+    producer = start_producer(rig)
+    consumer = rig.start("sync", "--follow", "--interval", "0.1", environment=rig.consumer_environment)
+    until(lambda: converged(rig))
+
+    def recovers_from(trouble, mend):
+        rows(rig.source, "UPDATE users SET n = n + 1 WHERE id = 1")
+        until(lambda: trouble in consumer.stderr.readline() or consumer.poll())
+        mend()
+        until(lambda: converged(rig) or consumer.poll())
+        assert consumer.poll() is None and producer.poll() is None
+
+    waiting = "SELECT pg_cancel_backend(pid) FROM pg_stat_activity WHERE wait_event_type = 'Lock'"
+    for url, mode in ((rig.target, "SHARE"), (rig.source, "ACCESS EXCLUSIVE")):
+        with psycopg.connect(url) as blocker:
+            rows(rig.source, "UPDATE users SET n = n + 1 WHERE id = 2")
+            blocker.execute(f"LOCK users IN {mode} MODE")
+            if url == rig.target:
+                rows(rig.source, "UPDATE users SET n = n + 1 WHERE id = 2")
+            until(lambda: rows(server.url(), waiting))
+        recovers_from("canceling statement", lambda: None)
+
+    read_only = f"ALTER ROLE {rig.consumer} IN DATABASE {conninfo_to_dict(rig.target)['dbname']}"
+    rows(server.url(), f"{read_only} SET default_transaction_read_only = on")
+    recovers_from("read-only", lambda: rows(server.url(), f"{read_only} RESET ALL"))
+
+    # What Postgres reports when its disk is full, here for the bus, which both ends write to.
+    rows(
+        rig.bus,
+        """CREATE FUNCTION full_disk() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE disk_full; END';
+        CREATE TRIGGER full_disk BEFORE INSERT ON mq.messages FOR EACH ROW WHEN (NEW.reply_to > 0) EXECUTE FUNCTION full_disk()""",
+    )
+    until(lambda: "disk full" in producer.stderr.readline())
+    rows(rig.bus, "CREATE TRIGGER full_too BEFORE INSERT ON mq.messages EXECUTE FUNCTION full_disk()")
+    consumer.kill()
+    consumer = rig.start("sync", "--follow", "--interval", "0.1", environment=rig.consumer_environment)
+    recovers_from("disk full", lambda: rows(rig.bus, "DROP FUNCTION full_disk CASCADE"))

@@ -7,27 +7,10 @@ import pytest
 from gate.errors import GateError, JobError
 from gate_bus.sync.consumer import load
 from gate_bus.sync.producer import round as round_
-from tests.rig import rows
+from tests.rig import DEFINITIONS, rows
 
 AWKWARD_SCHEMA, AWKWARD_DATA = (Path(__file__).parents[1] / "data/awkward.sql").read_text().split("\n\n", 1)
 AWKWARD_DATA, _, VIEWS = AWKWARD_DATA.partition("CREATE VIEW")
-DEFINITIONS = """
-SELECT conname::text, pg_get_constraintdef(oid) || convalidated || coalesce(obj_description(oid), '')
-FROM pg_constraint WHERE connamespace = 'public'::regnamespace
-UNION ALL SELECT indexname, indexdef FROM pg_indexes WHERE schemaname = 'public'
-UNION ALL SELECT tgname, tgenabled::text FROM pg_trigger WHERE NOT tgisinternal
-UNION ALL SELECT rulename, ev_enabled::text FROM pg_rewrite WHERE rulename <> '_RETURN' ORDER BY 1, 2"""
-
-
-@pytest.fixture(params=["owner", "replica"])
-def either(request, rig, postgres):
-    if request.param == "replica":
-        rows(postgres.url(), f"GRANT SET ON PARAMETER session_replication_role TO {rig.consumer}")
-    return rig
-
-
-def same(rig, *queries):
-    return all(source == target for source, target in map(rig.both, queries))
 
 
 def test_the_awkward_database(either):
@@ -55,7 +38,7 @@ def test_the_awkward_database(either):
         "SELECT e::text FROM edge e ORDER BY id",
         'SELECT tenant, no, issued, amount FROM "Billing"."Invoice" ORDER BY 2',
     )
-    assert same(rig, *exact, "SELECT count(*) FROM audit", 'SELECT id, manager_id FROM "User" ORDER BY 1')
+    assert rig.same(*exact, "SELECT count(*) FROM audit", 'SELECT id, manager_id FROM "User" ORDER BY 1')
     assert rows(rig.target, "SELECT count(*) FROM user_report") == [(500,)]
     assert rows(rig.target, """SELECT nextval('"User_id_seq"'), nextval('"Billing".invoice_no')""") == [
         (501, 501)
@@ -69,7 +52,7 @@ def test_the_awkward_database(either):
         UPDATE "Billing"."Invoice" SET issued = '2030-01-01' WHERE no = 1; DELETE FROM edge WHERE id = 0""",
     )
     assert rig.moved() == {"User": 1, "audit": 1, "subscription": 98, "Billing.Invoice": 1}
-    assert same(rig, *exact, DEFINITIONS) and rig.moved(repair=True) == {}
+    assert rig.same(*exact, DEFINITIONS) and rig.moved(repair=True) == {}
     wire = rig.wire().lower()
     for real in (
         "dana",
@@ -99,7 +82,7 @@ def test_names_stay_text(either):
     assert sorted(rig.moved().values()) == [1, 2]
     rows(rig.source, f"""DELETE FROM {odd} WHERE "select" = 2; UPDATE {odd} SET "no" = 'z'""")
     assert list(rig.moved(repair=True).values()) == [1]
-    assert same(rig, f'SELECT "select", "no" FROM {odd}') and rig.audit().clean
+    assert rig.same(f'SELECT "select", "no" FROM {odd}') and rig.audit().clean
 
 
 @pytest.mark.parametrize(
@@ -120,7 +103,7 @@ def test_any_key_carries_changes_without_a_reload(rig, definition, monkeypatch):
         rig.source, "DELETE FROM users WHERE n IN (5, 50); INSERT INTO users (email, n) VALUES ('x@b.org', 0)"
     )
     assert rig.sync() == {"users": (1, 2, False)}
-    assert same(rig, "SELECT n FROM users ORDER BY n") and "corp.example" not in rig.wire()
+    assert rig.same("SELECT n FROM users ORDER BY n") and "corp.example" not in rig.wire()
     assert rig.audit().clean
 
 
@@ -129,7 +112,7 @@ def test_a_table_without_a_key_appends_or_else_reloads(rig):
     rows(rig.source, "INSERT INTO t VALUES (1)")
     assert rig.sync() == {"t": (1, 0, False)}
     rows(rig.source, "DELETE FROM t WHERE n = 2; INSERT INTO t VALUES (3)")
-    assert rig.sync() == {"t": (4, 0, True)} and same(rig, "SELECT n FROM t ORDER BY n")
+    assert rig.sync() == {"t": (4, 0, True)} and rig.same("SELECT n FROM t ORDER BY n")
 
 
 def test_inheritance_children_cross_once(either):
@@ -139,7 +122,7 @@ def test_inheritance_children_cross_once(either):
     )
     assert rig.moved() == {"base": 2, "kid": 2}
     rows(rig.source, "DELETE FROM ONLY base WHERE id = 1")
-    assert rig.moved() == {} and same(rig, "SELECT tableoid::regclass::text, id FROM base ORDER BY 1, 2")
+    assert rig.moved() == {} and rig.same("SELECT tableoid::regclass::text, id FROM base ORDER BY 1, 2")
 
 
 def test_a_swapped_partition_is_noticed_and_a_new_one_reloads_nothing(either):
@@ -158,7 +141,7 @@ def test_a_swapped_partition_is_noticed_and_a_new_one_reloads_nothing(either):
         "DROP TABLE low; ALTER TABLE aside.spare ALTER id SET NOT NULL; ALTER TABLE t ATTACH PARTITION aside.spare FOR VALUES FROM (0) TO (10)",
     )
     rig.policy.write_text("tables: {p: {id: keep}, t: {id: keep, n: keep}}")
-    assert rig.moved() == {"t": 1} and same(rig, "TABLE t")
+    assert rig.moved() == {"t": 1} and rig.same("TABLE t")
 
 
 def test_triggers_rules_and_cascades_stay_quiet_and_come_back(either, monkeypatch):
@@ -181,7 +164,7 @@ def test_triggers_rules_and_cascades_stay_quiet_and_come_back(either, monkeypatc
     rig.sync()
     rows(rig.source, "UPDATE parent SET n = 50; UPDATE child SET id = 3 WHERE id = 2")
     assert rig.sync() == {"parent": (1, 0, False), "child": (1, 1, False)}
-    assert same(rig, "TABLE parent", "SELECT * FROM child ORDER BY id", DEFINITIONS)
+    assert rig.same("TABLE parent", "SELECT * FROM child ORDER BY id", DEFINITIONS)
     assert rows(rig.target, "TABLE x") == [(50,)]
 
 
@@ -194,7 +177,7 @@ def test_foreign_keys_hold_at_commit(either):
     rows(rig.source, "DELETE FROM child; DELETE FROM parent")
     with pytest.raises(JobError, match="child_parent_fkey"):
         rig.sync(tables=["parent"])
-    assert rows(rig.target, "TABLE parent") == [(1,)] and same(rig, DEFINITIONS)
+    assert rows(rig.target, "TABLE parent") == [(1,)] and rig.same(DEFINITIONS)
 
 
 def test_a_role_that_does_not_own_the_target_is_given_each_grant(rig):
@@ -211,7 +194,7 @@ def test_a_role_that_does_not_own_the_target_is_given_each_grant(rig):
             for line in str(error).splitlines():
                 grants.append(line[line.index("GRANT") :])
                 rows(rig.target, grants[-1])
-    assert any("session_replication_role" in grant for grant in grants) and same(rig, "TABLE c")
+    assert any("session_replication_role" in grant for grant in grants) and rig.same("TABLE c")
 
 
 def test_a_target_that_differs_is_reported_column_by_column(rig):
@@ -237,7 +220,9 @@ def test_a_conflict_is_an_error_that_quotes_no_cell(rig):
         "INSERT INTO t VALUES ('zebra'), ('zebra')",
         target_schema="CREATE TABLE t (x text UNIQUE)",
     )
-    with pytest.raises(JobError, match=r"unique violation \(SQLSTATE 23505, table t, constraint t_x_key\)$"):
+    with pytest.raises(
+        JobError, match=r"unique violation \(SQLSTATE 23505, table t, constraint t_x_key\)\. Run"
+    ):
         rig.sync()
 
 
@@ -246,6 +231,6 @@ def test_old_rows_pass_a_not_valid_check_and_wide_ids_are_told_apart(either):
     table = "CREATE TABLE t (id bigint PRIMARY KEY, n int)"
     data = f"INSERT INTO t SELECT (a::bigint << 32) + b, -1 FROM generate_series(0, 7) a, generate_series(0, 7) b; {check}"
     rig = either.set_up(table, data, target_schema=f"{table}; {check}")
-    assert rig.moved() == {"t": 64} and same(rig, DEFINITIONS)
+    assert rig.moved() == {"t": 64} and rig.same(DEFINITIONS)
     rows(rig.source, "DELETE FROM t WHERE id = 1")
     assert rig.sync() == {"t": (0, 1, False)}

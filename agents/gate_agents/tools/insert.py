@@ -11,6 +11,7 @@ from gate.mask.schema import Table
 from gate_agents.tools.base import Answer, MessageId, Refusal, Setup, Tool
 from gate_agents.tools.local import SQL, refuse_unknown_rows
 from gate_bus.messages import MaskedPage, Scalar
+from gate_bus.postgres.identity import refuse_source_as_target
 from gate_bus.sync.consumer.load import Load
 from gate_bus.sync.consumer.target import Target, open_target
 
@@ -56,12 +57,13 @@ def _store(
     source: Sequence[str] = (),
 ) -> Answer:
     with open_target(setup.option("target"), LOCK_WAIT) as target:
-        target.refuse_if_source(source)
+        refuse_source_as_target(target.connection, source)
         refuse_unknown_rows(target.connection, target.catalog, setup)
         if entity not in target.catalog:
             known = ", ".join(list(target.catalog)[:50])
             raise Refusal("arguments", f"the target has no table '{entity[:130]}'. It has: {known}.")
         table = target.catalog[entity]
+        target.refuse_routes([table])
         load = target.load(entity, table.key or key)
         load.add(
             [column.name for column in table.stored], "".join(_line(table, row) for row in rows), len(rows)

@@ -14,7 +14,8 @@ from gate_agents.tools.base import Answer, Refusal, Setup, Tool
 from gate_agents.tools.records import MOST_IN_CELL, records, value
 from gate_bus.postgres import migrate
 from gate_bus.postgres.catalog import Catalog, column_list, read_catalog, readable_tables, rows_of
-from gate_bus.postgres.connection import Connection, connect, database_errors, describe, one
+from gate_bus.postgres.connection import Connection, connect, one
+from gate_bus.postgres.errors import database_errors, describe
 from gate_sql import queries
 
 SQL = queries("agent")

@@ -5,6 +5,7 @@ import json
 import os
 import sys
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import Any
 
 from gate.cli.parsing import Parser
@@ -68,7 +69,8 @@ def show(report: Any, lines: Iterable[str], as_json: bool) -> None:
 
 def note(text: str) -> None:
     """Progress and warnings, which stay off stdout."""
-    print("\n".join(f"gate: {line}" for line in text.splitlines()), file=sys.stderr, flush=True)
+    with suppress(OSError):  # a log on a full disk is no reason to stop a service
+        print("\n".join(f"gate: {line}" for line in text.splitlines()), file=sys.stderr, flush=True)
 
 
 def _filled(text: str) -> str:

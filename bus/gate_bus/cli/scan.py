@@ -54,7 +54,8 @@ def _read_stdin() -> str:
 
 
 def _read_database(url: str) -> list[ListedColumn]:
-    from gate_bus.postgres.connection import connect, database_errors
+    from gate_bus.postgres.connection import connect
+    from gate_bus.postgres.errors import database_errors
     from gate_sql import queries
 
     # Exit code 1 means findings, so a query that fails is "could not check", even on a lost connection.

@@ -12,7 +12,8 @@ from gate.mask.table import TableMask
 from gate_bus.draft.candidates import Choice, Style, candidates
 from gate_bus.draft.survey import Guess, survey
 from gate_bus.postgres.catalog import Catalog, denials, read_catalog, readable_tables
-from gate_bus.postgres.connection import Connection, connect, database_errors
+from gate_bus.postgres.connection import Connection, connect
+from gate_bus.postgres.errors import database_errors
 from gate_bus.sync.producer import trial
 from gate_sql import queries
 

@@ -2,19 +2,31 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
 from dataclasses import replace
-from hashlib import blake2b
 from typing import Any
 
 from psycopg import sql
 
-from gate.mask.schema import Check, Column, ForeignKey, Table, label, links, merge_groups, parents_first
-from gate_bus.messages import spell
-from gate_bus.postgres.connection import Connection, one
+from gate.mask.schema import (
+    Check,
+    Column,
+    ForeignKey,
+    Partition,
+    Table,
+    label,
+    links,
+    merge_groups,
+    parents_first,
+)
+from gate_bus.postgres.connection import Connection
 from gate_sql import queries
 
 SQL = queries("catalog")
 Catalog = dict[str, Table]  # by label, parents first
+
+# A statement locks every partition and each of its indexes, and a server has room for about 6,400 locks.
+MANY_PARTITIONS = 200
 
 
 def read_catalog(connection: Connection) -> Catalog:
@@ -35,6 +47,8 @@ def read_catalog(connection: Connection) -> Catalog:
 
         columns = by_root("columns", (table.oid for table in tables))
         indexes, constraints = by_root("unique_indexes", roots), by_root("constraints", roots)
+        partitions = by_root("partitions", roots)
+    tables = [_with_partitions(table, partitions[table.oid]) for table in tables]
     tables = [_with_columns(table, columns[table.oid], indexes[table.oid]) for table in tables]
     tables = [_with_constraints(table, constraints[table.oid], roots) for table in tables]
     return {table.label: table for table in parents_first(_with_links(tables))}
@@ -56,20 +70,30 @@ def denials(connection: Connection, tables: Iterable[Table], *privileges: str) -
         yield by_oid[oid], f"has row-level security, which would hide rows. Run: {grant};"
 
 
-def identity(connection: Connection) -> list[str]:
-    """Digests, of which two connections share one if they reach the same database or its standby."""
-    names = ["instance", "cluster"] if one(connection, SQL["may_read_control"]) else ["instance"]
-    digests = (blake2b(one(connection, SQL[name]).encode(), digest_size=8).digest() for name in names)
-    return [spell(int.from_bytes(digest)) for digest in digests]
-
-
 def name_of(table: Table) -> sql.Identifier:
     return sql.Identifier(table.schema, table.name)
 
 
 def rows_of(table: Table) -> sql.Composable:
     """For FROM: all of its partitions, and none of its inheritance children."""
+    if part := table.only_partition:
+        return sql.Identifier(part.schema, part.name)
     return name_of(table) if table.partitioned else sql.SQL("ONLY {}").format(name_of(table))
+
+
+def pieces(table: Table, privilege: str = "SELECT") -> list[Table]:
+    """The table, or else each of its partitions, if one statement over them all would take too many locks."""
+    needed = {"SELECT", privilege}
+    if len(table.partitions) <= MANY_PARTITIONS or not all(
+        needed <= set(p.privileges) for p in table.partitions
+    ):
+        return [table]
+    return [replace(table, only_partition=partition) for partition in table.partitions]
+
+
+def passing_locks(connection: Connection) -> AbstractContextManager[object]:
+    """For reads: the locks that the block takes, on every index too, are given up when it ends."""
+    return connection.transaction(force_rollback=True)
 
 
 def column_list(names: Iterable[str]) -> sql.Composed:
@@ -86,6 +110,12 @@ def typed_rows(columns: Iterable[Column]) -> sql.Composed:
     comma = sql.SQL(", ")
     template = sql.SQL("(SELECT {} FROM ROWS FROM ({}) AS given ({}) OFFSET 0) AS typed")
     return template.format(comma.join(casts), comma.join(arrays), column_list(names))
+
+
+def _with_partitions(table: Table, rows: list[Any]) -> Table:
+    return replace(
+        table, partitions=tuple(Partition(schema, name, tuple(may)) for _, schema, name, may in rows)
+    )
 
 
 def _with_columns(table: Table, rows: list[Any], indexes: list[Any]) -> Table:

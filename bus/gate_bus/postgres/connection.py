@@ -1,78 +1,43 @@
-"""Connections, and database errors that quote neither a cell nor a password."""
+"""Connections that read and write values alike at every end."""
 
 import logging
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack
 from typing import Any
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
 
-from gate.errors import GateError, JobError
+from gate.errors import GateError
+from gate_bus.postgres.errors import Unreachable, database_errors
+from gate_bus.postgres.pooler import is_proxied, shares_sessions
 from gate_sql import queries
 
 Connection = psycopg.Connection[tuple[Any, ...]]
 
 # Keepalives turn a peer that vanished into an error instead of an endless wait.
 DEFAULTS = {"application_name": "gate", "connect_timeout": 10, "keepalives_idle": 30}
-REMEDIES = {
-    "22021": ". Some text is not valid in the database's encoding. Convert it to UTF-8, or skip the table.",
-    "22P05": ". Some text does not fit the database's encoding. Create the database with ENCODING UTF8.",
-    "23514": ". If a mask is the cause, 'gate policy check' may name it.",
-}
+_POOLED = (
+    "is behind a pooler in transaction mode, such as PgBouncer's, where gate's session settings would reach "
+    "other clients. Connect to Postgres directly, or through a pool in session mode."
+)
 
 # psycopg logs the text of errors that it meets while cleaning up, and Python would print that.
 logging.getLogger("psycopg").addHandler(logging.NullHandler())
 
 
-class Unreachable(GateError):
-    """A server cannot be reached now. Trying again later may work."""
-
-
-class Interrupted(JobError):
-    """The job was cut short from outside. Trying again later may work."""
-
-
 def connect(url: str, place: str) -> Connection:
     """An autocommit connection to the source, target or bus, as `place` says."""
     options: dict[str, Any] = {**DEFAULTS, **_parse(url, place), "client_encoding": "UTF8"}
-    try:
-        connection = psycopg.connect(autocommit=True, **options)
-    except psycopg.Error as error:
-        reason = str(error).partition("\n")[0].rpartition("failed: ")[2].removeprefix("FATAL:").strip()
-        raise Unreachable(f"cannot connect to the {place}: {reason}. Check --{place}.") from None
-    with database_errors(place):
+    with ExitStack() as on_failure, database_errors(place):
+        connection = on_failure.enter_context(_open(options, place))
+        if is_proxied(connection):
+            with _open(options, place) as other:
+                if shares_sessions(connection, other):
+                    raise GateError(f"the {place} {_POOLED}")
         connection.execute(queries("session")["settings"])
+        on_failure.pop_all()
     return connection
-
-
-@contextmanager
-def database_errors(place: str, failure: type[GateError] = JobError) -> Iterator[None]:
-    try:
-        yield
-    except psycopg.Error as error:
-        # Class 40 is a deadlock or a standby's conflict with recovery; 55P03 is a lock timeout.
-        passing = _lost(error) or (error.sqlstate or "").startswith(("40", "55P03"))
-        raise (Interrupted if passing else failure)(f"{place}: {describe(error)}") from None
-
-
-def describe(error: psycopg.Error) -> str:
-    """Postgres quotes cells in its messages, so only the SQLSTATE and object names are passed on."""
-    if _lost(error):
-        return "the connection was lost. Check the server, then run the command again."
-    found = error.diag
-    if found.sqlstate == "GT001":  # raised by gate's own functions, with fixed text
-        return found.message_primary or ""
-    objects = {
-        "table": found.table_name,
-        "column": found.column_name,
-        "type": found.datatype_name,
-        "constraint": found.constraint_name,
-    }
-    cause = re.sub(r"(?<=.)(?=[A-Z])", " ", type(error).__name__).lower()
-    details = [f"SQLSTATE {error.sqlstate}", *(f"{kind} {name}" for kind, name in objects.items() if name)]
-    return f"{cause} ({', '.join(details)}){REMEDIES.get(error.sqlstate or '', '')}"
 
 
 def one(connection: Connection, query: Any, params: Any = None) -> Any:
@@ -81,8 +46,12 @@ def one(connection: Connection, query: Any, params: Any = None) -> Any:
     return row[0] if row else None
 
 
-def _lost(error: psycopg.Error) -> bool:
-    return isinstance(error, psycopg.OperationalError) and (error.sqlstate or "08").startswith(("08", "57P"))
+def _open(options: dict[str, Any], place: str) -> Connection:
+    try:
+        return psycopg.connect(autocommit=True, **options)
+    except psycopg.Error as error:
+        reason = str(error).partition("\n")[0].rpartition("failed: ")[2].removeprefix("FATAL:").strip()
+        raise Unreachable(f"cannot connect to the {place}: {reason}. Check --{place}.") from None
 
 
 def _parse(url: str, place: str) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
-from gate_bus.postgres.connection import Interrupted, Unreachable
+from gate_bus.postgres.errors import Interrupted, Unreachable
 
 FIRST_PAUSE = 0.5
 LONGEST_PAUSE = 30.0

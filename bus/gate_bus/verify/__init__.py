@@ -11,7 +11,7 @@ from gate.errors import GateError
 from gate.mask.policy import Policy
 from gate_bus.mailbox import open_bus
 from gate_bus.postgres.ahead import ahead
-from gate_bus.postgres.connection import database_errors
+from gate_bus.postgres.errors import database_errors
 from gate_bus.verify.judge import Judge
 from gate_bus.verify.report import Report
 from gate_bus.verify.source_values import SourceValues

@@ -16,8 +16,9 @@ from gate.mask import copytext
 from gate.mask.policy import Policy, Rule, path_steps
 from gate.mask.schema import Column, Table
 from gate_bus.postgres.catalog import denials, read_catalog, rows_of
-from gate_bus.postgres.connection import Connection, connect, database_errors, one
+from gate_bus.postgres.connection import Connection, connect, one
 from gate_bus.postgres.copy_out import copy_out
+from gate_bus.postgres.errors import database_errors
 from gate_bus.verify.hashes import Hashes, HashSets, cell_hashes, combine, distinct
 from gate_bus.verify.strands import json_values
 from gate_bus.verify.words import Words

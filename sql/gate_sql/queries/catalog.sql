@@ -16,9 +16,19 @@ WHERE c.relkind IN ('r', 'p') AND NOT c.relispartition AND c.relpersistence <> '
   AND NOT EXISTS (SELECT FROM pg_depend d WHERE (d.classid, d.objid, d.deptype) = ('pg_class'::regclass, c.oid, 'e'))
 ORDER BY n.nspname, c.relname;
 
+-- name: partitions
+SELECT c.oid, n.nspname, c.relname,
+       ARRAY(SELECT wanted FROM unnest(ARRAY['SELECT', 'DELETE']) AS wanted
+             WHERE has_table_privilege(c.oid, wanted) AND has_schema_privilege(n.oid, 'USAGE') AND NOT c.relrowsecurity)
+FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+WHERE c.oid = ANY (%s::oid[]) AND c.relispartition AND c.relkind <> 'p'
+ORDER BY n.nspname, c.relname;
+
 -- name: columns
 WITH RECURSIVE layer AS (
-    SELECT attrelid, attnum, atttypid AS type, atttypmod AS modifier, false AS is_array, attnotnull AS not_null
+    SELECT attrelid, attnum, atttypid AS type, atttypmod AS modifier, false AS is_array, attnotnull AND NOT EXISTS (
+        SELECT FROM pg_constraint WHERE (conrelid, conkey[1], contype) = (attrelid, attnum, 'n') AND NOT convalidated
+    ) AS not_null
     FROM pg_attribute WHERE attrelid = ANY (%s::oid[]) AND attnum > 0 AND NOT attisdropped
     UNION ALL
     SELECT attrelid, attnum, CASE t.typtype WHEN 'd' THEN t.typbasetype ELSE t.typelem END,
@@ -71,13 +81,3 @@ WHERE c.oid = ANY (%(tables)s::oid[]) AND NOT (
 
 -- name: hidden_rows
 SELECT oid, format('ALTER ROLE %%I BYPASSRLS', current_user) FROM unnest(%s::oid[]) AS oid WHERE row_security_active(oid);
-
--- name: may_read_control
-SELECT has_function_privilege('pg_control_system()', 'EXECUTE');
-
--- name: cluster
--- A standby has its primary's identifier.
-SELECT system_identifier || ' ' || oid FROM pg_control_system(), pg_database WHERE datname = current_database();
-
--- name: instance
-SELECT pg_postmaster_start_time() || ' ' || oid FROM pg_database WHERE datname = current_database();

@@ -6,5 +6,7 @@ FROM (VALUES
     ('DateStyle', 'ISO, YMD'), ('IntervalStyle', 'postgres'), ('TimeZone', 'UTC'), ('extra_float_digits', '3'),
     ('bytea_output', 'hex'), ('lc_monetary', 'C'), ('xmloption', 'content'), ('array_nulls', 'on'),
     ('standard_conforming_strings', 'on'), ('row_security', 'off'), ('jit', 'off'),
-    ('statement_timeout', '0'), ('lock_timeout', '60s'), ('idle_in_transaction_session_timeout', '0')
-) AS setting (name, value);
+    ('statement_timeout', '0'), ('lock_timeout', '60s'), ('idle_in_transaction_session_timeout', '0'),
+    ('idle_session_timeout', '0'), ('transaction_timeout', '0')
+) AS setting (name, value)
+WHERE current_setting(name, true) IS NOT NULL;  -- the last two came with Postgres 14 and 17

@@ -47,3 +47,16 @@ FROM pg_attrdef JOIN pg_attribute ON (attrelid, attnum) = (adrelid, adnum) WHERE
 
 -- name: domain_checks
 SELECT pg_get_constraintdef(oid) FROM pg_constraint WHERE contypid = to_regtype(%s);
+
+-- name: untracked
+-- Tables that show rows whose changes xmin does not tell: those of a foreign table, or of another storage engine.
+WITH RECURSIVE tree (root, relation) AS (
+    SELECT oid, oid FROM unnest(%s::oid[]) AS oid
+    UNION
+    SELECT root, inhrelid FROM tree JOIN pg_inherits ON inhparent = relation
+)
+SELECT root, CASE c.relkind WHEN 'f' THEN format('the foreign table %%s', c.oid::regclass)
+                            ELSE format('%%s, which is stored by %%s', c.oid::regclass, am.amname) END
+FROM tree JOIN pg_class c ON c.oid = relation LEFT JOIN pg_am am ON am.oid = c.relam
+WHERE c.relkind = 'f' OR (c.relkind = 'r' AND am.amhandler <> 'heap_tableam_handler'::regproc)
+ORDER BY 1, 2;

@@ -17,7 +17,7 @@ INSERT INTO gate.cursors (entity, cursor) SELECT * FROM unnest(%s::text[], %s::t
 ON CONFLICT (entity) DO UPDATE SET cursor = excluded.cursor, synced_at = now();
 
 -- name: triggers
--- Each of the next three gives: what it is, whether this role may alter it, how to turn it off and how back on.
+-- This and the next two give: what it is, whether this role may alter it, how to turn it off and how back on.
 WITH firing AS (
     SELECT 'TRIGGER' AS kind, tgname AS name, tgrelid AS relation, tgenabled AS mode FROM pg_trigger WHERE NOT tgisinternal
     UNION ALL
@@ -57,63 +57,75 @@ WHERE i.indrelid = ANY (%(parts)s::oid[]) AND pg_has_role(x.relowner, 'USAGE') A
 
 -- name: orphan_checks
 -- Replica mode accepts orphans, so each foreign key gets a query that looks for one.
+-- The parent's collation says what is equal. A temporal key's period must be covered by its parents' periods.
 SELECT k.conname, k.conrelid::regclass::text, k.confrelid::regclass::text,
-       format('SELECT EXISTS (SELECT FROM %%s %%s c WHERE %%s AND NOT EXISTS (SELECT FROM %%s %%s p WHERE %%s))',
+       format('SELECT EXISTS (SELECT FROM %%s %%s c WHERE %%s AND NOT EXISTS (SELECT FROM %%s %%s p WHERE %%s %%s))',
               CASE c.relkind WHEN 'r' THEN 'ONLY' END, k.conrelid::regclass, pairs.filled,
-              CASE p.relkind WHEN 'r' THEN 'ONLY' END, k.confrelid::regclass, pairs.equal)
+              CASE p.relkind WHEN 'r' THEN 'ONLY' END, k.confrelid::regclass, pairs.equal,
+              CASE WHEN to_jsonb(k) ->> 'conperiod' = 'true' THEN pairs.covered END)
 FROM pg_constraint k JOIN pg_class c ON c.oid = k.conrelid JOIN pg_class p ON p.oid = k.confrelid,
 LATERAL (
     SELECT string_agg(format('c.%%I IS NOT NULL', ca.attname), ' AND ') AS filled,
-           string_agg(format('p.%%I OPERATOR(%%s.%%s) c.%%I', pa.attname, o.oprnamespace::regnamespace, o.oprname, ca.attname), ' AND ') AS equal
-    FROM unnest(k.conkey, k.confkey, k.conpfeqop) AS pair (child, parent, operator)
+           string_agg(format('p.%%I OPERATOR(%%s.%%s) c.%%I %%s', pa.attname, o.oprnamespace::regnamespace, o.oprname, ca.attname,
+                             'COLLATE ' || nullif(nullif(pa.attcollation, ca.attcollation), 0)::regcollation), ' AND ') AS equal,
+           min(format('HAVING c.%%I OPERATOR(pg_catalog.<@) pg_catalog.range_agg(p.%%I)', ca.attname, pa.attname))
+               FILTER (WHERE place = cardinality(k.conkey)) AS covered
+    FROM unnest(k.conkey, k.confkey, k.conpfeqop) WITH ORDINALITY AS pair (child, parent, operator, place)
     JOIN pg_attribute ca ON (ca.attrelid, ca.attnum) = (k.conrelid, pair.child)
     JOIN pg_attribute pa ON (pa.attrelid, pa.attnum) = (k.confrelid, pair.parent)
     JOIN pg_operator o ON o.oid = pair.operator
 ) AS pairs
 WHERE k.contype = 'f' AND k.conparentid = 0 AND k.convalidated AND ARRAY[k.conrelid, k.confrelid] && %(parts)s::oid[];
 
--- name: sequences
--- Through defaults as well: pg_get_serial_sequence() misses a sequence that no column owns.
-WITH feeds AS (
-    SELECT d.refobjid AS sequence, a.adrelid AS relation, a.adnum AS attnum
-    FROM pg_attrdef a JOIN pg_depend d ON (d.classid, d.objid) = ('pg_attrdef'::regclass, a.oid)
-    UNION
-    SELECT objid, refobjid, refobjsubid FROM pg_depend WHERE classid = 'pg_class'::regclass AND deptype = 'i'
-)
-SELECT has_sequence_privilege(s.seqrelid, 'UPDATE') AND has_sequence_privilege(s.seqrelid, 'SELECT'),
-       format('GRANT SELECT, UPDATE ON SEQUENCE %%s TO %%I', s.seqrelid::regclass, current_user),
-       format('SELECT setval(%%1$s::oid::regclass, last::bigint) FROM (SELECT %%2$s(%%3$I) AS last FROM %%4$s WHERE %%3$I BETWEEN %%5$s AND %%6$s) t, %%7$s s'
-              ' WHERE last %%8$s s.last_value OR (last = s.last_value AND NOT s.is_called)',
-              s.seqrelid, CASE WHEN s.seqincrement > 0 THEN 'max' ELSE 'min' END, a.attname, relation::regclass,
-              s.seqmin, s.seqmax, s.seqrelid::regclass, CASE WHEN s.seqincrement > 0 THEN '>' ELSE '<' END)
-FROM feeds
-JOIN pg_sequence s ON s.seqrelid = feeds.sequence
-JOIN pg_attribute a ON (a.attrelid, a.attnum) = (relation, feeds.attnum)
-JOIN pg_type t ON t.oid = a.atttypid
-WHERE relation = ANY (%(tables)s::oid[]) AND t.typcategory = 'N';
-
 -- name: materialized_views
--- Those that read a changed table, through any number of views, each after the ones that it reads.
-WITH RECURSIVE reads AS (
-    SELECT oid AS relation, 0 AS depth FROM unnest(%(parts)s::oid[]) AS oid
-    UNION
-    SELECT r.ev_class, depth + 1
-    FROM reads
-    JOIN pg_depend d ON (d.refclassid, d.refobjid, d.classid) = ('pg_class'::regclass, relation, 'pg_rewrite'::regclass)
-    JOIN pg_rewrite r ON r.oid = d.objid AND r.ev_class <> relation AND r.ev_type = '1'
-    WHERE depth < 100
-)
-SELECT pg_has_role(c.relowner, 'USAGE'), format('GRANT %%s TO %%I', c.relowner::regrole, current_user),
-       format('REFRESH MATERIALIZED VIEW %%s', c.oid::regclass)
-FROM reads JOIN pg_class c ON c.oid = relation
-WHERE c.relkind = 'm'
-GROUP BY c.oid, c.relowner ORDER BY max(depth);
+SELECT oid, oid::regclass::text, relispopulated,
+       CASE WHEN NOT pg_has_role(relowner, 'USAGE') THEN format('GRANT %s TO %I', relowner::regrole, current_user) END
+FROM pg_class WHERE relkind = 'm' ORDER BY 2;
 
--- name: unvalidated_checks
--- As in `triggers`. The source may hold old rows that a NOT VALID check would refuse as new ones.
-SELECT conname::text, true, format('ALTER TABLE %%s DROP CONSTRAINT %%I', conrelid::regclass, conname),
-       format('ALTER TABLE %%1$s ADD CONSTRAINT %%2$I %%3$s; COMMENT ON CONSTRAINT %%2$I ON %%1$s IS %%4$L',
-              conrelid::regclass, conname, pg_get_constraintdef(k.oid), obj_description(k.oid, 'pg_constraint'))
-FROM pg_constraint k JOIN pg_class c ON c.oid = conrelid
-WHERE contype = 'c' AND NOT convalidated AND coninhcount = 0 AND conrelid = ANY (%(parts)s::oid[])
-  AND pg_has_role(c.relowner, 'USAGE');
+-- name: table_checks
+-- A CHECK, or a NOT NULL that is NOT VALID, with how to take it off and put it back. An inherited one goes at its root.
+WITH RECURSIVE lineage (relation) AS (
+    SELECT unnest(%(parts)s::oid[]) UNION SELECT inhparent FROM pg_inherits JOIN lineage ON inhrelid = relation
+)
+SELECT k.oid, format('constraint %%I on %%s', conname, conrelid::regclass), convalidated,
+       format('ALTER TABLE %%s DROP CONSTRAINT %%I', conrelid::regclass, conname),
+       format('ALTER TABLE %%s ADD CONSTRAINT %%I %%s', conrelid::regclass, conname, pg_get_constraintdef(k.oid)),
+       format('COMMENT ON CONSTRAINT %%I ON %%s IS %%L', conname, conrelid::regclass, obj_description(k.oid, 'pg_constraint'))
+FROM lineage JOIN pg_constraint k ON conrelid = relation JOIN pg_class c ON c.oid = conrelid
+WHERE (contype = 'c' OR (contype = 'n' AND NOT convalidated)) AND coninhcount = 0 AND pg_has_role(c.relowner, 'USAGE');
+
+-- name: domain_checks
+-- As in `table_checks`, for the given types.
+SELECT k.oid, format('constraint %%I on domain %%s', conname, contypid::regtype), convalidated,
+       format('ALTER DOMAIN %%s DROP CONSTRAINT %%I', contypid::regtype, conname),
+       format('ALTER DOMAIN %%s ADD CONSTRAINT %%I %%s', contypid::regtype, conname, pg_get_constraintdef(k.oid)),
+       format('COMMENT ON CONSTRAINT %%I ON DOMAIN %%s IS %%L', conname, contypid::regtype, obj_description(k.oid, 'pg_constraint'))
+FROM pg_constraint k JOIN pg_type t ON t.oid = contypid
+WHERE contype = 'c' AND contypid = ANY (%(types)s::oid[]) AND pg_has_role(t.typowner, 'USAGE');
+
+-- name: cloned_triggers
+-- As in `triggers`. Before Postgres 15 only a superuser can turn off a partition's clone, so its original goes instead.
+SELECT format('trigger %%I on %%s', t.tgname, t.tgrelid::regclass), pg_has_role(c.relowner, 'USAGE'),
+       format('DROP TRIGGER %%I ON %%s', t.tgname, t.tgrelid::regclass),
+       concat_ws('; ', pg_get_triggerdef(t.oid), family.modes,
+                 format('COMMENT ON TRIGGER %%I ON %%s IS %%L', t.tgname, t.tgrelid::regclass, obj_description(t.oid, 'pg_trigger')))
+FROM pg_trigger t JOIN pg_class c ON c.oid = t.tgrelid, LATERAL (
+    SELECT bool_or(tgisinternal AND tgenabled IN ('A', CASE current_setting('session_replication_role') WHEN 'replica' THEN 'R' ELSE 'O' END::"char")) AS fires,
+           string_agg(format('ALTER TABLE ONLY %%s %%s TRIGGER %%I', tgrelid::regclass,
+                             CASE tgenabled WHEN 'A' THEN 'ENABLE ALWAYS' WHEN 'R' THEN 'ENABLE REPLICA' ELSE 'DISABLE' END, tgname), '; ')
+               FILTER (WHERE tgenabled <> 'O') AS modes
+    FROM pg_partition_tree(t.tgrelid) JOIN pg_trigger ON tgrelid = relid AND tgname = t.tgname
+) AS family
+WHERE t.tgrelid = ANY (%(parts)s::oid[]) AND c.relkind = 'p' AND NOT t.tgisinternal AND family.fires;
+
+-- name: replica_identities
+-- As in `triggers`. A published table refuses a DELETE unless it can say which row went.
+SELECT format('the publication of %%s', c.oid::regclass), pg_has_role(c.relowner, 'USAGE'),
+       format('ALTER TABLE %%s REPLICA IDENTITY FULL', c.oid::regclass),
+       format('ALTER TABLE %%s REPLICA IDENTITY %%s', c.oid::regclass, CASE c.relreplident WHEN 'n' THEN 'NOTHING' ELSE 'DEFAULT' END)
+FROM pg_class c
+WHERE c.oid = ANY (%(parts)s::oid[]) AND c.relkind = 'r' AND c.relreplident <> 'f'
+  AND (c.relreplident = 'n' OR NOT EXISTS (
+      SELECT FROM pg_index WHERE indrelid = c.oid AND indimmediate AND CASE c.relreplident WHEN 'd' THEN indisprimary ELSE indisreplident END))
+  AND EXISTS (SELECT FROM pg_publication, pg_get_publication_tables(pubname::text) AS published (relation)
+              WHERE pubdelete AND relation = ANY (%(parts)s::oid[]));

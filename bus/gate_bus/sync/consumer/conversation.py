@@ -6,10 +6,11 @@ from contextlib import ExitStack
 
 from gate.errors import GateError, JobError
 from gate_bus.mailbox import Delivery, Mailbox
-from gate_bus.messages import Close, Done, Failure, Message, Open, Opened, Request
-from gate_bus.postgres.connection import Interrupted
+from gate_bus.messages import PROTOCOL, Close, Done, Failure, Message, Open, Opened, Request
+from gate_bus.postgres.errors import Interrupted
 
 _ERRORS = {"bad_request": GateError, "unavailable": Interrupted}
+_FIRST_RELEASE = "malformed message: protocol: Extra inputs"  # its producer knows no such field
 
 
 class Conversation:
@@ -53,6 +54,10 @@ class Conversation:
         # A failed round is redone from the target's cursors, so no page is ever wanted twice.
         self._mailbox.acknowledge(delivery.id)
         if isinstance(reply, Failure):
+            if reply.message.startswith(_FIRST_RELEASE):
+                raise GateError(
+                    f"the producer's protocol is 1, and this consumer needs {PROTOCOL}. Upgrade the producer."
+                )
             lines = (f"producer: {line}" for line in reply.message.splitlines())
             raise _ERRORS.get(reply.code, JobError)("\n".join(lines))
         return reply

@@ -1,66 +1,74 @@
-"""The target's triggers, rules, foreign keys and indexes: held back while rows move, then settled."""
+"""The target's triggers, rules, constraints and indexes: held back while rows move, then settled."""
 
+from collections.abc import Callable
 from contextlib import suppress
+from typing import NamedTuple
 
 import psycopg
 from psycopg import sql
 
 from gate.errors import GateError, JobError
 from gate.mask.schema import Table
-from gate_bus.postgres.catalog import rows_of
+from gate_bus.postgres.catalog import passing_locks, rows_of
 from gate_bus.postgres.connection import Connection, one
+from gate_bus.postgres.errors import database_errors
+from gate_bus.sync.consumer.dependencies import Dependencies
 from gate_sql import queries
 
 SQL = queries("target")
 
 
+class HeldCheck(NamedTuple):
+    name: str
+    add: str
+    comment: str
+
+
 class Guards:
     """Lives in one transaction, so whatever it turns off is back on after a crash too."""
 
-    def __init__(self, connection: Connection) -> None:
-        self._connection = connection
-        self._written: dict[int, Table] = {}
-        self._restore: list[str] = []
+    def __init__(self, connection: Connection, dependencies: Dependencies) -> None:
+        self._connection, self._dependencies = connection, dependencies
+        self.written: set[int] = set()  # tables and their partitions
+        self._restore: list[tuple[str, str]] = []  # what it is, and the statement
+        self._checks: list[HeldCheck] = []
         # Replica mode needs no lock that stops readers. An owner who may not use it alters the tables.
         self._replica = False
         with suppress(psycopg.errors.InsufficientPrivilege), connection.transaction():
             connection.execute("SET LOCAL session_replication_role = replica")
             self._replica = True
 
+    def admit_values(self, table: Table) -> None:
+        """Call before any value takes the type of one of the table's columns."""
+        evaluated = (oid for oids in self._dependencies.on_write([table]).values() for oid in oids)
+        self._take_off_checks("domain_checks", {"types": list(self._dependencies.recorded(evaluated))})
+
     def hold_back(self, table: Table) -> None:
         """Call before writing to a table."""
-        if table.oid not in self._written:
-            self._written[table.oid] = table
+        if table.oid in self.written:
+            return
+        self.written.update(table.parts)
+        with database_errors(f"target: {table.label}"):
             self._connection.execute(sql.SQL("LOCK {} IN EXCLUSIVE MODE").format(rows_of(table)))
-            self._turn_off("triggers", table)
-            self._turn_off("unvalidated_checks", table)
+            for what in ("cloned_triggers", "triggers", "replica_identities"):
+                self._turn_off(what, table)
+            self._take_off_checks("table_checks", {"parts": list(table.parts)})
             if not self._replica:
                 self._turn_off("foreign_keys", table)
 
     def defer_indexes(self, table: Table) -> None:
         self._turn_off("indexes", table)
 
-    def settle(self) -> None:
-        if not self._written:
-            return
+    def settle(self, warn: Callable[[str], object]) -> None:
         self._connection.execute("SET CONSTRAINTS ALL IMMEDIATE")  # ALTER TABLE refuses pending checks
-        for statement in reversed(self._restore):
-            self._connection.execute(statement)
-        scope = {"tables": list(self._written), "parts": [p for t in self._written.values() for p in t.parts]}
-        if self._replica:
-            for name, child, parent, query in self._connection.execute(SQL["orphan_checks"], scope):
-                if one(self._connection, query):
-                    raise JobError(
-                        f"target: {child} would have rows whose parent is missing from {parent} "
-                        f"(foreign key {name}). Load both tables, {parent} first."
-                    )
-        for step in ("materialized_views", "sequences"):
-            for allowed, grant, statement in self._connection.execute(SQL[step], scope):
-                if not allowed:
-                    raise GateError(
-                        f"target: this role may not update the {step.replace('_', ' ')}. Run: {grant};"
-                    )
+        for name, statement in reversed(self._restore):
+            with database_errors(f"target: {name}"):
                 self._connection.execute(statement)
+        for check in self._checks:
+            with database_errors(f"target: {check.name}"):
+                self._put_back(check, warn)
+        if self._replica:
+            self._refuse_orphans()
 
     def _turn_off(self, what: str, table: Table) -> None:
         for name, owned, off, on in self._connection.execute(SQL[what], {"parts": list(table.parts)}):
@@ -68,8 +76,39 @@ class Guards:
                 role = sql.Identifier(self._connection.info.user).as_string()
                 grant = f", or run: GRANT SET ON PARAMETER session_replication_role TO {role};"
                 raise GateError(
-                    f"target: {name} must not fire during a sync. "
+                    f"target: {name} must be held back during a sync. "
                     f"Connect as its owner{'.' if self._replica else grant}"
                 )
             self._connection.execute(off)
-            self._restore.append(on)
+            self._restore.append((name, on))
+
+    def _take_off_checks(self, what: str, scope: dict[str, list[int]]) -> None:
+        """Those that may refuse a row of the source: the NOT VALID, and those that read another table."""
+        for oid, name, is_valid, off, add, comment in self._connection.execute(SQL[what], scope):
+            if not is_valid or self._dependencies.reads_tables(oid):
+                self._connection.execute(off)
+                self._checks.append(HeldCheck(name, add, comment))
+
+    def _put_back(self, check: HeldCheck, warn: Callable[[str], object]) -> None:
+        try:
+            with self._connection.transaction():
+                self._connection.execute(check.add)
+        except (
+            psycopg.errors.CheckViolation,
+            psycopg.errors.FeatureNotSupported,
+            psycopg.errors.RaiseException,
+        ):
+            self._connection.execute(f"{check.add} NOT VALID")
+            warn(f"target: {check.name} reads another table and fails for some rows. It is now NOT VALID.")
+        self._connection.execute(check.comment)
+
+    def _refuse_orphans(self) -> None:
+        for name, child, parent, query in self._connection.execute(
+            SQL["orphan_checks"], {"parts": list(self.written)}
+        ):
+            with database_errors(f"target: foreign key {name}"), passing_locks(self._connection):
+                if one(self._connection, query):
+                    raise JobError(
+                        f"target: {child} would have rows whose parent is missing from {parent} "
+                        f"(foreign key {name}). Load both tables, {parent} first."
+                    )

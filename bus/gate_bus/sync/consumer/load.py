@@ -1,14 +1,16 @@
 """Rows going into one table of the target."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
-from psycopg import sql
+from psycopg import errors, sql
 
 from gate.errors import JobError
 from gate.mask.schema import ForeignKey, Table
 from gate_bus.messages import MOST_BUCKETS, unspell
-from gate_bus.postgres.catalog import column_list, name_of, rows_of
-from gate_bus.postgres.connection import Connection, database_errors, one
+from gate_bus.postgres.catalog import column_list, name_of, passing_locks, pieces, rows_of
+from gate_bus.postgres.connection import Connection, one
+from gate_bus.postgres.errors import database_errors
 from gate_bus.sync import checksums
 from gate_bus.sync.consumer.guards import Guards
 
@@ -21,7 +23,15 @@ class Load:
     The wait lets deletes go first: a new row may take over a deleted row's unique value.
     """
 
-    def __init__(self, connection: Connection, guards: Guards, table: Table, key: Sequence[str]) -> None:
+    def __init__(
+        self,
+        connection: Connection,
+        guards: Guards,
+        table: Table,
+        key: Sequence[str],
+        partitions: Sequence[str],
+    ) -> None:
+        self._absent_partitions = sorted(set(partitions) - {part.label for part in table.partitions})
         self._connection, self._guards, self.table, self.key = connection, guards, table, key
         self._columns = [column.name for column in table.stored]
         self._key_columns = list(map(table.column, key))
@@ -30,25 +40,29 @@ class Load:
         self.received = self.deleted = 0
 
     def is_empty(self) -> bool:
-        return not one(self._connection, self._sql("SELECT EXISTS (SELECT FROM {rows})"))
+        return not any(self._has_rows(piece, "true") for piece in pieces(self.table))
 
     def clear(self, large: bool) -> None:
+        self._guards.admit_values(self.table)
         self._guards.hold_back(self.table)
         self._drop_stage()
         self.whole, self.received, self.deleted = True, 0, 0
         # Not TRUNCATE, after which a reader with an older snapshot would find the table empty.
-        if not self._run("DELETE FROM {rows}") and large:
+        if not self._delete("true") and large:
             self._guards.defer_indexes(self.table)
 
     def add(self, columns: Sequence[str], text: str, count: int) -> None:
         """`text` is `count` rows of COPY text."""
         if not self.whole and not self._stage:
+            self._guards.admit_values(self.table)
             self._stage = sql.Identifier("pg_temp", f"gate_stage_{self.table.oid}")
-            self._run("CREATE TEMP TABLE {stage} ON COMMIT DROP AS SELECT {columns} FROM {rows} WITH NO DATA")
+            self._run(
+                "CREATE TEMP TABLE {stage} ON COMMIT DROP AS SELECT {columns} FROM ONLY {table} WITH NO DATA"
+            )
         copy_in = sql.SQL("COPY {} ({}) FROM STDIN").format(
             self._stage or name_of(self.table), column_list(columns)
         )
-        with database_errors(f"target: {self.table.label}"), self._connection.cursor() as cursor:
+        with self._errors(), self._connection.cursor() as cursor:
             with cursor.copy(copy_in) as copy:
                 copy.write(text)
             if cursor.rowcount != count:
@@ -86,16 +100,16 @@ class Load:
         if self._stage and self.key:
             self._guards.hold_back(self.table)
             self._run("ANALYZE {stage} ({key})")
-            self._run("DELETE FROM {rows} WHERE ({key}) IN (SELECT {key} FROM {stage})")
+            self._delete("({key}) IN (SELECT {key} FROM {stage})")
 
     def key_sums(self, buckets: int = 1) -> list[str]:
         """Of the table as it will be after `merge`."""
-        parts = [checksums.Rows(source) for source in (rows_of(self.table), self._stage) if source]
+        parts = checksums.stored_rows(self.table) + ([checksums.Rows(self._stage)] if self._stage else [])
         return checksums.sums(self._connection, parts, self._key_columns, buckets)
 
     def row_sum(self) -> str:
         columns = list(map(self.table.column, sorted(self._columns)))
-        return checksums.sums(self._connection, [checksums.Rows(rows_of(self.table))], columns)[0]
+        return checksums.sums(self._connection, checksums.stored_rows(self.table), columns)[0]
 
     @property
     def buckets(self) -> int:
@@ -111,12 +125,13 @@ class Load:
         self._guards.hold_back(self.table)
         self.keep_keys([])
         self._connection.execute("ANALYZE pg_temp.gate_kept")
-        self.deleted += self._run(
-            "DELETE FROM {rows} WHERE {bucket} = ANY ({buckets}::bigint[])"
+        hashed = checksums.row_hash(self._connection, self._key_columns)
+        self.deleted += self._delete(
+            "{bucket} = ANY ({buckets}::bigint[])"
             " AND NOT EXISTS (SELECT FROM pg_temp.gate_kept AS kept (gate_hash) WHERE gate_hash = {hash})",
-            bucket=checksums.bucket(self._key_columns, self.buckets),
+            bucket=checksums.bucket(hashed, self.buckets),
             buckets=sql.Literal(buckets),
-            hash=checksums.row_hash(self._key_columns),
+            hash=hashed,
         )
         self._connection.execute("DROP TABLE pg_temp.gate_kept")
 
@@ -131,16 +146,43 @@ class Load:
             self._run("DROP TABLE {stage}")
             self._stage = None
 
+    def _delete(self, condition: str, **more: sql.Composable) -> int:
+        parts = pieces(self.table, "DELETE")
+        if len(parts) > 1:  # a DELETE keeps its locks even if it finds nothing
+            parts = [piece for piece in parts if self._has_rows(piece, condition, **more)]
+        return sum(
+            self._run(f"DELETE FROM {{rows}} WHERE {condition}", rows=rows_of(p), **more) for p in parts
+        )
+
+    def _has_rows(self, piece: Table, condition: str, **more: sql.Composable) -> bool:
+        query = self._sql(
+            f"SELECT EXISTS (SELECT FROM {{rows}} WHERE {condition})", rows=rows_of(piece), **more
+        )
+        with self._errors(), passing_locks(self._connection):
+            return bool(one(self._connection, query))
+
     def _run(self, template: str, **more: sql.Composable) -> int:
-        with database_errors(f"target: {self.table.label}"):
+        with self._errors():
             return self._connection.execute(self._sql(template, **more)).rowcount
 
     def _sql(self, template: str, **more: sql.Composable) -> sql.Composed:
-        return sql.SQL(template).format(
-            table=name_of(self.table),
-            rows=rows_of(self.table),
-            stage=self._stage,
-            columns=column_list(self._columns),
-            key=column_list(self.key),
-            **more,
-        )
+        parts = {
+            "table": name_of(self.table),
+            "rows": rows_of(self.table),
+            "stage": self._stage,
+            "columns": column_list(self._columns),
+            "key": column_list(self.key),
+        }
+        return sql.SQL(template).format(**parts | more)
+
+    @contextmanager
+    def _errors(self) -> Iterator[None]:
+        with database_errors(f"target: {self.table.label}"):
+            try:
+                yield
+            except errors.CheckViolation as error:
+                if error.diag.constraint_name or not self.table.partitioned:
+                    raise
+                absent = ", ".join(self._absent_partitions[:5])
+                advice = f"Create the source's {absent} there." if absent else "Give it the source's bounds."
+                raise JobError(f"target: {self.table.label} has no partition for a row. {advice}") from None

@@ -8,7 +8,19 @@ from typing import NamedTuple
 
 from gate.errors import GateError, JobError
 from gate_bus.mailbox import Mailbox
-from gate_bus.messages import Done, KeyHashes, ListKeys, MaskedPage, Offer, Open, Opened, Read, SumKeys, spell
+from gate_bus.messages import (
+    PROTOCOL,
+    Done,
+    KeyHashes,
+    ListKeys,
+    MaskedPage,
+    Offer,
+    Open,
+    Opened,
+    Read,
+    SumKeys,
+    spell,
+)
 from gate_bus.sync.consumer.conversation import Conversation
 from gate_bus.sync.consumer.load import Load
 from gate_bus.sync.consumer.target import Target, open_target
@@ -36,7 +48,7 @@ class Consumer:
         address = f"sync-{spell(secrets.randbits(64))}"
         with (
             Mailbox(self.bus_url, "consumer", address) as bus,
-            open_target(self.target_url, self.timeout) as target,
+            open_target(self.target_url, self.timeout, self.warn) as target,
         ):
             talk = Conversation(bus, self.producer, self.timeout)
             try:
@@ -48,14 +60,14 @@ class Consumer:
 
     def _round(self, talk: Conversation, target: Target) -> dict[str, Load]:
         cursors = target.cursors()
-        *_, opened = talk.ask(Open(entities=self.tables, cursors=cursors))
+        *_, opened = talk.ask(Open(protocol=PROTOCOL, entities=self.tables, cursors=cursors))
         assert isinstance(opened, Opened)
         target.check(opened)
         offers = {offer.entity: offer for offer in opened.offers}
         for name in cursors.keys() & target.catalog.keys() - offers.keys() if self.tables is None else ():
             if not target.load(name).is_empty():
                 self.warn(f"{name} is no longer synced, but still has rows in the target. Delete them there.")
-        loads = {name: target.load(name, offer.key) for name, offer in offers.items()}
+        loads = {name: target.load(name, offer.key, offer.partitions) for name, offer in offers.items()}
         occupied = [name for name, load in loads.items() if name not in cursors and not load.is_empty()]
         if occupied and not self.replace:
             raise GateError(

@@ -1,24 +1,33 @@
 """One transaction on the target. Rows and cursors commit together, or neither does."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 import psycopg
 
 from gate.errors import ConfigError, GateError
-from gate_bus.messages import Offer, Opened
+from gate.mask.schema import Table
+from gate_bus.messages import Offer, Opened, SequenceState, unspell
 from gate_bus.postgres import migrate
-from gate_bus.postgres.catalog import denials, identity, read_catalog
-from gate_bus.postgres.connection import Connection, Interrupted, connect, database_errors, one
+from gate_bus.postgres.catalog import denials, read_catalog
+from gate_bus.postgres.connection import Connection, connect, one
+from gate_bus.postgres.errors import Interrupted, database_errors
+from gate_bus.postgres.identity import refuse_source_as_target
+from gate_bus.sync.consumer import routes
+from gate_bus.sync.consumer.counters import Counters
+from gate_bus.sync.consumer.dependencies import Dependencies
 from gate_bus.sync.consumer.guards import SQL, Guards
 from gate_bus.sync.consumer.load import Load
+from gate_bus.sync.consumer.views import refresh_views
 
 
 class Target:
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
         self.catalog = read_catalog(connection)
-        self.guards = Guards(connection)
+        self._dependencies = Dependencies(connection)
+        self._guards = Guards(connection, self._dependencies)
+        self._sequences: Sequence[SequenceState] = ()
 
     def cursors(self) -> dict[str, str]:
         return (
@@ -29,25 +38,35 @@ class Target:
         migrate.migrate(self.connection, "gate")
         self.connection.execute(SQL["save_cursors"], [list(cursors), list(cursors.values())])
 
-    def load(self, name: str, key: Sequence[str] | None = None) -> Load:
+    def load(self, name: str, key: Sequence[str] | None = None, partitions: Sequence[str] = ()) -> Load:
+        """`key` and `partitions` are the source's."""
         table = self.catalog[name]
-        return Load(self.connection, self.guards, table, table.key if key is None else key)
-
-    def refuse_if_source(self, source: Sequence[str]) -> None:
-        if set(source) & set(identity(self.connection)):
-            raise GateError(
-                "the target is the source itself, or a physical copy of it. Point --target at a new database."
-            )
+        return Load(self.connection, self._guards, table, table.key if key is None else key, partitions)
 
     def check(self, opened: Opened) -> None:
         """Refuse a target that cannot mirror what is offered, with every reason at once."""
-        self.refuse_if_source(opened.source)
+        refuse_source_as_target(self.connection, opened.source, unspell(opened.xmax))
         problems = [problem for offer in opened.offers for problem in self._differences(offer)]
         tables = [self.catalog[offer.entity] for offer in opened.offers if offer.entity in self.catalog]
         denied = denials(self.connection, tables, "SELECT", "INSERT", "DELETE")
         problems += [f"{table.label} {reason}" for table, reason in denied]
         if problems:
             raise ConfigError(*(f"target: {problem}" for problem in problems))
+        self.refuse_routes(tables)
+        self._sequences = opened.sequences
+
+    def refuse_routes(self, tables: Sequence[Table]) -> None:
+        if found := list(routes.routes(self.connection, self._dependencies, tables)):
+            raise ConfigError(*(f"target: {route}" for route in found))
+
+    def settle(self, warn: Callable[[str], object]) -> None:
+        """Bring all that depends on the rows up to date with them."""
+        self._guards.settle(warn)
+        routes.refuse_if_taken(self.connection, "a constraint or an index")
+        refresh_views(self.connection, self._dependencies, self._guards.written)
+        # Last, since no rollback undoes it.
+        counters = Counters(self.connection, self.catalog, self._dependencies)
+        counters.advance(self._sequences, self._guards.written, warn)
 
     def _differences(self, offer: Offer) -> Iterator[str]:
         if offer.entity not in self.catalog:
@@ -69,7 +88,7 @@ class Target:
 
 
 @contextmanager
-def open_target(url: str, wait: float) -> Iterator[Target]:
+def open_target(url: str, wait: float, warn: Callable[[str], object] = lambda _: None) -> Iterator[Target]:
     """Commits if the block ends well. Waits up to `wait` seconds for another sync to finish."""
     with database_errors("target"), connect(url, "target") as connection:
         connection.isolation_level = psycopg.IsolationLevel.READ_COMMITTED  # see what that other sync wrote
@@ -79,7 +98,7 @@ def open_target(url: str, wait: float) -> Iterator[Target]:
                 raise GateError(f"target: this role cannot keep the sync's state. Run: {grant};")
             target = Target(connection)
             yield target
-            target.guards.settle()
+            target.settle(warn)
 
 
 def _take_turn(connection: Connection, wait: float) -> None:

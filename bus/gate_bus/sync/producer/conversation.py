@@ -2,15 +2,15 @@
 
 import secrets
 import time
-from collections.abc import Callable, Generator
-from contextlib import closing
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, contextmanager
 from typing import TypeVar
 
 from gate.errors import JobError
 from gate_bus.mailbox import Delivery, Mailbox
-from gate_bus.messages import Offer, Opened, Reply, spell
+from gate_bus.messages import Opened, Reply, spell
 from gate_bus.postgres.ahead import ahead
-from gate_bus.postgres.connection import Interrupted
+from gate_bus.postgres.errors import Interrupted, database_errors
 
 WINDOW = 4  # pages that may wait for a consumer
 
@@ -21,11 +21,10 @@ class Conversation:
     def __init__(self, mailbox: Mailbox, patience: float, limit: float) -> None:
         self._mailbox, self._patience, self._limit = mailbox, patience, limit
         self._deadline = time.monotonic() + limit
-        self._address = f"round-{spell(secrets.randbits(64))}"
+        self.address = f"round-{spell(secrets.randbits(64))}"
         self._opened = 0
 
-    def open(self, request: int, source: list[str], offers: list[Offer]) -> None:
-        opened = Opened(address=self._address, source=source, offers=offers)
+    def open(self, request: int, opened: Opened) -> None:
         self._opened = self._mailbox.reply(request, opened, self._patience)
         # The round dies with its snapshot, so handing the request to another producer would not help.
         self._mailbox.acknowledge(request)
@@ -44,8 +43,19 @@ class Conversation:
                 self._mailbox.reply(request, reply, self._limit)
         return True
 
+    @contextmanager
+    def in_time(self) -> Iterator[None]:
+        """The source ends a query at the round's limit too, and trying that again would not help."""
+        try:
+            with database_errors("source"):
+                yield
+        except Interrupted:
+            if time.monotonic() > self._deadline:
+                raise self._too_slow() from None
+            raise
+
     def _claim(self) -> Delivery | None:
-        return self._mailbox.wait(0, address=self._address)
+        return self._mailbox.wait(0, address=self.address)
 
     def _await(self, attempt: Callable[[], Result | None]) -> Result:
         """A consumer that is busy keeps the lease on the round's first reply. A dead one cannot."""
@@ -56,4 +66,7 @@ class Conversation:
                 raise Interrupted(
                     f"the consumer was silent for {self._patience:g} s, so its round was dropped."
                 )
-        raise JobError(f"the round took over {self._limit:g} s. Raise the producer's --round-limit.")
+        raise self._too_slow()
+
+    def _too_slow(self) -> JobError:
+        return JobError(f"the round took over {self._limit:g} s. Raise the producer's --round-limit.")

@@ -1,6 +1,6 @@
 """The one place where the producer holds raw rows. Only masked pages come out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 
 from psycopg import sql
 
@@ -19,7 +19,7 @@ def masked_pages(
     page_rows: int,
     tail: sql.Composable | None = None,
     only: Sequence[str] = (),
-) -> Iterator[MaskedPage]:
+) -> Generator[MaskedPage, None, None]:
     """`tail` is what follows FROM in the query. `only` picks columns. No rows make one empty page."""
     columns = [table.column(name) for name in only] or table.stored
     names = [column.name for column in columns]

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from gate.errors import ConfigError, GateError
+from gate.errors import ConfigError, GateError, unexpected
 from gate.mask.key import Key
 from gate.mask.policy import Policy
 from gate_bus.mailbox import Delivery, Mailbox
 from gate_bus.messages import BadMessage, Close, Failure, ListKeys, Open, Query, Read, SumKeys
-from gate_bus.postgres.connection import Interrupted, Unreachable, database_errors
+from gate_bus.postgres.errors import Interrupted, Unreachable
 from gate_bus.sync.producer import query
 from gate_bus.sync.producer.conversation import Conversation
 from gate_bus.sync.producer.round import Round
@@ -50,14 +50,14 @@ class Producer:
                 return
             round_ = Round(source, request)
             talk = Conversation(mailbox, self.patience, self.round_limit)
-            talk.open(delivery.id, source.snapshot.identity, round_.offers)
+            talk.open(delivery.id, round_.opened(talk.address))
             while self._follow_up(mailbox, talk, round_):
                 pass
 
     def _follow_up(self, mailbox: Mailbox, talk: Conversation, round_: Round) -> bool:
         """Answer the round's next request. False when the round is over."""
         delivery, goes_on = talk.next_request(), False
-        with mailbox.holding(delivery), self._reporting(mailbox, delivery), database_errors("source"):
+        with mailbox.holding(delivery), self._reporting(mailbox, delivery), talk.in_time():
             match request := delivery.message():
                 case Read():
                     goes_on = talk.send(delivery.id, round_.read(request))
@@ -92,6 +92,7 @@ def _failure(error: Exception) -> Failure:
         return Failure(code="unavailable", message="cannot connect to the source.")
     if isinstance(error, GateError):
         return Failure(code="failed", message=str(error))
-    return Failure(
-        code="failed", message=f"internal error: {type(error).__name__}"
-    )  # its text may quote a row
+    if isinstance(error, OSError):  # of the producer's own files
+        message = f"the producer's machine: {error.strerror}. Check its disk and its temporary folder."
+        return Failure(code="unavailable", message=message)
+    return Failure(code="failed", message=unexpected(error))

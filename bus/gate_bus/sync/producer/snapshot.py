@@ -1,13 +1,15 @@
 """One moment of the source. It offers no rows: those come from a source whose policy has been checked."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager
 
 from psycopg import sql
 
 from gate.mask.schema import Table
-from gate_bus.postgres.catalog import identity, read_catalog, readable_tables
-from gate_bus.postgres.connection import Connection, connect, database_errors, one
+from gate_bus.postgres.catalog import read_catalog, readable_tables
+from gate_bus.postgres.connection import Connection, connect, one
+from gate_bus.postgres.errors import database_errors
+from gate_bus.postgres.identity import source_marks
 from gate_sql import queries
 
 SQL = queries("source")
@@ -17,11 +19,18 @@ class Snapshot:
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
         [(self.xmin, self.xmax)] = connection.execute(SQL["snapshot"])
-        self.identity = identity(connection)
+        self.identity = source_marks(connection)
         self.catalog = read_catalog(connection)
         self._life = one(connection, SQL["life"])
         oids = [table.oid for table in self.catalog.values()]
         self._types: dict[int, list[str]] = dict(connection.execute(SQL["inner_types"], [oids]))
+
+    def untracked(self, tables: Iterable[Table]) -> Iterator[tuple[Table, str]]:
+        """Tables whose changes cannot be followed, each with the reason."""
+        by_oid = {table.oid: table for table in tables}
+        for oid, part in self.connection.execute(SQL["untracked"], [list(by_oid)]):
+            advice = "Skip the table, or sync from the database that stores those rows."
+            yield by_oid[oid], f"has rows in {part}, where gate cannot see changes. {advice}"
 
     def history(self, table: Table) -> list[object]:
         """What can change the table's rows, as text, without giving them a new transaction id."""

@@ -1,6 +1,6 @@
 """One snapshot of the source, with a policy that is known to cover it."""
 
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Container, Generator, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from psycopg import sql
@@ -29,7 +29,8 @@ class CheckedSource:
         self._namesakes = namesakes(self.rules, key is not None)
 
         found = list(check.problems(policy, snapshot.catalog, key is not None))
-        closed = list(denials(self.connection, self.tables.values(), "SELECT"))
+        tables = self.tables.values()
+        closed = [*denials(self.connection, tables, "SELECT"), *snapshot.untracked(tables)]
         found += [f"{policy.place(table.label)}: {table.label} {reason}" for table, reason in closed]
         if try_masks:
             found += self._mask_failures(self.tables.keys() - {table.label for table, _ in closed})
@@ -58,7 +59,7 @@ class CheckedSource:
 
     def pages(
         self, table: Table, tail: sql.Composable | None = None, only: Sequence[str] = (), rows: int = 0
-    ) -> Iterator[MaskedPage]:
+    ) -> Generator[MaskedPage, None, None]:
         return reader.masked_pages(
             self.connection, table, self.mask(table), rows or self.policy.page_rows, tail, only
         )

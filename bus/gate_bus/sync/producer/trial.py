@@ -13,7 +13,8 @@ from gate.mask.policy import Rule, path_steps
 from gate.mask.schema import Check, Table
 from gate.mask.table import TableMask
 from gate_bus.postgres.catalog import typed_rows
-from gate_bus.postgres.connection import Connection, Interrupted, database_errors
+from gate_bus.postgres.connection import Connection
+from gate_bus.postgres.errors import Interrupted, database_errors
 from gate_bus.sync.producer import sampling
 from gate_bus.sync.producer.reader import masked_pages
 from gate_sql import queries
