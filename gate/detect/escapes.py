@@ -80,6 +80,19 @@ def _twins() -> dict[str, str]:
     }
 
 
+def unaccented(text: str) -> str:
+    """The same text, at the same indexes, in ASCII letters of the same case. A foreign letter is X or x."""
+    return text if text.isascii() else re.sub(r"[\xc0-\u052f\u1e00-\u1eff’]", lambda c: _letter(c[0]), text)
+
+
+@cache
+def _letter(char: str) -> str:
+    from unicodedata import normalize
+
+    base = {"ß": "s", "’": "'"}.get(char) or normalize("NFD", char)[0]
+    return base if base.isascii() or not char.isalpha() else "X" if char.isupper() else "x"
+
+
 def narrow(text: str) -> bytes:
     """One byte a character, so that re2's offsets are the text's own. All that is not ASCII is \\x80."""
     if text.isascii():

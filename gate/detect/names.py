@@ -61,6 +61,17 @@ def is_role(name: str) -> bool:
     return _subject(name) in vocabulary.ROLES
 
 
+def expected_type(name: str) -> str | None:
+    """The type that a column of this name would hold if it were about a person."""
+    category = classify(name, "person") or classify(name, "address")
+    return category.type if category else "name" if is_role(name) or _split(name)[-1:] == ["name"] else None
+
+
+def holds_things(name: str) -> bool:
+    """Whether a column lists places or goods, which are often called after people: `city`, `brand_name`."""
+    return _subject(name) in vocabulary.NAMED_THINGS
+
+
 def is_full_name(text: str) -> bool:
     """Words with a capital at each end: `Ann van Dyke`, `Lee, Ann`, or a list of such."""
     words = text.split()

@@ -21,10 +21,28 @@ def spans(column: str, without: Container[str], text: str) -> list[Span]:
     text = "\0" * _MARGIN + escapes.plain(text) + "\0" * _MARGIN
     data = escapes.narrow(text)
     found: list[Span] = []
-    for rule in (*_occurring(data), *labels.told_by(column)):
+    by_hint = _rules_by_hint()
+    hinted = [rule for hint in occurring(tuple(by_hint), data) for rule in by_hint[hint]]
+    for rule in (*hinted, *labels.told_by(column)):
         if rule.type not in without:
             found += _matches(rule, text, data)
     return found
+
+
+def places(regex: str, data: bytes, *, overlap: int = 0) -> Iterator[tuple[int, int]]:
+    """Where `regex` matches in narrow text. Two matches may share `overlap` bytes."""
+    search, position = _searcher(regex), 0
+    while (span := search(data, position, len(data))[0])[0] >= 0:
+        yield span
+        position = span[1] - overlap
+
+
+def occurring(regexes: tuple[str, ...], data: bytes) -> list[str]:
+    """Those of `regexes` that match anywhere in narrow text, found in one pass."""
+    indexes = _set_of(regexes).Match(data)
+    if not indexes:  # re2 reports its own failure as "no match", which is why the last one always matches
+        raise GateError("the scan for personal data ran out of memory")
+    return [regexes[index] for index in indexes if index < len(regexes)]
 
 
 def options() -> Any:
@@ -62,24 +80,21 @@ def _in_uuid(text: str, start: int, end: int) -> bool:
     return re.search(_UUID, text[max(0, end - 36) : start + 36]) is not None
 
 
-def _occurring(data: bytes) -> list[Rule]:
-    hints, rules = _first_pass()
-    indexes = hints.Match(data)
-    if not indexes:  # re2 reports its own failure as "no match", which is why one hint always matches
-        raise GateError("the scan for personal data ran out of memory")
-    return [rule for index in indexes for rule in rules[index]]
+@cache
+def _rules_by_hint() -> dict[str, list[Rule]]:
+    by_hint: dict[str, list[Rule]] = {}
+    for rule in (*RULES, *labels.rules()):
+        by_hint.setdefault(rule.hint or rule.regex, []).append(rule)
+    return by_hint
 
 
 @cache
-def _first_pass() -> tuple[Any, list[list[Rule]]]:
-    by_hint: dict[str, list[Rule]] = {r"\A": []}
-    for rule in (*RULES, *labels.rules()):
-        by_hint.setdefault(rule.hint or rule.regex, []).append(rule)
-    hints = re2.Set.SearchSet(_byte_options())
-    for hint in by_hint:
-        hints.Add(hint.encode())
-    hints.Compile()
-    return hints, list(by_hint.values())
+def _set_of(regexes: tuple[str, ...]) -> Any:
+    compiled = re2.Set.SearchSet(_byte_options())
+    for regex in (*regexes, r"\A"):
+        compiled.Add(regex.encode())
+    compiled.Compile()
+    return compiled
 
 
 @cache

@@ -35,13 +35,14 @@ class Detector:
         self._replaced = _OVERRIDABLE.intersection(pattern.name for pattern in self._patterns)
         self._boost = boost
         self._reads_prose = False
+        self._allowlist: frozenset[str] = frozenset()
         self._exemptions: Exemptions | None = None
 
     @classmethod
     def for_settings(cls, pii: "Pii") -> Self:
         """The redactor's detector, which also reads running text and honours the allowlists."""
         detector = cls(pii.patterns, pii.column_name_boost)
-        detector._reads_prose = pii.names_in_text
+        detector._reads_prose, detector._allowlist = pii.names_in_text, pii.column_allowlist
         if pii.type_allowlist or pii.value_allowlist:
             from gate.detect.exemptions import Exemptions
 
@@ -62,6 +63,14 @@ class Detector:
 
     def find_column(self, cells: Sequence[str | None], column: str = "") -> dict[int, list[Match]]:
         """What `find` gives for each cell that holds anything, by index, in one scan of them all."""
+        distinct = list(dict.fromkeys(cells)) if self._reads_prose else cells
+        hits = self._find_each(distinct, column)
+        if not hits or len(distinct) == len(cells):
+            return hits
+        by_cell = {distinct[index]: matches for index, matches in hits.items()}
+        return {index: list(by_cell[cell]) for index, cell in enumerate(cells) if cell in by_cell}
+
+    def _find_each(self, cells: Sequence[str | None], column: str) -> dict[int, list[Match]]:
         texts = [cell or "" for cell in cells]
         spans = escapes.look_through(("\0" * _GAP).join(texts), partial(self._built_in, column))
         if not spans and not self._patterns:
@@ -81,7 +90,18 @@ class Detector:
         return hits
 
     def _built_in(self, column: str, text: str) -> list[Span]:
-        return self._not_exempt(text, search.spans(column, self._replaced, text))
+        spans = search.spans(column, self._replaced, text)
+        if self._reads_prose:
+            spans += self._in_prose(column, escapes.plain(text))
+        return self._not_exempt(text, spans)
+
+    def _in_prose(self, column: str, text: str) -> list[Span]:
+        from gate.detect import people, streets
+
+        # To allowlist `artist_name` is to ask for the names in it, though not for those in `notes`.
+        shown = names.expected_type(column) if column.lower() in self._allowlist else None
+        spans = [] if shown == "address" else streets.spans(text)
+        return spans if shown == "name" or names.holds_things(column) else spans + people.spans(text)
 
     def _not_exempt(self, text: str, spans: list[Span]) -> list[Span]:
         """Asked before spans are merged, so that an exempt value shields nothing that overlaps it."""

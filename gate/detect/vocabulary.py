@@ -198,6 +198,9 @@ THINGS = _words(
     "completion total max min cached cache reasoning idempotency lexer repo repository package module class "
     "file archive gpio avg version product usage web"
 )
+NAMED_THINGS = _words(
+    "city town county state province region country timezone brand product font color colour"
+)
 # As a parent these wrap any data at all, so they say nothing about what is under them.
 ENVELOPES = _words(
     "page next prev previous continuation pagination sync cursor input output prompt completion cached cache "
