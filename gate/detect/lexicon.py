@@ -98,7 +98,8 @@ def _kind(word: str) -> Kind:
     if word in _us_surnames():
         if _is_also_word(word, _us_surnames()[word]):
             return Kind.SURNAME_OR_WORD
-        return Kind.GIVEN if word in _given() else Kind.SURNAME
+        is_given = _us_surnames()[word] > _UNUSUAL_RANK and word in _given()  # Anders, but not Clark
+        return Kind.GIVEN if is_given else Kind.SURNAME
     if _rank(word) < _COMMON_RANK or (word in _web_words() and word not in _english_names()):
         return Kind.WORD
     is_word = _rank(word) < _RARE_RANK or _has_derivations(word) or _is_inflected(word)

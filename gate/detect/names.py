@@ -98,6 +98,19 @@ def is_id(key: str) -> bool:
     return any(map(str.isdigit, key)) and _subject(key) not in _known()
 
 
+def is_key_of(name: str, table: str) -> bool:
+    """`category_id` is the key of `categories`."""
+    *owner, last = _split(name) or [""]
+    stem = "".join(owner)
+    return last == "id" and "".join(_split(table)) in (stem, stem + "s", stem + "es", stem[:-1] + "ies")
+
+
+def about_goods(columns: Iterable[str], tables: Iterable[str]) -> bool:
+    """Whether these are the columns of something for sale, and none of the tables is about people."""
+    is_priced = any(word in vocabulary.OF_GOODS for column in columns for word in _split(column))
+    return is_priced and not any(classify("name", table) for table in tables)
+
+
 def is_persons_id(name: str) -> bool:
     """`employee_id`, which as a record's first column shows whose record it is."""
     owner, last = ["", "", *_split(name)][-2:]

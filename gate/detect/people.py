@@ -33,6 +33,7 @@ _RUN = (
 # A word with a capital and another word beside it. Most ids, codes and statuses have none.
 _IN_COMPANY = r"[A-Z\x80][\w\x80'-]*[,.:]? [\w\x80]|[\w\x80][,.:!]?\s+[A-Z\x80]"
 _PREFIXED = r"(?:[A-Z]\w+-)?(?:Ma?c|D[aeiu]|L[ae])[A-Z][a-z]+|[A-Z][a-z]+-[a-z]{2,4}"  # McDonald, Ji-woo
+_IS_A_FIRM = r"(?:(?:,| and| &) \w+)* is an? (?:\w+ ){0,2}(?:agency|bank|brand|company|firm|town|city)\b"
 _TITLES = "|".join(sorted(grammar.TITLES - {"ms", "miss", "rev", "mx", "dr"}))
 # After these comes a name, even if it is an ordinary word or has no capital.
 _INTRODUCTION = (
@@ -258,6 +259,8 @@ def _setting(text: str, candidate: _Candidate) -> _Setting:
 def _names_a_thing(candidate: _Candidate, setting: _Setting) -> bool:
     """San Bernardino, Johnson Inc, `class Ada`, Calvin Klein Jeans."""
     previous = setting.before[1] if setting.left_gap in (" ", ". ") else ""
+    if " is a" in setting.rest and _compiled(_IS_A_FIRM).match(setting.rest):
+        return True
     if " ".join(setting.before) in grammar.EMPLOYING and candidate.look < Look.CERTAIN:
         return True
     if previous in grammar.KEYWORDS and not candidate.words[1:]:
@@ -270,7 +273,8 @@ def _names_a_thing(candidate: _Candidate, setting: _Setting) -> bool:
     if not goes_on or setting.after.lower() in grammar.FUNCTION_WORDS or _is_cued(setting):
         return False
     noun = setting.after.lower()
-    is_someones = previous or noun in grammar.PAPERWORK or lexicon.is_occupation(noun)
+    is_someones = noun in grammar.PAPERWORK or lexicon.is_occupation(noun)
+    is_someones = is_someones or (previous != "" and previous not in grammar.DETERMINERS)
     return candidate.look < Look.CERTAIN or not is_someones
 
 

@@ -201,6 +201,7 @@ THINGS = _words(
 NAMED_THINGS = _words(
     "city town county state province region country timezone brand product font color colour"
 )
+OF_GOODS = _words("sku price isbn upc barcode stock")
 # As a parent these wrap any data at all, so they say nothing about what is under them.
 ENVELOPES = _words(
     "page next prev previous continuation pagination sync cursor input output prompt completion cached cache "

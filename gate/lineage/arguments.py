@@ -29,6 +29,7 @@ _SQLITE_VALUE_COUNTS = {"lookaside": 2, "pagecache": 2} | dict.fromkeys(
     ("cmd", "init", "escape", "heap", "maxsize", "mmap", "newline", "nonce", "nullvalue", "separator", "vfs"),
     1,
 )
+_SQLITE_VALUE_COUNTS |= dict.fromkeys(("c", "s", "f", "storage-version"), 1)  # duckdb's shell has these too
 
 
 def statements(tool: Tool, argv: Sequence[str]) -> list[str]:
@@ -37,7 +38,7 @@ def statements(tool: Tool, argv: Sequence[str]) -> list[str]:
     A file that cannot be read ahead of the tool comes back as psql's `\\i FILE`, and a variable as `\\set`.
     """
     name = os.path.basename(argv[0])
-    if name == "sqlite3":
+    if name in ("sqlite3", "duckdb"):
         return list(_sqlite(argv[1:]))
     client = _CLIENTS.get(name) or _Client(files=("-f", "--file") if tool.sql_arg else ())
     if tool.sql_arg:
@@ -93,9 +94,9 @@ def _sqlite(args: Sequence[str]) -> Iterator[str]:
             continue
         option = word.lstrip("-")
         values = [next(words, "") for _ in range(_SQLITE_VALUE_COUNTS.get(option, 0))]
-        if option == "cmd":
+        if option in ("cmd", "c", "s"):
             yield values[0]
-        elif option == "init":
+        elif option in ("init", "f"):
             yield from _in_file(values[0])
     yield from positional[1:]  # the first is the database
 

@@ -14,6 +14,8 @@ class Output(NamedTuple):
 
 
 class Plan(NamedTuple):
+    """It holds for all that a command prints. `under` narrows it to one table of that output."""
+
     results: tuple[tuple[Output, ...], ...] = ()  # the output columns of each statement that returns rows
     tables: tuple[str, ...] = ()  # context for names: `name` is PII in customers, not in products
     wildcard: bool = False  # a `*` was not expanded, so positions are unknown
@@ -25,4 +27,20 @@ class Plan(NamedTuple):
 
     def under(self, header: Sequence[str]) -> "Plan":
         """The plan for the rows below `header`: that of the statements which can have printed it."""
-        return self
+        # What was not followed may have passed a value to any other statement, as through a variable.
+        if self.unsure or not self.statements or not header:
+            return self
+        from gate.lineage.headers import printers
+
+        chosen = printers(header, self.statements)
+        if not chosen:
+            return self
+        excluded = {table for plan in self.statements for table in plan.tables}
+        excluded -= {table for plan in chosen for table in plan.tables}
+        return self._replace(
+            results=tuple(result for plan in chosen for result in plan.results),
+            tables=tuple(table for table in self.tables if table not in excluded),
+            wildcard=any(plan.wildcard for plan in chosen),
+            is_catalog=all(plan.is_catalog for plan in chosen),
+            statements=(),
+        )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
+from enum import Enum
 from typing import NamedTuple
 
 
@@ -29,11 +30,18 @@ ROLE = Origin("", "role")  # a column such as `patient`: only the values that ar
 Judge = Callable[[str, str], Origins]
 
 
+class Nature(Enum):
+    STORED = "a table's column, unchanged"
+    MEASURE = "a count, a test or a length"
+    COMPUTED = "anything else"
+
+
 class TracedColumn(NamedTuple):
     name: str | None = None
     origins: Origins = NOTHING
     star: str | None = None  # set when this stands for all of a table's columns; "" if it has no name
     named: bool = False  # every client prints `name` as the heading; otherwise only Postgres does
+    nature: Nature = Nature.COMPUTED
 
 
 Relation = list[TracedColumn]
@@ -79,6 +87,12 @@ def lookup(name: str, relation: Relation, judge: Judge) -> Origins:
     return union(column.origins for column in columns).union(*stars)
 
 
+def is_stored(name: str, relation: Relation) -> bool:
+    """Whether the column of this name is a table's own, and not one that the query has made up."""
+    columns = _called(name, relation) or [column for column in relation if not column.named]
+    return all(column.nature is Nature.STORED for column in columns)
+
+
 def rename(relation: Relation, names: list[str], judge: Judge) -> Relation:
     """Name columns by position, as in `users u(a, b)`."""
     if names and has_star(relation):
@@ -98,7 +112,13 @@ def stack(top: Relation, below: Relation, judge: Judge) -> Relation:
         for first, other in zip(top, below, strict=True)
     )
     if not stars_line_up:
-        return [column._replace(origins=column.origins | whole(below)) for column in top]
+        return [
+            column._replace(origins=column.origins | whole(below), nature=Nature.COMPUTED) for column in top
+        ]
     return [
-        first._replace(origins=first.origins | other.origins) for first, other in zip(top, below, strict=True)
+        first._replace(
+            origins=first.origins | other.origins,
+            nature=first.nature if first.nature is other.nature else Nature.COMPUTED,
+        )
+        for first, other in zip(top, below, strict=True)
     ]

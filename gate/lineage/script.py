@@ -48,9 +48,14 @@ class Statement(NamedTuple):
     text: str = ""
     words: tuple[str, ...] = ()  # keywords and names, in order
     all_words: tuple[str, ...] = ()  # with those inside strings, where JSON keys and dynamic SQL live
-    tables: tuple[str, ...] = ()
+    full_tables: tuple[str, ...] = ()  # with the schema, where one is given
     whole_rows: bool = False  # it may read columns that it does not name
     obstacle: str | None = None  # why it cannot be followed, whatever the parser makes of it
+    is_command: bool = False  # it is the client's own, such as \dt, and not SQL
+
+    @property
+    def tables(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(table.rpartition(".")[2] for table in self.full_tables))
 
     @property
     def verb(self) -> str:
@@ -104,6 +109,8 @@ class _Reader:
                 yield Statement(whole_rows=True, obstacle=_UNSEEN)
             else:
                 yield from self.statements(script)
+        else:
+            yield Statement(f"{name} {rest}".strip(), is_command=True)
 
     def _substitute(self, reference: str) -> list[Token]:
         value = self.variables.get(reference.strip(":'\""))
@@ -155,7 +162,7 @@ def _skim(tokens: list[Token], obstacle: str | None = None) -> Iterator[Statemen
         text="".join(" " if token.kind == "space" else token.text for token in tokens).strip(),
         words=words,
         all_words=tuple(word for token in code for word in _words(token)),
-        tables=tables,
+        full_tables=tables,
         whole_rows=whole_rows or bool(re.search(r"(?i)select\s+\*", strings)),
         obstacle=obstacle or ("a quote or comment is not closed" if code[-1].kind == "broken" else None),
     )
@@ -193,7 +200,7 @@ def _tables(code: list[Token]) -> tuple[tuple[str, ...], bool]:
             if after == "." or text in ("as", "only", "lateral"):
                 continue
             if expect == "table":
-                tables.append(_name(token))
+                tables.append(f"{texts[index - 2]}.{_name(token)}" if before == "." else _name(token))
             (declared if expect else used).add(text)
             whole_rows |= expect == "alias" and after == "("  # users u(a, b) renames by position
             expect = "alias" if expect == "table" else ""

@@ -13,15 +13,18 @@ from itertools import pairwise, zip_longest
 import sqlglot
 from sqlglot import exp
 
+from gate.lineage import harmless
 from gate.lineage.relations import (
     NOTHING,
     PIVOT,
     Judge,
+    Nature,
     Origins,
     Relation,
     Scope,
     TracedColumn,
     Untraceable,
+    is_stored,
     lookup,
     rename,
     stack,
@@ -195,7 +198,8 @@ class Tracer:
     def _table(self, name: str, scope: Scope) -> Relation:
         if name.lower() in scope.ctes:
             return scope.ctes[name.lower()]
-        return [TracedColumn(star=name), *self._written.get(name.lower(), ())]
+        nature = Nature.COMPUTED if name.lower() in self._written else Nature.STORED
+        return [TracedColumn(star=name, nature=nature), *self._written.get(name.lower(), ())]
 
     def _renamed(self, columns: Relation, node: exp.Expr) -> Relation:
         return rename(columns, node.alias_column_names, self._judge)
@@ -215,15 +219,16 @@ class Tracer:
             # MySQL and Databricks let an expression use an alias to its left.
             used = {column.name.lower() for column in item.find_all(exp.Column) if not column.table}
             used = {name for name in used if not scope.declares(name)}
-            origins = self._origins(item, scope).union(
-                *(left.origins for left in columns if left.named and str(left.name).lower() in used)
-            )
+            aliases = [left for left in columns if left.named and str(left.name).lower() in used]
+            origins = self._origins(item, scope).union(*(left.origins for left in aliases))
+            if aliases:  # it passes for a stored column, and may be a guess to compare with
+                pairs = filter(None, map(harmless.compared_columns, item.walk()))
+                origins = origins.union(*(self._column(side, scope) for pair in pairs for side in pair))
             if item.is_star and not isinstance(item, exp.Subquery):
                 columns.append(TracedColumn(origins=origins, star=""))
             else:
-                columns.append(
-                    TracedColumn(self._heading(item), origins, named=isinstance(item, exp.Alias | exp.Column))
-                )
+                named = isinstance(item, exp.Alias | exp.Column)
+                columns.append(TracedColumn(self._heading(item), origins, None, named, _nature(item, scope)))
         return columns
 
     def _heading(self, node: exp.Expr) -> str | None:
@@ -243,9 +248,9 @@ class Tracer:
 
     def _origins(self, node: exp.Expr, scope: Scope, *, summed: bool = False) -> Origins:
         """Where a value comes from. Under `summed`, a test of a personal value only feeds a total."""
-        if isinstance(node, exp.Count | exp.CountIf | exp.ApproxDistinct | exp.Exists):
+        if harmless.gives_nothing(node) or (summed and isinstance(node, exp.Predicate)):
             return NOTHING
-        if isinstance(node, exp.Predicate) and (summed or isinstance(node.expression, exp.Null)):
+        if (sides := harmless.compared_columns(node)) and self._are_peers(*sides, scope):
             return NOTHING
         if isinstance(node, exp.Query):
             return whole(self._query(node, scope))
@@ -258,6 +263,14 @@ class Tracer:
         summed = summed or (isinstance(node, exp.Sum | exp.Avg) and not node.find_ancestor(exp.Window))
         origins = union(self._origins(child, scope, summed=summed) for child in _operands(node))
         return origins | self._in_strings(node, scope)
+
+    def _are_peers(self, left: exp.Column, right: exp.Column, scope: Scope) -> bool:
+        """Whether two columns compare without a value showing: both are stored, so neither is a guess."""
+        if _nature(left, scope) is not Nature.STORED or _nature(right, scope) is not Nature.STORED:
+            return False
+        owners = [relation for alias, relation in scope.visible() if left.table.lower() in ("", alias)]
+        is_one_row = left.table.lower() == right.table.lower() and sum(map(len, owners)) == 1
+        return is_one_row or harmless.are_comparable(self._column(left, scope), self._column(right, scope))
 
     def _column(self, node: exp.Column, scope: Scope) -> Origins:
         parts = [part.name for part in node.parts]
@@ -305,6 +318,18 @@ def _parse(sql: str) -> exp.Expr:
             raise Untraceable(PIVOT)
         return tree
     raise Untraceable("it does not parse")
+
+
+def _nature(item: exp.Expr, scope: Scope) -> Nature:
+    node = item.unalias()
+    if not isinstance(node, exp.Column):
+        return Nature.MEASURE if harmless.is_measure(node) else Nature.COMPUTED
+    relations = [relation for alias, relation in scope.visible() if node.table.lower() in ("", alias)]
+    return (
+        Nature.STORED
+        if relations and all(is_stored(node.name, one) for one in relations)
+        else Nature.COMPUTED
+    )
 
 
 def _bare_star(item: exp.Expr) -> exp.Expr:

@@ -93,6 +93,30 @@ def forced(sql, **pii):
         ("select max(id) filter (where email > ''), row_number() over (order by dob) from users", "- -"),
         ("select string_agg(sku, ',' order by email) from users where phone > '' order by dob", "-"),
         ("select price * quantity as total, email x from orders", "- email"),
+        ("select max(length(email)), round(avg(char_length(trim(phone))), 1) from users", "- -"),
+        ("select sum(octet_length(email)), bool_or(dob is null), num_nulls(dob, email) from users", "- - -"),
+        ("select a.dob = b.dob, lower(a.email) <> lower(b.email) from users a, users b", "- -"),
+        ("select created_at < dob, email is distinct from old_email from users", "- -"),
+        ("with t as (select dob d from users) select a.d = b.d from t a, t b", "-"),
+        # These do.
+        ("select length(email), max(length(email)) over (partition by id) from users", "email email"),
+        (
+            "select max(length(replace(email, 'a', ''))), max(length(repeat('x', salary))) from t",
+            "email salary",
+        ),
+        ("select max(length(email) || email), min(email) from users", "email email"),
+        (
+            "select dob < '1990-01-01', salary > id * 1000, email like old_email from users",
+            "dob salary email",
+        ),
+        ("select u.gender = g.code, gender = code from users u, genders g", "gender gender"),
+        ("select a.gender = b.gender from users a, users b", "gender"),
+        ("select u.dob = v.dob from users u, (values ('1990-01-01')) v(dob)", "dob"),
+        ("select dob = d from (select dob, date '1990-01-01' d from users) t", "dob"),
+        ("select a.dob = b.dob from users a, (select dob from users union select now()) b", "dob"),
+        ("select salary > n from users, generate_series(1, 9) n", "salary"),
+        ("select date '1990-01-01' as d, dob = d from users", "- dob"),
+        ("select nullif(gender, 'F') is null, nullif(email, '') is null from users", "gender -"),
         # Other dialects.
         ("select `id`, group_concat(`full_name` separator ', ') as n from `users`", "- name"),
         ("select 'O\\'Brien', email x, 'D\\'Arcy' from users", "- email -"),
@@ -147,10 +171,8 @@ def test_leans_to_redacting(sql):
     "sql",
     [
         "",
-        "\\d users",
         "selec id from orders",
         "explain select email from users",
-        "show columns from customers",
         "insert into users (email) values ('a@example.com')",
         "create table people (email text)",
         "select 2 * 3",
@@ -180,6 +202,86 @@ def test_only_tables_give_context():
 def test_each_statement_has_its_own_result():
     found = analyse(["select 1 as a; update t set a = 1", "select email from users"], Pii())
     assert found.results == ((Output("a", None),), (Output("email", "email"),))
+
+
+def test_a_measure_is_harmless_whatever_it_is_called():
+    sql = "select count(*) email, 100.0 * sum(case when dob is null then 1 else 0 end) / count(*) dob, "
+    (result,) = plan(sql + "notes phone, unseal(a) ssn, max(b) salary, dob > now() x from users").results
+    assert [output.is_derived for output in result] == [True, True, False, False, False, False]
+
+
+def test_an_exempt_type_is_not_followed_but_shields_no_other():
+    assert forced("select ip_address a, ip_address || full_name b from t", type_allowlist=["ip"]) == "- name"
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "\\d+ users",
+        "\\pset format csv\n\\sv staff_list",
+        "create table a(id int, email text);\n.schema",
+        "show full columns from customers",
+        "describe users",
+        "pragma table_info(users)",
+        "select column_name, data_type from information_schema.columns where column_name like '%email%'",
+        "select * from pg_catalog.pg_tables",
+        "select attname, format_type(atttypid, null) from pg_attribute a join pg_class c on true",
+        "select sql from sqlite_master",
+    ],
+)
+def test_the_catalog_is_talk_about_data(sql):
+    assert plan(sql) == Plan(is_catalog=True)
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "select * from pg_stats",
+        "select query from pg_stat_activity",
+        "select * from information_schema.processlist",
+        "select * from columns",
+        "select 1 from information_schema.columns, app.columns",
+        "select (select max(note) from users) from pg_class",
+        "select dump_table(relname) from pg_class",
+        "\\dt\n\\! cat users.csv",
+        "\\dt\nupdate users set id = 1",
+        "\\dt\nselect note from t",
+        "describe select 1",
+        "show processlist",
+    ],
+)
+def test_whatever_may_print_a_value_is_not(sql):
+    assert not plan(sql).is_catalog
+
+
+@pytest.mark.parametrize(
+    ("sql", "header", "tables"),
+    [
+        ("select name from products; select id from customers", "name", "products"),
+        ("select id, name from products; select name from customers", "name", "customers"),
+        ("select name from products; select name from customers", "name", "products customers"),
+        ("table category; table customer", "category_id name", "category"),
+        ("table products; table customers", "id name price", "products"),
+        ("table products; table customers", "id name", "products customers"),
+        ("table category; table customer", "category_id name email", "category customer"),
+        ("select id, name from products; table customers", "id name", "products customers"),
+        ("select id from products; select email from customers", "other", "products customers"),
+        ("create view v as select * from customers; table v; select id from t", "id name", "customers v"),
+    ],
+)
+def test_a_header_narrows_the_plan_to_the_statements_that_can_print_it(sql, header, tables):
+    sql = sql.replace("table ", "select * from ")
+    assert plan(sql).under(header.split()).tables == tuple(tables.split())
+
+
+def test_a_description_beside_a_query_is_told_by_its_header():
+    found = plan("\\dt\nselect id, name from customers")
+    assert found.under(["Schema", "Name", "Type", "Owner"]).is_catalog
+    assert found.under(["id", "name"]).results == ((Output("id", None), Output("name", "name")),)
+
+
+def test_what_was_not_followed_covers_every_statement():
+    assert plan("select email into @x from users; select @x as y").under(["y"]).unsure
 
 
 @pytest.mark.parametrize(

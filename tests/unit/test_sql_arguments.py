@@ -9,6 +9,7 @@ from gate.lineage.arguments import statements
 TOOLS = {
     "psql": Tool("-c"),
     "mysql": Tool("-e"),
+    "duckdb": Tool(),
     "tkpsql": Tool("--sql", json_tool="other"),
     "sqlcmd": Tool("-Q"),
     "databricks": Tool("--json", "statement"),
@@ -24,6 +25,7 @@ TOOLS = {
         ("psql --command A --command=B --comm C --csv", ["A", "B", "C"]),
         ("psql -Ucarol -d -c -hlocalhost -F, -c A", ["A"]),
         ("psql -f q.sql -c A --file=q.sql -Atf q.sql", ["Q", "A", "Q", "Q"]),
+        ("duckdb -csv -c A shop.db B", ["A", "B"]),
         ("psql -f - -c", [""]),
         ("psql -f missing.sql", ["\\i missing.sql"]),
         ("psql -f pipe", ["\\i pipe"]),
