@@ -31,6 +31,7 @@ def demo_databases(server: Server) -> Iterator[Urls]:
         try:
             for statement in script("demo/databases.sql").split(";\n"):  # CREATE DATABASE must come alone
                 admin.execute(statement)
+            admin.execute("SET password_encryption = 'scram-sha-256'")  # md5 before Postgres 14
             for role, password in passwords.items():
                 admin.execute(sql.SQL("ALTER ROLE {} PASSWORD {}").format(sql.Identifier(role), password))
             yield lambda role, database: server.url(database, user=role, password=passwords[role])

@@ -4,6 +4,8 @@ import os
 import shutil
 import signal
 import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import psycopg
 import pytest
@@ -83,6 +85,20 @@ def test_a_foreign_table_that_no_sync_touches_is_no_obstacle(rig):
     )
     assert rig.sync(rig.target)["t"].rows == 1
     assert rows(rig.target, "SELECT ispopulated FROM pg_matviews") == [(False,)]
+
+
+def test_a_migration_in_production_is_never_a_deadlocks_victim(rig):
+    rig.set_up(
+        "CREATE TABLE a (id int); CREATE TABLE b (id int)", policy="tables: {a: {id: keep}, b: {id: keep}}"
+    )
+    with ThreadPoolExecutor() as pool, psycopg.connect(rig.source) as migration:
+        migration.execute("LOCK b")
+        round_ = pool.submit(rig.sync)
+        until(lambda: rows(rig.source, "SELECT FROM pg_locks WHERE NOT granted"))
+        time.sleep(1.2)  # a waiter looks for a deadlock only once, after a second
+        migration.execute("LOCK a")
+        migration.commit()
+        assert round_.result().keys() == {"a", "b"}
 
 
 def copy_of(server, new_cluster, *flags):

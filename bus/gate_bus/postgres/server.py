@@ -90,7 +90,7 @@ class Cluster(Server):
         log = self.folder / "log"
         with log.open("ab") as output:
             self._process = subprocess.Popen(
-                [*command, "-h", "", "-c", "fsync=off"],
+                [*command, "-h", "", "-c", "fsync=off", "-c", "password_encryption=scram-sha-256"],
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,

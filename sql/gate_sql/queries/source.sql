@@ -1,5 +1,6 @@
 -- name: begin
-BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;
+-- The wait is well under the second after which Postgres looks for a deadlock.
+BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL lock_timeout = '300ms';
 
 -- name: limit_time
 -- The server ends an abandoned snapshot even if the producer hangs.

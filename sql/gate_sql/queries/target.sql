@@ -127,5 +127,6 @@ FROM pg_class c
 WHERE c.oid = ANY (%(parts)s::oid[]) AND c.relkind = 'r' AND c.relreplident <> 'f'
   AND (c.relreplident = 'n' OR NOT EXISTS (
       SELECT FROM pg_index WHERE indrelid = c.oid AND indimmediate AND CASE c.relreplident WHEN 'd' THEN indisprimary ELSE indisreplident END))
-  AND EXISTS (SELECT FROM pg_publication, pg_get_publication_tables(pubname::text) AS published (relation)
-              WHERE pubdelete AND relation = ANY (%(parts)s::oid[]));
+  AND EXISTS (SELECT FROM pg_publication JOIN pg_publication_tables USING (pubname)
+              JOIN pg_namespace n ON nspname = schemaname JOIN pg_class p ON (p.relnamespace, p.relname) = (n.oid, tablename)
+              WHERE pubdelete AND p.oid = ANY (%(parts)s::oid[]));
