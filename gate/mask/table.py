@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from gate.detect.names import classify
 from gate.errors import ConfigError
+from gate.find.finding import Finder
 from gate.mask import rules
 from gate.mask.column import ColumnMask
 from gate.mask.copytext import Values, array_elements, with_array_elements
@@ -12,6 +13,7 @@ from gate.mask.document import DocumentMask, LeafMask, is_document
 from gate.mask.fpe import Unmaskable
 from gate.mask.key import Key
 from gate.mask.policy import Rule, path_steps
+from gate.mask.roster.distinct import keep_distinct
 from gate.mask.schema import Column, Table
 from gate.mask.scrub import Secret, scrub
 
@@ -32,11 +34,13 @@ class TableMask:
         table_rules: Mapping[str, Rule],
         key: Key | None,
         namesakes: Mapping[str, Rule] | None = None,
+        finder: Finder | None = None,
     ) -> None:
         if unruled := [column.name for column in table.stored if column.name not in table_rules]:
             raise ConfigError(*(f"{table.label}.{name} has no rule. Add one." for name in unruled))
         self._table = table
         self._key = key
+        self._finder = finder
         self._namesakes = namesakes or {}
         self._rules = {name: rule for name, rule in table_rules.items() if rule.mask != "keep"}
         self._columns = {column.name: column for column in table.stored}
@@ -91,7 +95,7 @@ class TableMask:
         if column.family == "json":
             masked, documents = texts, [index for index, text in enumerate(texts) if text]
         else:
-            masked = scrub(texts, "" if column.linked else column.name, secrets)
+            masked = scrub(texts, "" if column.linked else column.name, secrets, self._finder)
             documents = [index for index, text in enumerate(texts) if is_document(text)]
         if documents:
             mask = self._document_mask(column)
@@ -100,9 +104,7 @@ class TableMask:
         if column.family == "text" and (column.unique or column.linked):
             # Placeholders would make different values equal.
             tokens = ColumnMask(Rule(mask="token"), column, self._key)(values)
-            return [
-                old if old == new else token for old, new, token in zip(values, masked, tokens, strict=True)
-            ]
+            return keep_distinct(values, masked, tokens, column.length, self._finder)
         return [value and text[: column.length] for value, text in zip(values, masked, strict=True)]
 
     def _secrets(self, raw: Mapping[str, Values]) -> Secrets:
@@ -123,7 +125,7 @@ class TableMask:
     def _document_mask(self, column: Column) -> DocumentMask:
         explicit = self._rules[column.name].paths or {}
         paths = {path_steps(path): self._leaf_mask(rule) for path, rule in explicit.items()}
-        return DocumentMask(column.name, self._table.name, paths, self._by_name, self._rename)
+        return DocumentMask(column.name, self._table.name, paths, self._by_name, self._rename, self._finder)
 
     def _mask_by_name(self, name: str, parent: str) -> LeafMask | None:
         rule, category = self._namesakes.get(name), classify(name, parent)

@@ -1,7 +1,7 @@
 """A table streamed as pages of COPY text, bounded in rows and in bytes."""
 
 import selectors
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 
 from psycopg import errors, pq, sql
 
@@ -21,7 +21,7 @@ def copy_out(
     columns: Sequence[str],
     page_rows: int,
     tail: sql.Composable | None = None,
-) -> Iterator[str]:
+) -> Generator[str, None, None]:
     """`tail` is what follows FROM in the query. No rows make one empty page."""
     query = sql.SQL("COPY (SELECT {} FROM {} {}) TO STDOUT").format(
         column_list(columns), rows_of(table), tail or sql.SQL("")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from gate.errors import ConfigError, GateError, unexpected
 from gate.mask.key import Key
@@ -12,6 +12,7 @@ from gate_bus.messages import BadMessage, Close, Failure, ListKeys, Open, Query,
 from gate_bus.postgres.errors import Interrupted, Unreachable
 from gate_bus.sync.producer import query
 from gate_bus.sync.producer.conversation import Conversation
+from gate_bus.sync.producer.roster import RosterKeeper
 from gate_bus.sync.producer.round import Round
 from gate_bus.sync.producer.source import CheckedSource, open_source
 
@@ -24,10 +25,13 @@ class Producer:
     patience: float = 10  # seconds that a consumer may stay silent in a round
     round_limit: float = 3600
     log: Callable[[str], None] = lambda _: None
+    keeper: RosterKeeper = field(default_factory=RosterKeeper)
 
     @contextmanager
     def source(self, try_masks: bool = False) -> Iterator[CheckedSource]:
-        with open_source(self.source_url, self.policy(), self.key, self.round_limit, try_masks) as source:
+        with open_source(
+            self.source_url, self.policy(), self.key, self.round_limit, try_masks, self.keeper
+        ) as source:
             yield source
 
     def serve(self, mailbox: Mailbox, timeout: float) -> bool:

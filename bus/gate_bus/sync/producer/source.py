@@ -15,15 +15,24 @@ from gate_bus.messages import BadMessage, MaskedPage
 from gate_bus.postgres.catalog import Catalog, denials
 from gate_bus.sync.producer import check, reader, trial
 from gate_bus.sync.producer.cursor import Cursor, digest
+from gate_bus.sync.producer.roster import RosterClaim, RosterKeeper, SourceRoster
 from gate_bus.sync.producer.snapshot import Snapshot, open_snapshot
 
 
 class CheckedSource:
     """Making one checks the policy, and raises every problem at once. Nothing else offers pages."""
 
-    def __init__(self, snapshot: Snapshot, policy: Policy, key: Key | None, try_masks: bool = False) -> None:
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        policy: Policy,
+        key: Key | None,
+        roster: RosterClaim,
+        try_masks: bool = False,
+    ) -> None:
         self.snapshot, self.connection = snapshot, snapshot.connection
         self.policy, self._key = policy, key
+        self._roster = SourceRoster(roster, snapshot, policy, key)
         self.rules = policy.synced
         self.tables: Catalog = {name: t for name, t in snapshot.catalog.items() if name in self.rules}
         self._namesakes = namesakes(self.rules, key is not None)
@@ -55,7 +64,9 @@ class CheckedSource:
         return self.tables[name]
 
     def mask(self, table: Table) -> TableMask:
-        return TableMask(table, self.rules[table.label], self._key, self._namesakes)
+        return TableMask(
+            table, self.rules[table.label], self._key, self._namesakes, self._roster.finder(table)
+        )
 
     def pages(
         self, table: Table, tail: sql.Composable | None = None, only: Sequence[str] = (), rows: int = 0
@@ -72,17 +83,26 @@ class CheckedSource:
             # Inside documents these masks hand values on to others.
             shape.append({name: describe(rule, Column("")) for name, rule in self._namesakes.items()})
             shape.append([MASKS[name].revision for name in ("scrub", "json", "token")])
+            shape.append(self._roster.people.facts)
         keyed = any(rule.mask != "keep" for rule in rules.values())
         secret = self._key.derive("cursor") if self._key and keyed else b""
-        return Cursor(self.snapshot.xmin, digest(shape, secret), digest(self.snapshot.history(table)))
+        history = [*self.snapshot.history(table), *self._roster.history(table)]
+        return Cursor(self.snapshot.xmin, digest(shape, secret), digest(history))
 
 
 @contextmanager
 def open_source(
-    url: str, policy: Policy, key: Key | None, time_limit: float = 3600, try_masks: bool = False
+    url: str,
+    policy: Policy,
+    key: Key | None,
+    time_limit: float = 3600,
+    try_masks: bool = False,
+    keeper: RosterKeeper | None = None,
 ) -> Iterator[CheckedSource]:
+    """Without a `keeper`, the roster is read anew."""
+    roster = (keeper or RosterKeeper()).claim()
     with open_snapshot(url, policy.synced, time_limit) as snapshot:
-        yield CheckedSource(snapshot, policy, key, try_masks)
+        yield CheckedSource(snapshot, policy, key, roster, try_masks)
 
 
 def namesakes(tables: Mapping[str, Mapping[str, Rule]], has_key: bool) -> dict[str, Rule]:

@@ -1,0 +1,83 @@
+"""The people in JSON documents: what stands at a ruled path, or under a personal key."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from typing import Any
+
+from gate.detect.names import about_people, classify
+from gate.mask.roster.people import BETWEEN_PARTS, People, role_of
+from gate.mask.roster.store import Role
+
+Path = tuple[str, ...]
+
+_OPENING = re.compile(r'\s*[{\["]')
+# In {"field": "surname", "value": ...} and {"surname": {"old": ...}}, the keys that say nothing themselves.
+_LABEL = re.compile(r"(?i)(name|key|field|column|attribute|type|label)$")
+_CONTENT = re.compile(r"(?i)(old|new)?_?(val|values?|answer)|old|new|from|to|before|after|full|formatted")
+
+
+def people_in(
+    documents: Iterable[str | None], table: str, column: str, paths: Mapping[Path, int | None], people: People
+) -> dict[int, list[str]]:
+    """The values by origin. A text that is no document is passed over."""
+    found: dict[int, list[str]] = defaultdict(list)
+    longest_first = sorted(paths, key=len, reverse=True)
+    outer = role_of(classify(column, table))
+    waiting: list[tuple[Any, Path, Role | None]] = [(_parse(text), (), outer) for text in documents if text]
+    waiting.reverse()
+    while waiting:
+        node, path, role = waiting.pop()
+        if isinstance(node, dict):
+            roles = _roles(node, path[-1] if path else column, role, "" if path else table)
+            waiting += [(value, (*path, key), roles.get(key)) for key, value in node.items() if value]
+            found[people.usual_pair] += _pairs(node, roles)
+        elif isinstance(node, list):
+            waiting += [(value, path, role) for value in node]
+        elif isinstance(node, str):
+            ruled = next((steps for steps in longest_first if _covers(steps, path)), None)
+            origin = paths[ruled] if ruled else people.usual[role] if role else None
+            if (inner := _parse(node)) is not None:
+                waiting.append((inner, path, role))
+            elif origin is not None:
+                found[origin].append(node)
+    return found
+
+
+def _parse(text: str) -> Any:
+    try:
+        return json.loads(text, parse_int=float) if _OPENING.match(text) else None
+    except (ValueError, RecursionError):
+        return None
+
+
+def _roles(node: dict[str, Any], parent: str, inherited: Role | None, table: str) -> Mapping[str, Role]:
+    roles, labels, contents = _keys(tuple(node), parent, table)
+    labelled = (role_of(classify(node[key])) for key in labels if isinstance(node[key], str))
+    if contents and (role := next(filter(None, labelled), inherited)):
+        return dict.fromkeys(contents, role) | {key: own for key, own in roles.items() if key not in labels}
+    return roles
+
+
+@lru_cache(maxsize=4096)
+def _keys(keys: tuple[str, ...], parent: str, table: str) -> tuple[dict[str, Role], list[str], list[str]]:
+    """The roles that the keys give, the keys that may hold a label, and those that a label would apply to."""
+    owners = [parent, table, "person" if about_people(keys) else ""]
+    roles = {
+        key: role for key in keys for owner in owners if owner and (role := role_of(classify(key, owner)))
+    }
+    return roles, list(filter(_LABEL.search, keys)), list(filter(_CONTENT.fullmatch, keys))
+
+
+def _pairs(node: dict[str, Any], roles: Mapping[str, Role]) -> list[str]:
+    given, family = (
+        [node[key] for key, role in roles.items() if role is half and isinstance(node[key], str)]
+        for half in (Role.GIVEN, Role.FAMILY)
+    )
+    return [one + BETWEEN_PARTS + other for one in given for other in family if one and other]
+
+
+def _covers(steps: Path, path: Path) -> bool:
+    return len(steps) <= len(path) and all(step in ("*", key) for step, key in zip(steps, path, strict=False))

@@ -1,0 +1,121 @@
+"""Real values going into a roster: each whole, and the parts and digests that stand for it."""
+
+import hashlib
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+
+import numpy as np
+
+from gate.mask.key import Key
+from gate.mask.roster.hashes import RunHasher, Runs
+from gate.mask.roster.letters import Letters
+from gate.mask.roster.parts import halves, is_particle, name_words, street_name
+from gate.mask.roster.people import Origin
+from gate.mask.roster.store import Additions, Role, Roster
+
+DIGESTS = {32: "md5", 40: "sha1", 56: "sha224", 64: "sha256", 96: "sha384", 128: "sha512"}  # by hex digits
+
+LONGEST = 254  # characters, as an email may have; a longer value is a note in the wrong column
+_SHORTEST = 2  # letters
+_MOST_NAME_WORDS = 6
+_SPELT_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
+
+Pick = Callable[[str], str]  # from a whole masked value, the part that stands for a part of the real one
+
+
+class Enrolment:
+    """Builds the next roster. `digests` are the lengths, in hex digits, of the email digests to include."""
+
+    def __init__(
+        self,
+        base: Roster,
+        origins: Sequence[Origin],
+        secret: bytes,
+        key: Key | None,
+        digests: Collection[int],
+    ) -> None:
+        self._additions = Additions(base)
+        self._origins, self._secret, self._key = origins, secret, key
+        self._digests = [getattr(hashlib, DIGESTS[length]) for length in digests]
+
+    def roster(self) -> Roster:
+        return self._additions.roster()
+
+    def add(self, number: int, values: Iterable[str | None]) -> None:
+        """`number` is that of the values' origin."""
+        distinct = [value for value in dict.fromkeys(values) if value and len(value) <= LONGEST]
+        origin, joined = self._origins[number], "".join(distinct)
+        if "\0" in joined:  # JSON can spell one
+            distinct = [value.replace("\0", " ") for value in distinct]
+        letters = Letters(distinct)
+        self._enter(letters, origin.role, number, letters.shapes())
+        if origin.role is Role.EMAIL:
+            self._add_digests(origin, distinct)
+        elif origin.role is Role.STREET:
+            streets = dict(zip(map(street_name, reversed(distinct)), reversed(distinct), strict=True))
+            self._add_parts(origin, Role.STREET, {name: s for name, s in streets.items() if name != s}, _road)
+        elif origin.role is not Role.LOGIN:
+            self._add_name_parts(origin, distinct)
+        if not joined.isascii() and origin.role not in (Role.LOGIN, Role.EMAIL):
+            spelt = {_spelt_out(value): value for value in reversed(distinct)}
+            self._add_parts(origin, origin.role, {s: v for s, v in spelt.items() if s != v.lower()}, str)
+
+    def _add_name_parts(self, origin: Origin, names: Sequence[str]) -> None:
+        given: dict[str, str] = {}
+        family: dict[str, str] = {}
+        short: dict[str, str] = {}
+        for name in names:
+            words = name.split()
+            is_plain = len(words) == 2 and "".join(words).isalpha()
+            if is_plain and len(origin.parts) == 2:  # each half is entered from its own column
+                continue
+            if not is_plain:
+                words = [word for word in name_words(name.replace("-", " ")) if not is_particle(word)]
+            if 1 < len(words) <= _MOST_NAME_WORDS or (words and words != [name] and not words[1:]):
+                (family if origin.role is Role.FAMILY else given).setdefault(words[0], name)
+                for word in words[1:]:
+                    (given if origin.role is Role.GIVEN else family).setdefault(word, name)
+                if origin.role is Role.NAME and not is_plain and words[1:]:
+                    # Without the title, the middle name or the second surname.
+                    short.setdefault(f"{words[0]} {words[-1]}", name)
+                    short.setdefault(f"{words[0]} {words[max(len(words) - 2, 1)]}", name)
+        if origin.role is Role.NAME:
+            self._add_parts(origin, Role.GIVEN, given, lambda masked: halves(masked)[0] or masked)
+            self._add_parts(origin, Role.FAMILY, family, lambda masked: halves(masked)[1])
+            self._add_parts(origin, Role.NAME, short, str)
+        else:
+            self._add_parts(origin, origin.role, given | family, str)
+
+    def _add_parts(self, origin: Origin, role: Role, wholes: Mapping[str, str], pick: Pick) -> None:
+        """`wholes` gives, for each part, the value that it is a part of."""
+        if wholes:
+            masked = origin.mask(list(wholes.values()), self._key)
+            self._enter(Letters(list(wholes)), role, None, [pick(value) if value else "" for value in masked])
+
+    def _add_digests(self, origin: Origin, emails: Sequence[str]) -> None:
+        if not self._digests:
+            return
+        masked = [value or "" for value in origin.mask(emails, self._key)]
+        # Avatar and advertising services hash the address in lower case; a plain md5(email) does not.
+        spellings = {email.strip().lower(): new.lower() for email, new in zip(emails, masked, strict=True)}
+        spellings.update(zip(emails, masked, strict=True))
+        encoded = [email.encode(errors="replace") for email in spellings]
+        for digest in self._digests:
+            texts = [digest(email, usedforsecurity=False).hexdigest() for email in encoded]
+            self._enter(Letters(texts), Role.DIGEST, None, list(spellings.values()))
+
+    def _enter(self, letters: Letters, role: Role, origin: int | None, texts: Sequence[str]) -> None:
+        sizes = np.diff(letters.text_starts)
+        runs = Runs.straight(letters.text_starts[:-1], letters.text_starts[1:])
+        if not (usable := sizes >= _SHORTEST).all():
+            runs, texts = runs.only(usable), [texts[index] for index in np.flatnonzero(usable).tolist()]
+        hashes = RunHasher(self._secret, letters)(runs)
+        self._additions.add(hashes, int(sizes.max(initial=0)), role, origin, texts)
+
+
+def _road(masked: str) -> str:
+    return street_name(masked) or masked
+
+
+def _spelt_out(value: str) -> str:
+    """Müller as Mueller."""
+    return value.lower().translate(_SPELT_OUT)

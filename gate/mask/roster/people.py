@@ -1,0 +1,191 @@
+"""Where a source keeps its people, and the masks that they get there."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
+from typing import NamedTuple
+
+from gate.detect.names import Category, classify
+from gate.mask.column import ColumnMask
+from gate.mask.copytext import Values
+from gate.mask.key import Key
+from gate.mask.policy import Policy, Rule, path_steps
+from gate.mask.roster.store import Role
+from gate.mask.rules import MASKS, describe, misfits, needs_key
+from gate.mask.schema import Column, Table
+
+REVISION = 1  # raise it when the roster finds or writes anything differently, so that targets are reloaded
+BETWEEN_PARTS = "\x1f"  # in a value that is made of two columns
+
+_ROLES = {  # by the kind of a fake, or of a column's name
+    "first_name": Role.GIVEN,
+    "middle_name": Role.GIVEN,
+    "last_name": Role.FAMILY,
+    "full_name": Role.NAME,
+    "next_of_kin": Role.NAME,
+    "emergency_contact": Role.NAME,
+    "street": Role.STREET,
+    "username": Role.LOGIN,
+    "social_profile": Role.LOGIN,
+    "email": Role.EMAIL,
+}
+# For a value that no column's rule hides: one in a skipped table, or under a personal key in a document.
+_USUAL = {
+    Role.NAME: Rule(mask="fake", kind="full_name"),
+    Role.GIVEN: Rule(mask="fake", kind="first_name"),
+    Role.FAMILY: Rule(mask="fake", kind="last_name"),
+    Role.STREET: Rule(mask="fake", kind="street"),
+    Role.LOGIN: Rule(mask="token"),
+    Role.EMAIL: Rule(mask="token"),
+}
+_NO_STAND_IN = Rule(mask="null")
+
+
+class Part(NamedTuple):
+    rule: Rule
+    column: Column
+
+    def mask(self, values: Sequence[str], key: Key | None) -> Values:
+        return values if self.rule.mask == "keep" else ColumnMask(self.rule, self.column, key)(values)
+
+
+class Origin(NamedTuple):
+    """What some values are, and how they are masked. A given name and a surname together have two parts."""
+
+    role: Role
+    parts: tuple[Part, ...]
+
+    def mask(self, values: Sequence[str], key: Key | None) -> list[str | None]:
+        if len(self.parts) == 1:
+            return list(self.parts[0].mask(values, key))
+        halves = [value.partition(BETWEEN_PARTS) for value in values]
+        given = self.parts[0].mask([half[0] for half in halves], key)
+        family = self.parts[1].mask([half[2] for half in halves], key)
+        return [
+            one and other and one + BETWEEN_PARTS + other for one, other in zip(given, family, strict=True)
+        ]
+
+    @property
+    def is_one_to_one(self) -> bool:
+        return all(part.rule.mask != "null" and MASKS[part.rule.mask].distinct for part in self.parts)
+
+    @property
+    def columns(self) -> list[str]:
+        return [part.column.name for part in self.parts]
+
+
+class Holding(NamedTuple):
+    """What one table gives to the roster. The numbers are those of origins."""
+
+    table: Table
+    is_synced: bool
+    listed: list[int]
+    documents: dict[str, dict[tuple[str, ...], int | None]]  # by column, then path; None is no person
+    scrubbed: list[str]  # the columns in which people are looked for
+
+
+class People:
+    """The origins are in order of precedence: where two hold the same value, the first gives its stand-in."""
+
+    def __init__(self, policy: Policy, tables: Sequence[Table], has_key: bool) -> None:
+        self._has_key = has_key
+        self.origins: list[Origin] = []
+        self.facts: list[object] = [REVISION]  # all that decides the stand-ins, but for the key and the rows
+        ruled = [(table, policy.tables.get(table.label) or {}) for table in tables]
+        ruled.sort(key=lambda entry: (not entry[1], entry[0].label))
+        listed: dict[str, list[int]] = {table.label: [] for table in tables}
+        origins = [(table, origin) for table, rules in ruled for origin in self._origins(table, rules)]
+        # Names that come in two columns go first, because then each half also agrees when it stands alone.
+        for table, origin in sorted(origins, key=lambda entry: _precedence(policy, *entry)):
+            listed[table.label].append(self._add(origin, table.label))
+        self.holdings = [
+            Holding(
+                table,
+                bool(rules),
+                listed[table.label],
+                self._documents(table, rules),
+                scrubbed_columns(table, rules),
+            )
+            for table, rules in ruled
+        ]
+        usual = {role: self._part(role, None, Column("")) for role in _USUAL}
+        self.usual = {role: self._add(Origin(role, (part,))) for role, part in usual.items()}
+        self.usual_pair = self._add(Origin(Role.NAME, (usual[Role.GIVEN], usual[Role.FAMILY])))
+
+    def _add(self, origin: Origin, *place: str) -> int:
+        masks = [[part.column.name, describe(*part)] for part in origin.parts]
+        self.facts.append([*place, origin.role.value, masks])
+        self.origins.append(origin)
+        return len(self.origins) - 1
+
+    def _origins(self, table: Table, rules: Mapping[str, Rule]) -> Iterator[Origin]:
+        halves: dict[Role, list[Part]] = {Role.GIVEN: [], Role.FAMILY: []}
+        for column in table.stored:
+            rule, category = rules.get(column.name), classify(column.name, table.name)
+            if column.family == "text" and (role := _role(rule, category)):
+                part = self._part(role, rule, column)
+                if part.rule.mask != "keep":
+                    yield Origin(role, (part,))
+                if role in halves and not column.array and not (category and category.kind == "middle_name"):
+                    halves[role].append(part)
+        given, family = halves.values()
+        for pair in zip(given, family, strict=True) if len(given) == len(family) else product(given, family):
+            if any(part.rule.mask != "keep" for part in pair):
+                yield Origin(Role.NAME, pair)
+
+    def _documents(
+        self, table: Table, rules: Mapping[str, Rule]
+    ) -> dict[str, dict[tuple[str, ...], int | None]]:
+        """Whatever its rule, a JSON column may name people. So may text, if it can hold a document."""
+        documents = {}
+        for column in table.stored:
+            rule = rules.get(column.name)
+            is_open = not rule or rule.mask in ("scrub", "json", "null", "constant", "redact")
+            if is_open and column.family in ("json", "text"):
+                paths = (rule and rule.paths) or {}
+                documents[column.name] = {
+                    path_steps(path): self._path(table, column, path, inner) for path, inner in paths.items()
+                }
+        return documents
+
+    def _path(self, table: Table, column: Column, path: str, rule: Rule) -> int | None:
+        *_, parent, name = (column.name, *path_steps(path))
+        role = _role(rule, classify(name, parent) or classify(name, "person"))
+        if not role or rule.mask == "keep":
+            return None
+        return self._add(Origin(role, (self._part(role, rule, Column("")),)), table.label, column.name, path)
+
+    def _part(self, role: Role, rule: Rule | None, column: Column) -> Part:
+        if rule and (rule.mask == "keep" or (rule.hides and self._can_mask(rule, column))):
+            return Part(rule, column)
+        return Part(_USUAL[role] if self._has_key else _NO_STAND_IN, Column(column.name, array=column.array))
+
+    def _can_mask(self, rule: Rule, column: Column) -> bool:
+        """Masks are also tried under a policy that has faults, so that all can be listed at once."""
+        return not any(misfits(rule, column)) and (self._has_key or not needs_key(rule, column))
+
+
+def role_of(category: Category | None) -> Role | None:
+    return _ROLES.get(category.kind) if category else None
+
+
+def _role(rule: Rule | None, category: Category | None) -> Role | None:
+    if rule and rule.mask == "fake":
+        return _ROLES.get(rule.kind or "")
+    if role := role_of(category):
+        return role
+    if not rule or not rule.hides or (category and category.type != "id"):
+        return None
+    if rule.mask in ("partial_name", "partial_email"):
+        return Role.NAME if rule.mask == "partial_name" else Role.EMAIL
+    # A column that the user keeps distinct under a key identifies somebody, whatever it is called.
+    mask = MASKS.get(rule.mask)
+    return Role.LOGIN if mask and mask.keyed and mask.distinct else None
+
+
+def _precedence(policy: Policy, table: Table, origin: Origin) -> tuple[bool, bool, bool]:
+    has_no_stand_in = any(part.rule.mask in ("null", "constant", "redact") for part in origin.parts)
+    return policy.tables.get(table.label) is None, has_no_stand_in, len(origin.parts) == 1
+
+
+def scrubbed_columns(table: Table, rules: Mapping[str, Rule]) -> list[str]:
+    return [c.name for c in table.stored if c.name in rules and rules[c.name].mask in ("scrub", "json")]

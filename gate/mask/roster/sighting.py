@@ -1,0 +1,32 @@
+"""A run of a text that the roster holds."""
+
+import re
+from typing import NamedTuple
+
+from gate.mask.roster.people import BETWEEN_PARTS
+from gate.mask.roster.store import Record
+
+WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f\u0900-\u0dff\xad\u200b-\u200d])+")
+
+
+class Sighting(NamedTuple):
+    text: str
+    start: int
+    end: int
+    turn: int  # where the value begins, if the text has its end first; otherwise 0
+    letters: str  # folded, in the value's own order
+    record: Record
+    value: str  # as the source has it; for a part or a digest, as the text has it
+
+    @property
+    def written(self) -> str:
+        return self.text[self.start : self.end]
+
+    @property
+    def is_whole(self) -> bool:
+        return self.record.origin is not None
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether the text has it just as the source does."""
+        return self.is_whole and self.written == self.value.replace(BETWEEN_PARTS, " ").strip()

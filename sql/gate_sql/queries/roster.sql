@@ -1,0 +1,16 @@
+-- name: any_row
+SELECT EXISTS (SELECT FROM {rows} {tail});
+
+-- name: is_document
+-- Only the start is fetched of a long text that is stored out of line.
+left({column}::text, 40) ~ '^\s*[{{[]';
+
+-- name: hex_lengths
+-- Digests of emails cost memory, so the roster holds only those of a length that some scrubbed text has.
+SELECT DISTINCT length(found[1])
+FROM (SELECT {column}::text FROM {rows} {tail} AND {column}::text ~ '[0-9a-fA-F]{{32}}') AS cells (cell),
+     regexp_matches(cell, '[0-9a-fA-F]{{32,}}', 'g') AS found;
+
+-- name: rewritten
+-- A table that was rewritten after the snapshot was taken looks empty in it.
+SELECT bool_or(relfilenode <> pg_relation_filenode(oid)) FROM pg_class WHERE oid = ANY (%s::oid[]);
