@@ -21,6 +21,8 @@ Spelt = Annotated[str, Field(pattern=r"^[a-p]{16}$")]
 # The version of a round's conversation. A producer also serves every earlier one.
 PROTOCOL = 2
 
+PAGE_BYTES = 2 * 2**20  # a page ends with the row that passes this
+HASHES_A_PAGE = 20_000
 MOST_BUCKETS = 16384
 Buckets = Annotated[int, Field(ge=1, le=MOST_BUCKETS)]
 
@@ -95,6 +97,14 @@ class ListKeys(Message):
     wanted: Annotated[list[Annotated[int, Field(ge=0, lt=MOST_BUCKETS)]], Field(max_length=MOST_BUCKETS)]
 
 
+class Fetch(Message):
+    """Asks for the rows that have these hashes, which the last `list` gave. Since protocol 2."""
+
+    kind: Literal["fetch"] = "fetch"
+    entity: str
+    hashes: Annotated[list[Spelt], Field(max_length=HASHES_A_PAGE)]
+
+
 class Close(Message):
     kind: Literal["close"] = "close"
 
@@ -116,7 +126,9 @@ class Offer(Strict):
     mode: Literal["whole", "changes", "check"]
     cursor: str
     large: bool
-    partitions: list[str] = []  # since protocol 2
+    # Since protocol 2:
+    partitions: list[str] = []
+    compared: list[str] = []  # the columns that key checksums are of, where the key alone would miss a change
 
 
 class SequenceState(Strict):
@@ -172,7 +184,7 @@ class Failure(Message):
     message: str
 
 
-Request = Query | Open | Read | SumKeys | ListKeys | Close | Note
+Request = Query | Open | Read | SumKeys | ListKeys | Fetch | Close | Note
 Reply = Opened | MaskedPage | KeyHashes | Done | Failure | Note
 
 
@@ -191,6 +203,7 @@ _BODIES: TypeAdapter[Request | Reply] = TypeAdapter(
         | Annotated[Read, Tag("read")]
         | Annotated[SumKeys, Tag("sum")]
         | Annotated[ListKeys, Tag("list")]
+        | Annotated[Fetch, Tag("fetch")]
         | Annotated[Close, Tag("close")]
         | Annotated[Note, Tag("note")]
         | Annotated[Opened, Tag("opened")]

@@ -15,6 +15,7 @@ from pydantic import (
 )
 
 from gate.errors import ConfigError
+from gate.mask.subset import SECTIONS, Entries, References
 from gate.yaml_file import Keys, YamlFile, suggestion
 
 VERSION = 1
@@ -74,6 +75,8 @@ class Policy(BaseModel):
     version: Annotated[Literal[1], BeforeValidator(lambda text: 1 if text == "1" else text)] = 1
     page_rows: Annotated[int, Field(ge=1, le=100_000)] = ROW_CAP
     tables: dict[str, Annotated[dict[str, Rule] | None, BeforeValidator(_skip_as_none)]]
+    subset: Entries = {}
+    references: References = {}
     _file: YamlFile | None = PrivateAttr(None)
 
     @classmethod
@@ -97,14 +100,14 @@ class Policy(BaseModel):
     def synced(self) -> dict[str, dict[str, Rule]]:
         return {table: rules for table, rules in self.tables.items() if rules is not None}
 
-    def place(self, *keys: str) -> str:
-        """`policy.yaml:14`, for a table or one of its columns."""
-        return f"{self._file.path}:{self._file.line(('tables', *keys))}" if self._file else "policy"
+    def place(self, *keys: str, section: str = "tables") -> str:
+        """`policy.yaml:14`, for a table or one of its columns, or for an entry of another section."""
+        return f"{self._file.path}:{self._file.line((section, *keys))}" if self._file else "policy"
 
 
 def _explain(keys: Keys, kind: str, message: str) -> str:
     if kind == "extra_forbidden":
-        known = Policy.model_fields if len(keys) == 1 else Rule.model_fields
+        known = Policy.model_fields if len(keys) == 1 else SECTIONS.get(str(keys[0]), Rule).model_fields
         return f"unknown key '{keys[-1]}'. {suggestion(str(keys[-1]), known)}"
     if keys == ("version",):
         return f"this gate reads policies of version {VERSION}. Upgrade gate."

@@ -11,6 +11,7 @@ from psycopg import sql
 from gate.mask.schema import (
     Check,
     Column,
+    ColumnId,
     ForeignKey,
     Partition,
     Table,
@@ -51,7 +52,7 @@ def read_catalog(connection: Connection) -> Catalog:
     tables = [_with_partitions(table, partitions[table.oid]) for table in tables]
     tables = [_with_columns(table, columns[table.oid], indexes[table.oid]) for table in tables]
     tables = [_with_constraints(table, constraints[table.oid], roots) for table in tables]
-    return {table.label: table for table in parents_first(_with_links(tables))}
+    return {table.label: table for table in parents_first(with_links(tables))}
 
 
 def readable_tables(connection: Connection) -> dict[str, sql.Identifier]:
@@ -160,10 +161,10 @@ def _with_constraints(table: Table, rows: list[Any], roots: dict[int, Table]) ->
     return replace(table, foreign_keys=tuple(dict.fromkeys(keys)), checks=tuple(checks))
 
 
-def _with_links(tables: list[Table]) -> list[Table]:
+def with_links(tables: list[Table], more: Iterable[tuple[ColumnId, ColumnId]] = ()) -> list[Table]:
     """Both ends of a foreign key must get equal masked values, so both take the narrowest length."""
     columns = {(table.label, column.name): column for table in tables for column in table.columns}
-    for place, group in merge_groups(links(tables)).items():
+    for place, group in merge_groups([*links(tables), *more]).items():
         length = min(filter(None, (columns[other].length for other in group)), default=None)
         columns[place] = replace(columns[place], linked=True, length=length)
     return [replace(t, columns=tuple(columns[t.label, column.name] for column in t.columns)) for t in tables]

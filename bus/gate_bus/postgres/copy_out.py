@@ -7,11 +7,11 @@ from psycopg import errors, pq, sql
 
 from gate.errors import JobError
 from gate.mask.schema import Table
+from gate_bus.messages import PAGE_BYTES
 from gate_bus.postgres.catalog import column_list, rows_of
 from gate_bus.postgres.connection import Connection
 from gate_bus.postgres.errors import database_errors
 
-PAGE_BYTES = 2 * 2**20  # a page ends with the row that passes this
 ROW_BYTES = 120 * 2**20  # with JSON's escapes it must stay under jsonb's 256 MiB
 
 

@@ -36,7 +36,7 @@ GROUP BY relation;
 -- name: changed
 -- Every transaction that was still open at the last snapshot, savepoints included, has an id of at least its xmin.
 -- age() survives transaction id wraparound; a plain comparison does not.
-WHERE age(xmin) BETWEEN 0 AND age({xid}::xid);
+age(xmin) BETWEEN 0 AND age({xid}::xid);
 
 -- name: conditions
 -- What else a masked row must satisfy, beside its CHECKs: a partition takes it, and its generated columns compute.

@@ -1,18 +1,19 @@
 """Rows going into one table of the target."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from psycopg import errors, sql
 
 from gate.errors import JobError
 from gate.mask.schema import ForeignKey, Table
-from gate_bus.messages import MOST_BUCKETS, unspell
+from gate_bus.messages import MOST_BUCKETS
 from gate_bus.postgres.catalog import column_list, name_of, passing_locks, pieces, rows_of
 from gate_bus.postgres.connection import Connection, one
 from gate_bus.postgres.errors import database_errors
 from gate_bus.sync import checksums
 from gate_bus.sync.consumer.guards import Guards
+from gate_bus.sync.consumer.listing import Listing
 
 BUCKET_BYTES = 32 * 1024
 
@@ -30,11 +31,12 @@ class Load:
         table: Table,
         key: Sequence[str],
         partitions: Sequence[str],
+        compared: Sequence[str],
     ) -> None:
         self._absent_partitions = sorted(set(partitions) - {part.label for part in table.partitions})
         self._connection, self._guards, self.table, self.key = connection, guards, table, key
         self._columns = [column.name for column in table.stored]
-        self._key_columns = list(map(table.column, key))
+        self.compared = list(map(table.column, compared or key))
         self._stage: sql.Identifier | None = None
         self.whole = False
         self.received = self.deleted = 0
@@ -104,8 +106,7 @@ class Load:
 
     def key_sums(self, buckets: int = 1) -> list[str]:
         """Of the table as it will be after `merge`."""
-        parts = checksums.stored_rows(self.table) + ([checksums.Rows(self._stage)] if self._stage else [])
-        return checksums.sums(self._connection, parts, self._key_columns, buckets)
+        return checksums.sums(self._connection, self._rows_after_merge(), self.compared, buckets)
 
     def row_sum(self) -> str:
         columns = list(map(self.table.column, sorted(self._columns)))
@@ -115,31 +116,30 @@ class Load:
     def buckets(self) -> int:
         return min(self.table.bytes // BUCKET_BYTES + 1, MOST_BUCKETS)
 
-    def keep_keys(self, hashes: Iterable[str]) -> None:
-        """Note keys that the source still has, for `delete_others`."""
-        self._connection.execute("CREATE TEMP TABLE IF NOT EXISTS gate_kept (hash bigint) ON COMMIT DROP")
-        with self._connection.cursor().copy("COPY pg_temp.gate_kept FROM STDIN") as copy:
-            copy.write("".join(f"{unspell(letters)}\n" for letters in hashes))
+    def listing(self, buckets: list[int]) -> Listing:
+        return Listing(self._connection, self.compared, self.buckets, buckets)
 
-    def delete_others(self, buckets: list[int]) -> None:
+    def delete_unlisted(self, listing: Listing) -> None:
         self._guards.hold_back(self.table)
-        self.keep_keys([])
-        self._connection.execute("ANALYZE pg_temp.gate_kept")
-        hashed = checksums.row_hash(self._connection, self._key_columns)
-        self.deleted += self._delete(
-            "{bucket} = ANY ({buckets}::bigint[])"
-            " AND NOT EXISTS (SELECT FROM pg_temp.gate_kept AS kept (gate_hash) WHERE gate_hash = {hash})",
-            bucket=checksums.bucket(hashed, self.buckets),
-            buckets=sql.Literal(buckets),
-            hash=hashed,
-        )
-        self._connection.execute("DROP TABLE pg_temp.gate_kept")
+        self.deleted += self._delete("{unlisted}", unlisted=listing.unlisted())
+
+    def missing(self, listing: Listing) -> Iterator[list[str]]:
+        """Pages of the listed hashes whose rows must be fetched."""
+        listing.strike_off(self._rows_after_merge())
+        if not self.key:  # equal rows are fetched together, so those of them that are here go first
+            self.deleted += self._delete("{listed}", listed=listing.listed())
+            if self._stage:
+                self._run("DELETE FROM {stage} WHERE {listed}", listed=listing.listed())
+        return listing.pages()
 
     def merge(self) -> None:
         if self._stage:
             self._guards.hold_back(self.table)
             self._run("INSERT INTO {table} ({columns}) OVERRIDING SYSTEM VALUE SELECT {columns} FROM {stage}")
             self._drop_stage()
+
+    def _rows_after_merge(self) -> list[checksums.Rows]:
+        return checksums.stored_rows(self.table) + ([checksums.Rows(self._stage)] if self._stage else [])
 
     def _drop_stage(self) -> None:
         if self._stage:

@@ -1,7 +1,8 @@
 """The consumer's half of a round: after it, the target mirrors one masked snapshot of the source."""
 
 import secrets
-from collections.abc import Callable, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -11,9 +12,11 @@ from gate_bus.mailbox import Mailbox
 from gate_bus.messages import (
     PROTOCOL,
     Done,
+    Fetch,
     KeyHashes,
     ListKeys,
     MaskedPage,
+    Message,
     Offer,
     Open,
     Opened,
@@ -22,6 +25,7 @@ from gate_bus.messages import (
     spell,
 )
 from gate_bus.sync.consumer.conversation import Conversation
+from gate_bus.sync.consumer.listing import Listing
 from gate_bus.sync.consumer.load import Load
 from gate_bus.sync.consumer.target import Target, open_target
 
@@ -67,7 +71,10 @@ class Consumer:
         for name in cursors.keys() & target.catalog.keys() - offers.keys() if self.tables is None else ():
             if not target.load(name).is_empty():
                 self.warn(f"{name} is no longer synced, but still has rows in the target. Delete them there.")
-        loads = {name: target.load(name, offer.key, offer.partitions) for name, offer in offers.items()}
+        loads = {
+            name: target.load(name, offer.key, offer.partitions, offer.compared)
+            for name, offer in offers.items()
+        }
         occupied = [name for name, load in loads.items() if name not in cursors and not load.is_empty()]
         if occupied and not self.replace:
             raise GateError(
@@ -78,7 +85,7 @@ class Consumer:
         check = [name for name in changes if self.repair or offers[name].mode == "check"]
         whole = [name for name in offers if name not in changes]
         done = self._read(talk, Read(whole=whole, changes=changes, check=check), loads, offers)
-        if astray := [name for name in changes if not _catch_up(talk, loads[name], offers[name], done)]:
+        if astray := [name for name in changes if not self._catch_up(talk, loads[name], name, done)]:
             self._read(talk, Read(whole=astray), loads, offers)
         target.save_cursors({name: offer.cursor for name, offer in offers.items()})
         return loads
@@ -88,38 +95,48 @@ class Consumer:
     ) -> Done:
         for name in read.whole:
             loads[name].clear(offers[name].large)
-        for reply in talk.ask(read):
+        return self._receive(talk.ask(read), loads)
+
+    def _receive(self, replies: Iterable[Message], loads: Mapping[str, Load]) -> Done:
+        arrived: Counter[str] = Counter()
+        for reply in replies:
             if isinstance(reply, MaskedPage):
                 loads[reply.entity].add(reply.columns, reply.text, len(reply.rows))
+                arrived[reply.entity] += len(reply.rows)
                 self.progress(reply.entity, loads[reply.entity].received)
         assert isinstance(reply, Done)
         for name, sent in reply.sent.items():
-            if loads[name].received != sent:
-                raise JobError(f"{loads[name].received} of the {sent} rows of {name} arrived. Sync again.")
+            if arrived[name] != sent:
+                raise JobError(f"{arrived[name]} of the {sent} rows of {name} arrived. Sync again.")
         return reply
 
-
-def _catch_up(talk: Conversation, load: Load, offer: Offer, done: Done) -> bool:
-    """Apply a table's changes and deletes. False if it still differs from the source."""
-    load.make_room()
-    expected = [done.key_sums[offer.entity]]
-    if load.key_sums() != expected:
-        if not load.key:
+    def _catch_up(self, talk: Conversation, load: Load, entity: str, done: Done) -> bool:
+        """Apply a table's changes and deletes. False if it still differs from the source."""
+        load.make_room()
+        expected = [done.key_sums[entity]]
+        if load.key_sums() != expected and not (load.compared and self._mend(talk, load, entity, expected)):
             return False
-        _delete_gone(talk, load, offer.entity)
-        if load.key_sums() != expected:
-            return False
-    load.merge()
-    return offer.entity not in done.row_sums or load.row_sum() == done.row_sums[offer.entity]
+        load.merge()
+        return entity not in done.row_sums or load.row_sum() == done.row_sums[entity]
+
+    def _mend(self, talk: Conversation, load: Load, entity: str, expected: list[str]) -> bool:
+        """Delete the rows that have gone, and fetch those that are missing though they have not changed."""
+        listing = _list_differing(talk, load, entity)
+        load.delete_unlisted(listing)
+        if load.key_sums() == expected:
+            return True
+        for hashes in load.missing(listing):
+            self._receive(talk.ask(Fetch(entity=entity, hashes=hashes)), {entity: load})
+        return load.key_sums() == expected
 
 
-def _delete_gone(talk: Conversation, load: Load, entity: str) -> None:
+def _list_differing(talk: Conversation, load: Load, entity: str) -> Listing:
     answer = talk.ask(SumKeys(entity=entity, buckets=load.buckets))
     ours = load.key_sums(load.buckets)  # while the producer works out its own
     *_, done = answer
     assert isinstance(done, Done)
     differing = [index for index, theirs in enumerate(done.bucket_sums) if theirs != ours[index]]
-    for reply in talk.ask(ListKeys(entity=entity, buckets=load.buckets, wanted=differing)):
-        if isinstance(reply, KeyHashes):
-            load.keep_keys(reply.hashes)
-    load.delete_others(differing)
+    listing = load.listing(differing)
+    replies = talk.ask(ListKeys(entity=entity, buckets=load.buckets, wanted=differing))
+    listing.fill(reply.hashes for reply in replies if isinstance(reply, KeyHashes))
+    return listing

@@ -38,10 +38,18 @@ class Target:
         migrate.migrate(self.connection, "gate")
         self.connection.execute(SQL["save_cursors"], [list(cursors), list(cursors.values())])
 
-    def load(self, name: str, key: Sequence[str] | None = None, partitions: Sequence[str] = ()) -> Load:
-        """`key` and `partitions` are the source's."""
+    def load(
+        self,
+        name: str,
+        key: Sequence[str] | None = None,
+        partitions: Sequence[str] = (),
+        compared: Sequence[str] = (),
+    ) -> Load:
+        """`key`, `partitions` and `compared` are the source's."""
         table = self.catalog[name]
-        return Load(self.connection, self._guards, table, table.key if key is None else key, partitions)
+        return Load(
+            self.connection, self._guards, table, table.key if key is None else key, partitions, compared
+        )
 
     def check(self, opened: Opened) -> None:
         """Refuse a target that cannot mirror what is offered, with every reason at once."""

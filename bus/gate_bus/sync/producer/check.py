@@ -1,15 +1,18 @@
 """Whether a policy covers a catalog. Every problem is listed, each with its line."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from difflib import get_close_matches
 
 from gate.mask.policy import Policy, Rule
 from gate.mask.rules import misfits, needs_key
-from gate.mask.schema import Table, links
+from gate.mask.schema import ColumnId, Table, links
 from gate_bus.postgres.catalog import Catalog
 
+Pairs = Sequence[tuple[ColumnId, ColumnId]]
 
-def problems(policy: Policy, catalog: Catalog, has_key: bool) -> Iterator[str]:
+
+def problems(policy: Policy, catalog: Catalog, has_key: bool, more_links: Pairs = ()) -> Iterator[str]:
+    """`more_links` are columns that refer to others without a foreign key."""
     for name in policy.tables:
         if name not in catalog:
             advice = _nearest(name, catalog) or "Remove it; views and partitions need no rules."
@@ -22,7 +25,7 @@ def problems(policy: Policy, catalog: Catalog, has_key: bool) -> Iterator[str]:
             for column, reason in _table_problems(table, rules):
                 yield f"{policy.place(name, column)}: {name}.{column} {reason}"
             keyed += [(name, c.name) for c in table.stored if c.name in rules and needs_key(rules[c.name], c)]
-    yield from _link_problems(policy, catalog)
+    yield from _link_problems(policy, [*links(catalog.values()), *more_links])
     if keyed and not has_key:
         others = f" and {len(keyed) - 1} more columns need" if keyed[1:] else " needs"
         yield (
@@ -61,9 +64,9 @@ def _table_problems(table: Table, rules: Mapping[str, Rule]) -> Iterator[tuple[s
                 )
 
 
-def _link_problems(policy: Policy, catalog: Catalog) -> Iterator[str]:
+def _link_problems(policy: Policy, pairs: Pairs) -> Iterator[str]:
     synced = policy.synced
-    for child, parent in links(catalog.values()):
+    for child, parent in pairs:
         rule, other = (synced.get(table, {}).get(column) for table, column in (child, parent))
         if not rule or rule.mask == "null":
             continue

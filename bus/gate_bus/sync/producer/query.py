@@ -1,7 +1,7 @@
 """One page of one table, for a request that names no SQL."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from psycopg import errors, sql
 
@@ -9,9 +9,10 @@ from gate.errors import JobError
 from gate.mask import copytext
 from gate.mask.policy import ROW_CAP
 from gate.mask.schema import Table
-from gate_bus.messages import BadMessage, MaskedPage, Query, Scalar
+from gate_bus.messages import PAGE_BYTES, BadMessage, MaskedPage, Query, Scalar
 from gate_bus.postgres.catalog import column_list
 from gate_bus.sync.producer.source import CheckedSource
+from gate_bus.sync.producer.subset.search import all_of
 
 OPERATORS = {"eq": "=", "ne": "<>", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 _MISFITS = (
@@ -25,36 +26,53 @@ _MISFITS = (
 
 def answer(source: CheckedSource, query: Query) -> MaskedPage:
     table, limit = source.table(query.entity), min(query.limit, ROW_CAP)
-    conditions = [sql.SQL("true"), *_filters(source, table, query)]
+    _refuse_masked_filters(source, table, query)
     # Ordering by a masked key would reveal it bit by bit, so such a table is paged by position.
     by_key = bool(table.key) and not any(map(source.mask(table).changes, table.key))
     skipped = 0 if by_key else _position(table, query.after)
-    if by_key and query.after is not None:
-        conditions.append(_past(table, query.after))
-    order = column_list(table.key if by_key else ("tableoid", "ctid"))
-    tail = sql.SQL("WHERE {} ORDER BY {} OFFSET {} LIMIT {}").format(
-        sql.SQL(" AND ").join(conditions), order, skipped, limit + 1
-    )
-    pages = source.pages(table, tail, rows=limit)
+    past = [_past(table, query.after)] if by_key and query.after is not None else []
+
+    def test(cleared: Collection[str]) -> sql.Composable:
+        return all_of([*_filters(query, cleared), *past])
+
     try:
-        page = next(pages).model_copy(update={"source": source.snapshot.identity})
+        rows, more = _first(source.rows(table).window(test, table.key * by_key, skipped, limit + 1), limit)
     except JobError as error:
         used = dict.fromkeys([*query.where, *(table.key if query.after is not None else ())])
         if not used or not isinstance(error.__context__, _MISFITS):
             raise
         types = ", ".join(f"{name} is {table.column(name).type}" for name in used)
         raise BadMessage(f"a value or a test does not fit its column: {types}.") from None
-    if not page.rows:
-        return page
-    more = sum(len(rest.rows) for rest in pages) > 0
-    return page.model_copy(
-        update={"more": more, "after": _last_key(page) if by_key else f"row:{skipped + len(page.rows)}"}
+    page = MaskedPage(
+        entity=table.label,
+        columns=[column.name for column in table.stored],
+        families=[column.family + "[]" * column.array for column in table.stored],
+        key=list(table.key),
+        rows=rows,
+        more=more,
+        source=source.snapshot.identity,
     )
+    if not rows:
+        return page
+    return page.model_copy(update={"after": _last_key(page) if by_key else f"row:{skipped + len(rows)}"})
 
 
-def _filters(source: CheckedSource, table: Table, query: Query) -> Iterator[sql.Composable]:
+def _first(pages: Iterable[MaskedPage], limit: int) -> tuple[list[str], bool]:
+    """The rows of one answer, and whether there are more."""
+    rows: list[str] = []
+    size, more = 0, False
+    for row in (row for page in pages for row in page.rows):
+        if len(rows) < limit and size < PAGE_BYTES:
+            rows.append(row)
+            size += len(row)
+        else:
+            more = True
+    return rows, more
+
+
+def _refuse_masked_filters(source: CheckedSource, table: Table, query: Query) -> None:
     plain = [column.name for column in table.stored if source.rules[table.label][column.name].mask == "keep"]
-    for name, test in query.where.items():
+    for name in query.where:
         if name not in plain:
             cause = (
                 "is masked, and a filter would reveal it"
@@ -62,11 +80,17 @@ def _filters(source: CheckedSource, table: Table, query: Query) -> Iterator[sql.
                 else "is unknown"
             )
             raise BadMessage(f"{table.label}.{name[:63]} {cause}. Filter by: {', '.join(plain)}.")
+
+
+def _filters(query: Query, cleared: Collection[str]) -> Iterator[sql.Composable]:
+    """A filter sees a cleared reference as the NULL that crosses, or it would reveal it."""
+    for name, test in query.where.items():
+        column = sql.SQL("NULL") if name in cleared else sql.Identifier(name)
         if test is None:
-            yield sql.SQL("{} IS NULL").format(sql.Identifier(name))
+            yield sql.SQL("{} IS NULL").format(column)
             continue
         for operator, value in test.items() if isinstance(test, dict) else [("eq", test)]:
-            yield sql.SQL("{} {} {}").format(sql.Identifier(name), sql.SQL(OPERATORS[operator]), _text(value))
+            yield sql.SQL("{} {} {}").format(column, sql.SQL(OPERATORS[operator]), _text(value))
 
 
 def _past(table: Table, after: Scalar | list[Scalar]) -> sql.Composable:

@@ -1,21 +1,20 @@
 """The producer's half of a round. Every answer comes from the same snapshot."""
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Sequence
 from contextlib import closing
 from itertools import islice
-from tempfile import TemporaryFile
 from typing import Any
 
 from psycopg import RawCursor, sql
 
-from gate.mask import copytext
-from gate.mask.schema import Column, Table
+from gate.mask.schema import Table
 from gate_bus.messages import (
+    HASHES_A_PAGE,
     BadMessage,
     Done,
+    Fetch,
     KeyHashes,
     ListKeys,
-    MaskedPage,
     Offer,
     Open,
     Opened,
@@ -23,17 +22,20 @@ from gate_bus.messages import (
     Reply,
     SumKeys,
     spell,
+    unspell,
 )
-from gate_bus.postgres.catalog import passing_locks, pieces, typed_rows
+from gate_bus.postgres.catalog import passing_locks
 from gate_bus.postgres.connection import Connection
 from gate_bus.sync import checksums
 from gate_bus.sync.producer.cursor import Cursor, mode
+from gate_bus.sync.producer.listing import Listing
 from gate_bus.sync.producer.snapshot import SQL
 from gate_bus.sync.producer.source import CheckedSource
+from gate_bus.sync.producer.subset.addresses import ADDRESS_SQL
+from gate_bus.sync.producer.subset.search import TRUE
 from gate_bus.sync.sequences import sequence_states
 
 LARGE = 4 * 2**20  # from this size on, building indexes after a load beats keeping them up
-HASHES_A_PAGE = 20_000
 
 
 class Round:
@@ -43,12 +45,13 @@ class Round:
         self._refuse_orphans([source.table(name) for name in sorted(wanted)])
         self._tables = {name: table for name, table in source.tables.items() if name in wanted}
         self._since = {name: Cursor.parse(request.cursors.get(name, "")) for name in self._tables}
-        self._offers = [self._offer(table) for table in self._tables.values()]
-        source.try_masks([offer.entity for offer in self._offers if offer.mode == "whole"])
+        self._offers = {name: self._offer(table) for name, table in self._tables.items()}
+        self._listing = Listing(source.subset.store)
+        source.try_masks([name for name, offer in self._offers.items() if offer.mode == "whole"])
 
     def opened(self, address: str) -> Opened:
         snapshot = self._source.snapshot
-        opened = Opened(address=address, source=snapshot.identity, offers=self._offers)
+        opened = Opened(address=address, source=snapshot.identity, offers=list(self._offers.values()))
         if self._protocol == 1:
             return opened
         sequences = sequence_states(snapshot.connection)
@@ -59,41 +62,49 @@ class Round:
         for name in [*request.whole, *request.changes]:
             table = self._table(name)
             sent[name] = 0
-            for page in self._pages(table, self._changed(table) if name in request.changes else None):
+            for page in self._source.rows(table).pages(
+                self._changed(table) if name in request.changes else TRUE
+            ):
                 sent[name] += len(page.rows)
                 yield page
         for name in request.changes:
-            [key_sums[name]] = self._sums(self._table(name), self._table(name).key)
+            [key_sums[name]] = self._sums(self._table(name), self._compared(name))
         for name in request.check:
-            [row_sums[name]] = self._sums(self._table(name), sorted(c.name for c in self._table(name).stored))
+            [row_sums[name]] = self._sums(self._table(name), _all_columns(self._table(name)))
         yield Done(sent=sent, key_sums=key_sums, row_sums=row_sums)
 
     def sum_keys(self, request: SumKeys) -> Generator[Reply, None, None]:
         table = self._table(request.entity)
-        yield Done(bucket_sums=self._sums(table, table.key, request.buckets))
+        yield Done(bucket_sums=self._sums(table, self._compared(table.label), request.buckets))
 
     def list_keys(self, request: ListKeys) -> Generator[Reply, None, None]:
-        table = self._table(request.entity)
-        connection = self._source.connection
-        hashed = checksums.row_hash(connection, list(map(table.column, table.key)))
-        for part in self._masked(table, table.key):
-            query = sql.SQL("SELECT {} FROM {} WHERE {} = ANY ({}::bigint[])").format(
+        table, connection = self._table(request.entity), self._source.connection
+        columns = self._compared(table.label)
+        hashed = checksums.row_hash(connection, list(map(table.column, columns)))
+        self._listing.start(table.label)
+        for part in self._source.rows(table).hashable(columns, addressed=True):
+            query = sql.SQL(f"SELECT {{}}, {ADDRESS_SQL} FROM {{}} WHERE {{}} = ANY ({{}}::bigint[])").format(
                 hashed, part.source, checksums.bucket(hashed, request.buckets), request.wanted
             )
             with passing_locks(connection), closing(_stream(connection, query, part.params)) as rows:
-                while hashes := [spell(number) for (number,) in islice(rows, HASHES_A_PAGE)]:
-                    yield KeyHashes(hashes=hashes)
+                while listed := list(islice(rows, HASHES_A_PAGE)):
+                    self._listing.add(listed)
+                    yield KeyHashes(hashes=[spell(number) for number, _ in listed])
         yield Done()
 
-    def _pages(
-        self, table: Table, tail: sql.Composable | None = None, only: Sequence[str] = (), rows: int = 0
-    ) -> Iterator[MaskedPage]:
-        for piece in pieces(table):
-            with (
-                passing_locks(self._source.connection),
-                closing(self._source.pages(piece, tail, only, rows)) as pages,
-            ):
-                yield from (page for page in pages if page.rows)
+    def fetch(self, request: Fetch) -> Generator[Reply, None, None]:
+        table, sent = self._table(request.entity), 0
+        if self._listing.entity != table.label:
+            raise BadMessage(f"a fetch of {table.label} must follow a list of its keys.")
+        rows = self._source.rows(table)
+        for addresses in self._listing.addresses(list(map(unspell, request.hashes))):
+            for page in rows.pages_at(addresses):
+                sent += len(page.rows)
+                yield page
+        yield Done(sent={table.label: sent})
+
+    def _compared(self, name: str) -> list[str]:
+        return self._offers[name].compared or self._offers[name].key
 
     def _table(self, name: str) -> Table:
         if name not in self._tables:
@@ -111,17 +122,24 @@ class Round:
             raise BadMessage(f"a parent table is missing: {', '.join(sorted(missing))}. Add it to --tables.")
 
     def _offer(self, table: Table) -> Offer:
-        cursor = self._source.cursor(table)
+        cursor, compared = self._source.cursor(table), self._source.subset.compared(table)
+        how = mode(self._since[table.label], cursor, self._source.snapshot.xmax)
+        if self._protocol == 1:
+            # It compares only keys, or else whole rows.
+            how, compared = "check" if compared and how == "changes" else how, []
+        elif how == "check" and self._source.subset.involves(table):
+            compared = _all_columns(table)  # so that only the rows that differ cross
         return Offer(
             entity=table.label,
             columns={column.name: column.type for column in table.columns},
             generated=[column.name for column in table.columns if column.generated],
             not_null=[column.name for column in table.columns if column.not_null],
             key=list(table.key),
-            mode=mode(self._since[table.label], cursor, self._source.snapshot.xmax),
+            mode=how,
             cursor=str(cursor),
             large=table.bytes >= LARGE,
             partitions=[part.label for part in table.partitions] if self._protocol > 1 else [],
+            compared=compared,
         )
 
     def _changed(self, table: Table) -> sql.Composable:
@@ -130,26 +148,12 @@ class Round:
         return sql.SQL(SQL["changed"]).format(xid=str(since.xmin % 2**32))
 
     def _sums(self, table: Table, columns: Sequence[str], buckets: int = 1) -> list[str]:
-        parts = self._masked(table, columns)
+        parts = self._source.rows(table).hashable(columns)
         return checksums.sums(self._source.connection, parts, list(map(table.column, columns)), buckets)
 
-    def _masked(self, table: Table, columns: Sequence[str]) -> Iterator[checksums.Rows]:
-        """The columns as the target holds them, for Postgres to hash. No checksum is ever of a raw value."""
-        changes = self._source.mask(table).changes
-        if not any(map(changes, columns)):
-            yield from checksums.stored_rows(table)
-            return
-        # A kept cell is already spelt as Postgres would, and a NOT VALID domain might not take it again.
-        typed = [table.column(name) if changes(name) else Column(name) for name in columns]
-        # The connection is busy until the last page is out, so the pages wait in a file. They are masked.
-        with TemporaryFile("w+", encoding="utf-8", newline="\n") as spool:
-            for page in self._pages(table, only=columns, rows=HASHES_A_PAGE):
-                spool.write(page.text)
-            spool.seek(0)
-            while lines := spool.readlines(2**21):
-                cells = copytext.columns("".join(lines), len(columns))
-                values = [copytext.array_literal(copytext.decode(column)) for column in cells]
-                yield checksums.Rows(typed_rows(typed), values)
+
+def _all_columns(table: Table) -> list[str]:
+    return sorted(column.name for column in table.stored)
 
 
 def _stream(connection: Connection, query: sql.Composed, params: Any) -> Generator[Any, None, None]:

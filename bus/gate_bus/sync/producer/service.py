@@ -8,7 +8,7 @@ from gate.errors import ConfigError, GateError, unexpected
 from gate.mask.key import Key
 from gate.mask.policy import Policy
 from gate_bus.mailbox import Delivery, Mailbox
-from gate_bus.messages import BadMessage, Close, Failure, ListKeys, Open, Query, Read, SumKeys
+from gate_bus.messages import BadMessage, Close, Failure, Fetch, ListKeys, Open, Query, Read, SumKeys
 from gate_bus.postgres.errors import Interrupted, Unreachable
 from gate_bus.sync.producer import query
 from gate_bus.sync.producer.conversation import Conversation
@@ -69,10 +69,12 @@ class Producer:
                     goes_on = talk.send(delivery.id, round_.sum_keys(request))
                 case ListKeys():
                     goes_on = talk.send(delivery.id, round_.list_keys(request))
+                case Fetch():
+                    goes_on = talk.send(delivery.id, round_.fetch(request))
                 case Close():
                     pass
                 case _:
-                    raise BadMessage(f"a round takes read, sum, list and close, not {request.kind}.")
+                    raise BadMessage(f"a round takes read, sum, list, fetch and close, not {request.kind}.")
         return goes_on
 
     @contextmanager

@@ -1,9 +1,7 @@
 """One snapshot of the source, with a policy that is known to cover it."""
 
-from collections.abc import Container, Generator, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-
-from psycopg import sql
+from collections.abc import Container, Iterator, Mapping
+from contextlib import closing, contextmanager
 
 from gate.errors import ConfigError
 from gate.mask.key import Key
@@ -11,12 +9,16 @@ from gate.mask.policy import Policy, Rule
 from gate.mask.rules import MASKS, describe, misfits, needs_key
 from gate.mask.schema import Column, Table
 from gate.mask.table import TableMask
-from gate_bus.messages import BadMessage, MaskedPage
+from gate_bus.messages import BadMessage
 from gate_bus.postgres.catalog import Catalog, denials
-from gate_bus.sync.producer import check, reader, trial
+from gate_bus.sync.producer import check, trial
 from gate_bus.sync.producer.cursor import Cursor, digest
 from gate_bus.sync.producer.roster import RosterClaim, RosterKeeper, SourceRoster
+from gate_bus.sync.producer.rows import TableRows
 from gate_bus.sync.producer.snapshot import Snapshot, open_snapshot
+from gate_bus.sync.producer.subset import check as subset_check
+from gate_bus.sync.producer.subset.links import References
+from gate_bus.sync.producer.subset.subset import Subset
 
 
 class CheckedSource:
@@ -34,15 +36,21 @@ class CheckedSource:
         self.policy, self._key = policy, key
         self._roster = SourceRoster(roster, snapshot, policy, key)
         self.rules = policy.synced
-        self.tables: Catalog = {name: t for name, t in snapshot.catalog.items() if name in self.rules}
+        references = References(policy, snapshot.catalog)
+        catalog = references.linked_catalog()
+        self.tables: Catalog = {name: t for name, t in catalog.items() if name in self.rules}
+        self.subset = Subset(self.connection, policy, self.tables, references.polymorphic, key)
         self._namesakes = namesakes(self.rules, key is not None)
 
-        found = list(check.problems(policy, snapshot.catalog, key is not None))
+        found = list(check.problems(policy, catalog, key is not None, references.pairs))
         tables = self.tables.values()
         closed = [*denials(self.connection, tables, "SELECT"), *snapshot.untracked(tables)]
         found += [f"{policy.place(table.label)}: {table.label} {reason}" for table, reason in closed]
+        readable = self.tables.keys() - {table.label for table, _ in closed}
+        found += subset_check.entry_problems(policy, catalog, key is not None)
+        found += subset_check.problems(self.subset, references, readable, every_row=try_masks)
         if try_masks:
-            found += self._mask_failures(self.tables.keys() - {table.label for table, _ in closed})
+            found += self._mask_failures(readable)
         if found:
             raise ConfigError(*found)
 
@@ -68,12 +76,8 @@ class CheckedSource:
             table, self.rules[table.label], self._key, self._namesakes, self._roster.finder(table)
         )
 
-    def pages(
-        self, table: Table, tail: sql.Composable | None = None, only: Sequence[str] = (), rows: int = 0
-    ) -> Generator[MaskedPage, None, None]:
-        return reader.masked_pages(
-            self.connection, table, self.mask(table), rows or self.policy.page_rows, tail, only
-        )
+    def rows(self, table: Table) -> TableRows:
+        return TableRows(table, self.mask(table), self.subset, self.policy.page_rows)
 
     def cursor(self, table: Table) -> Cursor:
         rules = self.rules[table.label]
@@ -87,6 +91,8 @@ class CheckedSource:
         keyed = any(rule.mask != "keep" for rule in rules.values())
         secret = self._key.derive("cursor") if self._key and keyed else b""
         history = [*self.snapshot.history(table), *self._roster.history(table)]
+        if compared := self.subset.compared(table):
+            history.append(compared)  # when other columns are compared, the old ones are checked once more
         return Cursor(self.snapshot.xmin, digest(shape, secret), digest(history))
 
 
@@ -102,7 +108,9 @@ def open_source(
     """Without a `keeper`, the roster is read anew."""
     roster = (keeper or RosterKeeper()).claim()
     with open_snapshot(url, policy.synced, time_limit) as snapshot:
-        yield CheckedSource(snapshot, policy, key, roster, try_masks)
+        source = CheckedSource(snapshot, policy, key, roster, try_masks)
+        with closing(source.subset):
+            yield source
 
 
 def namesakes(tables: Mapping[str, Mapping[str, Rule]], has_key: bool) -> dict[str, Rule]:

@@ -1,0 +1,124 @@
+"""Whether a policy's subset and references fit the source. Each problem has its line, and no value."""
+
+from collections.abc import Collection, Iterator, Mapping
+
+import psycopg
+from psycopg import RawServerCursor, sql
+
+from gate.mask.policy import Policy
+from gate.mask.subset import WHOLE, Pick
+from gate_bus.postgres.catalog import Catalog, passing_locks, pieces
+from gate_bus.postgres.connection import Connection
+from gate_bus.postgres.errors import database_errors
+from gate_bus.sync.producer.subset.links import Link, References, no_such_table, spell_end
+from gate_bus.sync.producer.subset.search import SQL, TRUE, is_spelt_as_text, named_rows
+from gate_bus.sync.producer.subset.subset import Subset
+
+# The masks whose result is the same whatever the column's type.
+ALIKE_IN_ANY_TYPE = ("keep", "null")
+
+
+def entry_problems(policy: Policy, catalog: Catalog, has_key: bool) -> Iterator[str]:
+    for name, entry in policy.subset.items():
+        place = policy.place(name, section="subset")
+        if name not in catalog:
+            yield f"{place}: {no_such_table(name, catalog)}"
+        elif name in policy.tables and name not in policy.synced:
+            yield f"{place}: {name} is skipped, so none of its rows cross. Sync it, or remove the entry."
+        elif isinstance(entry, Pick) and entry.percent is not None and not has_key:
+            yield f"{place}: 'percent' needs the mask key. Set GATE_MASK_KEY or GATE_MASK_KEY_FILE."
+
+
+def problems(
+    subset: Subset, references: References, readable: Collection[str], every_row: bool
+) -> Iterator[str]:
+    """With `every_row` each condition is also run, since some fail only on certain values."""
+    yield from references.problems
+    yield from _reference_problems(subset, references.links, readable)
+    yield from _heir_problems(subset)
+    yield from _condition_problems(subset, readable, every_row)
+
+
+def _heir_problems(subset: Subset) -> Iterator[str]:
+    """An inheritance child is a table of its own, but its rows also show in its parent."""
+    plan, policy = subset.plan, subset.policy
+    if not plan.partial:
+        return
+    names = {table.oid: name for name, table in plan.tables.items()}
+    for heir, parent in subset.connection.execute(SQL["heirs"], [list(names)]):
+        if names.get(parent) in plan.partial and names[heir] not in plan.partial | policy.subset.keys():
+            yield (
+                f"{policy.place(names[heir])}: {names[heir]} inherits from {names[parent]}, which the subset "
+                f"cuts, but would cross whole. Give it a reference or an entry; '{WHOLE}' lets it cross."
+            )
+
+
+def _condition_problems(subset: Subset, readable: Collection[str], every_row: bool) -> Iterator[str]:
+    for name, pick in subset.plan.picks.items():
+        if pick.where is None or name not in readable:
+            continue
+        place, table = subset.policy.place(name, "where", section="subset"), subset.plan.tables[name]
+        # Within brackets of two kinds, only a whole expression parses: not "a) OR (b", nor "a LIMIT 5".
+        template = "SELECT count(ARRAY[{0}\n]) FROM {1} WHERE ({0}\n) AND {2}"
+        for piece in pieces(table) if every_row else pieces(table)[:1]:
+            query = sql.SQL(template).format(sql.SQL(pick.where), named_rows(piece), every_row)
+            if error := _failure(subset.connection, query):
+                yield f"{place}: the condition on {name} {_explain(error, pick.where)}"
+                break
+
+
+def _reference_problems(
+    subset: Subset, links: Mapping[Link, str], readable: Collection[str]
+) -> Iterator[str]:
+    tables, rules = subset.plan.tables, subset.policy.synced
+    for link, place in links.items():
+        if link.child not in readable or link.parent not in readable:
+            continue
+        child, parent = tables[link.child], tables[link.parent]
+        start = f"{place}: {link} refers to {spell_end(link.parent, link.parent_columns)}"
+        join = subset.search.join(link, (pieces(child)[0], TRUE), (pieces(parent)[0], TRUE), "child")
+        ends = [(child.column(ours), parent.column(theirs)) for (_, ours), (_, theirs) in link.pairs]
+        types = " and ".join(", ".join(column.type for column in end) for end in zip(*ends, strict=True))
+        masks = {
+            rule.mask for c, p in ends if is_spelt_as_text(c, p) and (rule := rules[link.child].get(c.name))
+        }
+        if _failure(subset.connection, sql.SQL("{} LIMIT 0").format(join)):
+            yield f"{start}, but their types ({types}) cannot be compared. Name the right columns."
+        elif masks.difference(ALIKE_IN_ANY_TYPE):
+            yield f"{start}, but a mask treats their types ({types}) differently. Use 'keep' for both."
+
+
+def _failure(connection: Connection, query: sql.Composed) -> psycopg.Error | None:
+    with database_errors("source"):
+        try:
+            with passing_locks(connection), RawServerCursor(connection, "gate_subset") as cursor:
+                cursor.execute(query).fetchall()
+        except psycopg.OperationalError:  # the server's trouble, not the policy's
+            raise
+        except psycopg.Error as error:
+            return error
+    return None
+
+
+def _explain(error: psycopg.Error, condition: str) -> str:
+    """Postgres's own message may quote a cell, or a value in the condition, and a consumer may read this."""
+    state = error.sqlstate or ""
+    cause = CAUSES.get(state) or CAUSES.get(state[:2]) or "cannot be worked out. Try it in psql."
+    if state == "42703" and (hint := error.diag.message_hint or "").startswith("Perhaps you meant"):
+        cause = f"names a column that does not exist. {hint}"
+    if condition.rstrip().endswith(";") or condition.lower().split()[0] == "where":
+        cause = "must be only what follows WHERE. Leave out that word, and the semicolon."
+    return f"{cause} (SQLSTATE {state})"
+
+
+# By SQLSTATE, or by its class.
+CAUSES = {
+    "22": "meets a value that it cannot work with, in itself or in a row. Check its casts and divisions.",
+    "25006": "calls a function that writes, and gate only reads. Remove the call.",
+    "42501": "reads something that the producer's role may not. Grant SELECT on it.",
+    "42601": "is not valid SQL. Write one expression, as it would follow WHERE.",
+    "42703": "names a column that does not exist. Text takes single quotes, and a mixed-case name double.",
+    "42804": "is not true or false. Write a comparison.",
+    "42883": "uses a function or an operator that does not fit its types. Check them, or add a cast.",
+    "42P01": "names a table that does not exist. Write it with its schema.",
+}
