@@ -21,7 +21,7 @@ from gate_bus.sync.consumer.sync import Consumer
 from gate_bus.sync.producer.service import Producer
 from gate_bus.verify import verify_wire
 
-KEY = "a mask key for the tests"
+KEY = "5b1f0c7e9a3d48e6b2c4f8a07d916e3c"
 GRANT_ALL_SCHEMAS = """
 DO $$ DECLARE name text; BEGIN
     FOR name IN SELECT nspname FROM pg_namespace WHERE nspname !~ '^pg_|^information_schema$' LOOP

@@ -1,4 +1,8 @@
-"""Format-preserving encryption with FF1 (NIST SP 800-38G). Unique values stay unique."""
+"""Format-preserving encryption with FF1 (NIST SP 800-38G). Unique values stay unique.
+
+The tweak names a value's domain, such as the days of 1984, and never its column, so joins hold. Plain digits
+and whole numbers of up to 63 bits take the empty tweak: their length alone already sets their domains apart.
+"""
 
 import re
 from bisect import bisect_right
@@ -12,8 +16,8 @@ from fastfpe import ff1
 from gate.errors import JobError
 from gate.mask.key import Key
 
-FEWEST_BITS = 20  # FF1 is not safe on fewer than a million values
-SMALL = 10**5  # below this, walking down from a million would take too long
+FLOOR = 10**6  # the revision of SP 800-38G allows FF1 on no smaller domain
+SMALL = 10**5  # below this, walking down from the floor would take too long
 LONGEST = 256
 
 # A number stays in its band, so it keeps its digit count and still fits smallint, integer or bigint.
@@ -33,7 +37,7 @@ class Cipher:
     def __init__(self, key: Key) -> None:
         self._key = key
         self._aes_key = key.derive("fpe").hex()
-        self._small: dict[int, list[int]] = {}
+        self._small: dict[str, list[int]] = {}
 
     def text(self, value: str) -> str:
         """Digits become digits and letters become letters of the same case. Punctuation stays."""
@@ -43,7 +47,7 @@ class Cipher:
         number = 0
         for sign, alphabet in zip(value, alphabets, strict=True):
             number = number * len(alphabet) + alphabet.index(sign)
-        number = self._permute(number, prod(map(len, alphabets)))
+        number = self.permute(number, prod(map(len, alphabets)), _form_tweak(alphabets))
         signs = []
         for alphabet in reversed(alphabets):
             number, index = divmod(number, len(alphabet))
@@ -62,7 +66,9 @@ class Cipher:
             return value  # zero has no negative twin, and a type's lowest value has no positive one
         band, scale = bisect_right(_BANDS, int(whole)), 10 ** len(fraction)
         low = max(_BANDS[band - 1] * scale, 1) + (_BANDS[band - 1] in _TYPE_LIMITS and bool(sign)) * scale
-        result = low + self._permute(int(whole + fraction) - low, _BANDS[band] * scale - low)
+        is_plain = not sign and not fraction and int(whole) < _TYPE_LIMITS[-1]
+        tweak = "" if is_plain else f"number {sign}{band}.{len(fraction)}"
+        result = low + self.permute(int(whole + fraction) - low, _BANDS[band] * scale - low, tweak)
         return f"{sign}{result // scale}" + (f".{result % scale:0{len(fraction)}}" if fraction else "")
 
     def date(self, value: str) -> str:
@@ -72,29 +78,39 @@ class Cipher:
             return value  # infinity, or a year in which nobody now living was born
         day = date.fromisoformat(match[1])
         new_year = day.replace(month=1, day=1)
-        offset = self._permute((day - new_year).days, 365 + isleap(day.year))
+        offset = self.permute((day - new_year).days, 365 + isleap(day.year), f"year {day.year}")
         return f"{new_year + timedelta(offset)}{match[2]}"
 
-    def _permute(self, number: int, size: int) -> int:
+    def permute(self, number: int, size: int, tweak: str) -> int:
+        """A permutation of range(size). Those of two tweaks say nothing about each other."""
         if size < SMALL:
-            return self._successors(size)[number]
+            return self._successors(size, tweak)[number]
         width = len(str(size - 1))
-        if size == 10**width and width >= 6:
+        if size == 10**width and size >= FLOOR:
             alphabet, base, form = digits, 10, "d"
         else:
-            alphabet, base, form, width = "01", 2, "b", max((size - 1).bit_length(), FEWEST_BITS)
+            alphabet, base, form, width = "01", 2, "b", (max(size, FLOOR) - 1).bit_length()
         while True:  # cycle walking: encrypt until the result is back in the domain
-            number = int(ff1.encrypt(self._aes_key, "", alphabet, format(number, f"0{width}{form}")), base)
+            numerals = format(number, f"0{width}{form}")
+            number = int(ff1.encrypt(self._aes_key, tweak.encode().hex(), alphabet, numerals), base)
             if number < size:
                 return number
 
-    def _successors(self, size: int) -> list[int]:
+    def _successors(self, size: int, tweak: str) -> list[int]:
         """Black and Rogaway's prefix cipher: order the domain by keyed hash. Each number maps to the next."""
-        if size not in self._small:
-            ranks = self._key.numbers(f"fpe {size}", list(map(str, range(size))))
+        purpose = f"fpe {size} {tweak}".rstrip()
+        if purpose not in self._small:
+            ranks = self._key.numbers(purpose, list(map(str, range(size))))
             order = ranks.argsort(kind="stable").tolist()
             successors = [0] * size
             for number, following in zip(order, order[1:] + order[:1], strict=True):
                 successors[number] = following
-            self._small[size] = successors
-        return self._small[size]
+            self._small[purpose] = successors
+        return self._small[purpose]
+
+
+def _form_tweak(alphabets: list[str]) -> str:
+    """Where the letters and digits stand. Case and punctuation are left out, so that spellings agree."""
+    form = "".join("9" if alphabet == digits else "a" for alphabet in alphabets if len(alphabet) > 1)
+    is_walked_digits = SMALL <= 10 ** len(form) < FLOOR  # these would share a permutation with integers
+    return f"text {form}" if "a" in form or is_walked_digits else ""

@@ -33,7 +33,7 @@ MASKS = {
     "json": Mask(("text", "json"), ("paths",)),
     "token": Mask(("text", *token.OTHER_TYPES), ("length",), length=2, keyed=True, distinct=True),
     "fake": Mask(("text", "date", "integer", "decimal", "float"), ("kind",), keyed=True),
-    "fpe": Mask(("text", "integer", "decimal", "date"), keyed=True, distinct=True),
+    "fpe": Mask(("text", "integer", "decimal", "date"), keyed=True, distinct=True, revision=2),
     "partial_name": Mask(TEXT, length=4),
     "partial_ssn": Mask(TEXT, length=11),
     "partial_card": Mask(TEXT, length=19),

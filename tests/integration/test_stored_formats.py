@@ -61,6 +61,7 @@ def test_a_bus_and_its_messages(database):
 
 
 def test_a_policy_gives_the_same_masked_values_and_a_state_needs_no_replace(rig):
+    rig.key = "a mask key for the tests"  # the one that the stored target was masked with
     rig.set_up(SCHEMA, DATA, frozen("policy-v1.yaml"), target_schema=frozen("target-v1.sql"))
     [(cursor,)] = rows(rig.target, "SELECT cursor FROM gate.cursors")
     assert str(Cursor.parse(cursor)) == cursor

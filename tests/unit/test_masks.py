@@ -2,9 +2,15 @@ import ast
 import hashlib
 import json
 import re
+from base64 import b64encode
 from datetime import date, timedelta
+from functools import reduce
 from pathlib import Path
+from string import ascii_lowercase, digits
+from types import SimpleNamespace
+from uuid import UUID
 
+import numpy as np
 import pytest
 from cryptography.hazmat.primitives.ciphers import algorithms
 from cryptography.hazmat.primitives.cmac import CMAC
@@ -14,10 +20,10 @@ from hypothesis import strategies as st
 
 from gate.errors import ConfigError, JobError
 from gate.mask import copytext, fake, mask
-from gate.mask.cmac import ColumnMac
+from gate.mask.cmac import FEW, ColumnMac
 from gate.mask.fpe import Cipher
-from gate.mask.key import Key
-from gate.mask.packed import Packed
+from gate.mask.key import Key, looks_like_passphrase
+from gate.mask.packed import WIDEST, Packed
 from gate.mask.policy import Rule
 from gate.mask.rules import MASKS
 from gate.mask.schema import Column, Table
@@ -102,18 +108,52 @@ def test_keyed_masks_depend_on_value_and_key_alone(name):
         run(["x"], key=None)
 
 
-@given(
-    st.lists(st.binary(max_size=70) | st.sampled_from([b"", bytes(16), b"a" * 32]), min_size=16, max_size=30)
-)
-def test_the_column_mac_is_the_librarys_cmac(messages):
-    def tag(message):
-        state = CMAC(algorithms.AES(key))
+def library_tags(key, messages):
+    states = [CMAC(algorithms.AES(key)) for _ in messages]
+    for state, message in zip(states, messages, strict=True):
         state.update(message)
-        return state.finalize()
+    return b"".join(state.finalize() for state in states)
 
-    key = hashlib.sha256(messages[0]).digest()
-    assert ColumnMac(key)(messages) == b"".join(map(tag, messages))
-    assert ColumnMac(key)([b"x" * 999, *messages])[16:] == ColumnMac(key)(messages)
+
+@pytest.mark.parametrize("longest", [0, 1, 15, 16, 17, 32, 33, WIDEST])
+@given(key=st.binary(min_size=32, max_size=32), text=st.binary(min_size=WIDEST, max_size=WIDEST))
+@settings(max_examples=10)
+def test_the_array_code_is_the_librarys_cmac(longest, key, text):
+    messages = [text[: size % (longest + 1)] for size in range(WIDEST + 1)]
+    without_nuls = [message.replace(b"\0", b"a") for message in messages]
+    mac = ColumnMac(key)
+    mac._one = None  # so that only the array code can answer
+    assert mac(messages) == library_tags(key, messages)
+    assert mac(Packed(np.array(without_nuls))) == library_tags(key, without_nuls)
+
+
+@pytest.mark.parametrize("messages", [[b"", b"a" * 16], [b"x" * (WIDEST + 1), *[b"a"] * FEW]])
+def test_few_or_long_messages_get_the_librarys_cmac(messages):
+    assert ColumnMac(bytes(32))(messages) == library_tags(bytes(32), messages)
+
+
+@pytest.mark.parametrize(
+    "secret",
+    [
+        "correct horse battery staple",
+        "correct-horse-battery-staple",
+        "MySuperSecretMaskKey2026!",
+        "staging_mask_key_do_not_share",
+        "CHANGE_THIS_BEFORE_PRODUCTION",
+        "Tr0ub4dor&3xyz123",
+        "0123456789abcdef" * 4,
+        "1234567890987654321012345",
+    ],
+)
+def test_a_made_up_key_looks_like_a_passphrase(secret):
+    assert looks_like_passphrase(secret)
+
+
+def test_a_generated_key_does_not():
+    for seed in range(300):
+        noise = hashlib.sha256(b"%d" % seed).digest()
+        keys = [noise.hex(), noise[:16].hex(), b64encode(noise).decode(), str(UUID(bytes=noise[:16]))]
+        assert not any(map(looks_like_passphrase, keys))
 
 
 def test_a_short_key_is_refused():
@@ -143,16 +183,68 @@ def test_a_fake_is_never_the_real_value(kind):
     assert mask(packed, "fake", kind=kind, key=KEY) == masked
 
 
-@pytest.mark.parametrize(
-    ("key", "tweak", "expected"),
-    [
-        ("2B7E151628AED2A6ABF7158809CF4F3C", "", "2433477484"),
-        ("2B7E151628AED2A6ABF7158809CF4F3C", "39383736353433323130", "6124200773"),
-        ("2B7E151628AED2A6ABF7158809CF4F3CEF4359D8D580AA4F7F036D6F04FC6A94", "", "6657667009"),
-    ],
-)
-def test_ff1_gives_the_nist_samples(key, tweak, expected):
-    assert ff1.encrypt(key, tweak, "0123456789", "0123456789") == expected
+NIST_KEY = "2B7E151628AED2A6ABF7158809CF4F3CEF4359D8D580AA4F7F036D6F04FC6A94"
+NIST_TWEAKS = ["", "9876543210", "7777pqrs777"]
+NIST_SAMPLES = {
+    128: ["2433477484", "6124200773", "a9tv40mll9kdu509eum"],
+    192: ["2830668132", "2496655549", "xbj3kv35jrawxv32ysr"],
+    256: ["6657667009", "1001623463", "xs8a0azh2avyalyzuwd"],
+}
+
+
+@pytest.mark.parametrize("bits", NIST_SAMPLES)
+def test_ff1_gives_all_nine_nist_samples(bits):
+    for tweak, expected in zip(NIST_TWEAKS, NIST_SAMPLES[bits], strict=True):
+        alphabet = digits if expected.isdigit() else digits + ascii_lowercase
+        plain = alphabet[: len(expected)]
+        assert ff1.encrypt(NIST_KEY[: bits // 4], tweak.encode().hex(), alphabet, plain) == expected
+
+
+def test_the_cipher_passes_key_and_tweak_as_nist_does():
+    cipher = Cipher(SimpleNamespace(derive=lambda purpose: bytes.fromhex(NIST_KEY)))
+    results = [f"{cipher.permute(123456789, 10**10, tweak):010}" for tweak in NIST_TWEAKS[:2]]
+    assert results == NIST_SAMPLES[256][:2]
+
+
+def test_ff1_never_runs_on_fewer_than_a_million_values(monkeypatch):
+    domains, encrypt = set(), ff1.encrypt
+
+    def watched(key, tweak, alphabet, text):
+        domains.add(len(alphabet) ** len(text))
+        return encrypt(key, tweak, alphabet, text)
+
+    monkeypatch.setattr("gate.mask.fpe.ff1", SimpleNamespace(encrypt=watched))
+    cipher = Cipher(Key(KEY))
+    for size in range(1, 9):
+        cipher.text("7" * size), cipher.text("a" * size), cipher.number("7" * size)
+    assert min(domains) == 1_000_000
+
+
+def test_one_known_date_says_nothing_of_that_day_in_other_years():
+    cipher = Cipher(Key(KEY))
+    assert len({cipher.date(f"{year}-03-09")[5:] for year in range(1950, 2000)}) > 40
+
+
+@pytest.mark.parametrize("start", [100, 1_234_500])
+def test_a_known_number_says_nothing_of_its_negative_or_of_its_digits_with_a_point(start):
+    encrypt = Cipher(Key(KEY)).number
+    numbers = range(start, start + 100)
+    assert sum(encrypt(f"{n}") == encrypt(f"-{n}")[1:] for n in numbers) < 5
+    assert sum(encrypt(f"{n}") == encrypt(f"{n / 10:.1f}").replace(".", "") for n in numbers) < 5
+
+
+@pytest.mark.parametrize(("one", "other"), [("a00", "00a"), ("aaa000", "000aaa")])
+def test_texts_of_different_forms_do_not_share_a_permutation(one, other):
+    def rank(text):
+        return reduce(lambda n, s: n * 10 + int(s) if s.isdigit() else n * 26 + ord(s) - ord("a"), text, 0)
+
+    encrypt = Cipher(Key(KEY)).text
+    assert rank(one) == rank(other) and rank(encrypt(one)) != rank(encrypt(other))
+
+
+def test_fpe_agrees_across_columns_case_and_punctuation():
+    row = masked_row(dict.fromkeys("ab", "fpe"), a="AB-12345", b="ab 123 45")
+    assert row["a"].lower().replace("-", "") == row["b"].replace(" ", "")
 
 
 def test_fpe_on_digits_is_plain_ff1():

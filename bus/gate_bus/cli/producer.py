@@ -8,7 +8,7 @@ from queue import Queue
 from threading import Thread
 
 from gate.cli.parsing import command_parser
-from gate.mask.key import Key
+from gate.mask.key import Key, looks_like_passphrase
 from gate.mask.policy import Policy
 from gate_bus.cli import options
 from gate_bus.mailbox import Mailbox
@@ -63,7 +63,15 @@ def producer(argv: list[str]) -> int:
 
 def mask_key() -> Key | None:
     secret = options.mask_secret()
-    return None if secret is None else Key(secret)
+    if secret is None:
+        return None
+    key = Key(secret)
+    if looks_like_passphrase(secret):
+        options.note(
+            "warning: the mask key looks like a passphrase. Whoever knows one value and its masked form can "
+            "test guesses at it. Make a random one with 'openssl rand -hex 32'."
+        )
+    return key
 
 
 def policy_file(path: str) -> Callable[[], Policy]:
