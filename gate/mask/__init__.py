@@ -26,6 +26,8 @@ def mask(
 
     rule, column = Rule(mask=name, kind=kind, value=value), Column("values", length=length)
     problems = [f"the column {reason}" for reason in misfits(rule, column)]
+    if rule.reads_row:
+        problems.append(f"mask '{name}' reads a whole row, so it works only in a policy.")
     if key is None and needs_key(rule, column):
         problems.append(f"mask '{name}' needs a key.")
     if problems:

@@ -10,7 +10,7 @@ from functools import cache
 import numpy as np
 
 from gate.mask.key import Key, Numbers
-from gate.mask.packed import Packed, Texts, equal
+from gate.mask.packed import Flags, Packed, Texts, equal, holding
 
 
 def _words(text: str) -> Texts:
@@ -37,6 +37,7 @@ RANKS = _words("Adviser Analyst Coordinator Lead Planner Specialist")
 AREA_CODES = _words("202 206 212 213 303 305 312 313 404 412 415 503 512 602 617 702")
 LINES = np.array([b"-555-01%02d" % line for line in range(100)])  # kept for fiction
 PHONES = np.strings.add(AREA_CODES[:, None], LINES).ravel()
+E164_PHONES = np.strings.add(b"+1", np.strings.replace(PHONES, b"-", b"")).astype(PHONES.dtype)
 
 
 def _pick(words: Texts, numbers: Numbers) -> Texts:
@@ -90,14 +91,17 @@ FAMILIES = {"date": ("text", "date"), "number": ("text", "integer", "decimal", "
 
 def fakes(key: Key, values: Sequence[str], kind: str, room: int | None = None) -> Packed:
     numbers = key.numbers(f"fake {kind}", values)
-    made = _make(kind, numbers, room)
+    has_plus = holding(values, "+") if kind == "phone" else np.zeros(len(values), bool)
+    made = _make(kind, numbers, has_plus, room)
     # A fake that happens to be the real value would be a leak.
     for index in equal(Packed(made), values).nonzero()[0]:
-        others = _make(kind, numbers[index] + np.arange(1, 100) * 0x9E3779B97F4A7, room)
+        others = _make(kind, numbers[index] + np.arange(1, 100) * 0x9E3779B97F4A7, has_plus[[index]], room)
         made[index] = next(iter(others[others != made[index]]), b"")
     return Packed(made)
 
 
-def _make(kind: str, numbers: Numbers, room: int | None) -> Texts:
+def _make(kind: str, numbers: Numbers, has_plus: Flags, room: int | None) -> Texts:
     made = KINDS[kind](numbers)
+    if has_plus.any():  # programs parse such a phone number without knowing its country
+        made = np.where(has_plus, _pick(E164_PHONES, numbers), made)
     return made.astype(f"S{room}") if room and room < made.itemsize else made

@@ -25,6 +25,7 @@ _TYPE_LIMITS = (2**15, 2**31, 2**63)
 _BANDS = sorted([0, 1, *_TYPE_LIMITS, *(10**power for power in range(1, LONGEST + 1))])
 _ALPHABETS = {sign: alphabet for alphabet in (digits, ascii_lowercase, ascii_uppercase) for sign in alphabet}
 _NUMBER = re.compile(r"(-?)(\d+)(?:\.(\d+))?")
+_JSON_NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?")
 _DATE = re.compile(r"(\d{4}-\d\d-\d\d)([-+:. \d]*)")
 _UNENCRYPTABLE = re.compile(r"[^\x00-\x7f]")
 
@@ -70,6 +71,13 @@ class Cipher:
         tweak = "" if is_plain else f"number {sign}{band}.{len(fraction)}"
         result = low + self.permute(int(whole + fraction) - low, _BANDS[band] * scale - low, tweak)
         return f"{sign}{result // scale}" + (f".{result % scale:0{len(fraction)}}" if fraction else "")
+
+    def json_scalar(self, value: str) -> str:
+        """As `text`, but what could be a JSON number still could, and nothing else becomes one."""
+        result = self.text(value)
+        while bool(_JSON_NUMBER.fullmatch(result)) != bool(_JSON_NUMBER.fullmatch(value)):
+            result = self.text(result)
+        return result
 
     def date(self, value: str) -> str:
         """Another day of the same year. A timestamp keeps its time."""

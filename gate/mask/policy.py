@@ -53,6 +53,7 @@ class Rule(BaseModel):
     length: Annotated[int, Field(ge=2)] | None = None
     paths: dict[str, "Rule"] | None = None
     like: Annotated[tuple[str, ...], BeforeValidator(_as_list)] | None = None
+    label: str | None = None
     public: bool | None = None
     pattern: str | None = None
     by: str | None = None

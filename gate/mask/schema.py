@@ -34,6 +34,8 @@ class Column:
     linked: bool = False  # at either end of a foreign key
     labels: tuple[str, ...] = ()  # an enum's
     position: int = 0
+    collation: str = ""  # its name in SQL, if it is nondeterministic: texts that differ may then be equal
+    digits: int | None = None  # the most that a numeric holds before the point
 
     @property
     def family(self) -> str:
@@ -75,6 +77,7 @@ class Table:
     key: tuple[str, ...] = ()
     foreign_keys: tuple[ForeignKey, ...] = ()
     checks: tuple[Check, ...] = ()
+    unique_sets: tuple[tuple[str, ...], ...] = ()  # the columns of each unique index or exclusion constraint
     oid: int = 0
     partitioned: bool = False
     parts: tuple[int, ...] = ()  # the oids of the table and of every partition under it

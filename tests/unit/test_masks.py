@@ -88,13 +88,17 @@ def test_exact_results(name, value, expected):
 OPTIONS = {"fake": {"kind": "street"}, "constant": {"value": "x"}}
 
 
-@pytest.mark.parametrize("name", MASKS)
+ON_TEXT_ALONE = [name for name in MASKS if name not in ("template", "shift", "noise", "password", "tsvector")]
+
+
+@pytest.mark.parametrize("name", ON_TEXT_ALONE)
 @given(values=st.lists(st.none() | st.text(st.characters(codec="ascii"), max_size=19), max_size=5))
 def test_null_stays_null_and_results_fit(name, values):
-    results = mask(values, name, key=KEY, length=19, **OPTIONS.get(name, {}))
+    length = max(19, MASKS[name].length)
+    results = mask(values, name, key=KEY, length=length, **OPTIONS.get(name, {}))
     for value, result in zip(values, results, strict=True):
         assert (result is None) == (value is None or (name == "null"))
-        assert len(result or "") <= 19
+        assert len(result or "") <= length
 
 
 @pytest.mark.parametrize("name", ["token", "fake", "fpe"])

@@ -133,18 +133,21 @@ def _with_columns(table: Table, rows: list[Any], indexes: list[Any]) -> Table:
             not_null,
             generated,
             unique=name in unique,
-            caseless=name in computed or base == "citext",
+            caseless=name in computed or base == "citext" or bool(collation),
             nulls_collide=name in one_null,
             labels=tuple(labels),
-            position=position,
+            position=place,
+            collation=collation,
+            digits=digits,
         )
-        for _, name, type_, base, length, array, not_null, generated, labels, position in rows
+        for _, name, type_, base, length, array, not_null, generated, labels, place, collation, digits in rows
     )
     sound = {column.name for column in columns if column.not_null and not column.generated}
     keys = (
         plain for oid, total, plain, *_ in indexes if oid == table.oid and total and sound.issuperset(plain)
     )
-    return replace(table, columns=columns, key=tuple(next(keys, ())))
+    sets = dict.fromkeys((*plain, *in_expressions) for _, _, plain, in_expressions, _ in indexes)
+    return replace(table, columns=columns, key=tuple(next(keys, ())), unique_sets=tuple(sets))
 
 
 def _with_constraints(table: Table, rows: list[Any], roots: dict[int, Table]) -> Table:

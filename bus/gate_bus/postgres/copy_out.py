@@ -8,7 +8,7 @@ from psycopg import errors, pq, sql
 from gate.errors import JobError
 from gate.mask.schema import Table
 from gate_bus.messages import PAGE_BYTES
-from gate_bus.postgres.catalog import column_list, rows_of
+from gate_bus.postgres.catalog import rows_of
 from gate_bus.postgres.connection import Connection
 from gate_bus.postgres.errors import database_errors
 
@@ -18,13 +18,14 @@ ROW_BYTES = 120 * 2**20  # with JSON's escapes it must stay under jsonb's 256 Mi
 def copy_out(
     connection: Connection,
     table: Table,
-    columns: Sequence[str],
+    columns: Sequence[str | sql.Composable],
     page_rows: int,
     tail: sql.Composable | None = None,
 ) -> Generator[str, None, None]:
-    """`tail` is what follows FROM in the query. No rows make one empty page."""
+    """`columns` are names or expressions. `tail` is what follows FROM. No rows make one empty page."""
+    selected = (sql.Identifier(column) if isinstance(column, str) else column for column in columns)
     query = sql.SQL("COPY (SELECT {} FROM {} {}) TO STDOUT").format(
-        column_list(columns), rows_of(table), tail or sql.SQL("")
+        sql.SQL(", ").join(selected), rows_of(table), tail or sql.SQL("")
     )
     # Straight from libpq: psycopg's own loop costs more for each row than masking it does.
     link = connection.pgconn

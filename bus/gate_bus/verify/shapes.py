@@ -10,7 +10,7 @@ from gate.mask.packed import joined
 
 _SYNTHETIC = (
     r"tok_[a-z]{14}(?:@example\.com)?|[a-z]+\.[a-z]+@fake\.example|2001:db8:[0-9a-f:]+(?:/128)?"
-    r"|\d{4}-01-01|\d{3}-555-01\d\d|\[REDACTED\]|\[PII:\w+\]|02(?::[0-9a-f]{2}){5}"
+    r"|\d{4}-01-01|\d{3}-555-01\d\d|\+1\d{3}55501\d\d|\[REDACTED\]|\[PII:\w+\]|02(?::[0-9a-f]{2}){5}"
 )
 _MOMENT = r"\d{4}-[01]\d-[0-3]\d(?: \d\d:\d\d:\d\d(?:\.\d{1,6})?(?:[-+]\d\d)?)?"
 _NUMBER = r"-?\d+(?:\.\d+)?(?:e[-+]\d+)?|NaN|-?Infinity"

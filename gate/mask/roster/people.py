@@ -155,7 +155,9 @@ class People:
         return self._add(Origin(role, (self._part(role, rule, Column("")),)), table.label, column.name, path)
 
     def _part(self, role: Role, rule: Rule | None, column: Column) -> Part:
-        if rule and (rule.mask == "keep" or (rule.hides and self._can_mask(rule, column))):
+        if rule and (
+            rule.mask == "keep" or (rule.hides and not rule.reads_row and self._can_mask(rule, column))
+        ):
             return Part(rule, column)
         return Part(_USUAL[role] if self._has_key else _NO_STAND_IN, Column(column.name, array=column.array))
 
@@ -173,7 +175,7 @@ def _role(rule: Rule | None, category: Category | None) -> Role | None:
         return _ROLES.get(rule.kind or "")
     if role := role_of(category):
         return role
-    if not rule or not rule.hides or (category and category.type != "id"):
+    if not rule or not rule.hides or rule.reads_row or (category and category.type != "id"):
         return None
     if rule.mask in ("partial_name", "partial_email"):
         return Role.NAME if rule.mask == "partial_name" else Role.EMAIL

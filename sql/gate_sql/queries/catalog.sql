@@ -39,7 +39,10 @@ SELECT a.attrelid, a.attname, format_type(a.atttypid, a.atttypmod),
        CASE t.typtype WHEN 'c' THEN 'composite' WHEN 'r' THEN 'range' WHEN 'm' THEN 'range' ELSE t.typname END,
        CASE WHEN t.typname IN ('varchar', 'bpchar') AND modifier > 4 THEN modifier - 4 END,
        is_array, not_null, a.attgenerated <> '',
-       ARRAY(SELECT enumlabel::text FROM pg_enum WHERE enumtypid = t.oid ORDER BY enumsortorder), a.attnum
+       ARRAY(SELECT enumlabel::text FROM pg_enum WHERE enumtypid = t.oid ORDER BY enumsortorder), a.attnum,
+       coalesce((SELECT oid::regcollation::text FROM pg_collation WHERE oid = a.attcollation AND NOT collisdeterministic), ''),
+       -- The modifier holds the precision, and in its last 11 bits a scale that may be negative.
+       CASE WHEN t.typname = 'numeric' AND modifier > 4 THEN ((modifier - 4) >> 16) - ((((modifier - 4) & 2047) # 1024) - 1024) END
 FROM layer JOIN pg_attribute a USING (attrelid, attnum) JOIN pg_type t ON t.oid = layer.type
 WHERE t.typtype <> 'd' AND t.typcategory <> 'A'
 ORDER BY a.attrelid, a.attnum;

@@ -1,6 +1,7 @@
 """The one place where the producer holds raw rows. Only masked pages come out."""
 
 from collections.abc import Generator, Sequence
+from contextlib import closing
 
 from psycopg import sql
 
@@ -10,6 +11,7 @@ from gate.mask.table import TableMask
 from gate_bus.messages import MaskedPage
 from gate_bus.postgres.connection import Connection
 from gate_bus.postgres.copy_out import copy_out
+from gate_bus.sync.producer.vectors import Cells, with_vectors
 
 
 def masked_pages(
@@ -24,14 +26,44 @@ def masked_pages(
     columns = [table.column(name) for name in only] or table.stored
     names = [column.name for column in columns]
     families = [column.family + "[]" * column.array for column in columns]
-    changed = [index for index, name in enumerate(names) if mask.changes(name)]
-    for raw in copy_out(connection, table, names, page_rows, tail):
-        if not changed:
-            rows = raw.split("\n")[:-1]
-        else:
-            cells = copytext.columns(raw, len(names))
-            masked = mask.apply({names[index]: copytext.decode(cells[index]) for index in changed})
-            for index in changed:
-                cells[index] = copytext.encode(masked[names[index]])
-            rows = copytext.lines(cells)
-        yield MaskedPage(entity=table.label, columns=names, families=families, key=list(table.key), rows=rows)
+    with closing(_masked_rows(connection, table, mask, page_rows, tail, names)) as pages:
+        for rows in pages:
+            yield MaskedPage(
+                entity=table.label, columns=names, families=families, key=list(table.key), rows=rows
+            )
+
+
+def _masked_rows(
+    connection: Connection,
+    table: Table,
+    mask: TableMask,
+    page_rows: int,
+    tail: sql.Composable | None,
+    names: Sequence[str],
+) -> Generator[list[str], None, None]:
+    inputs = mask.inputs(names)
+    read = list(dict.fromkeys([*names, *inputs]))
+    expressions = mask.context.expressions
+    conditions = {name: text for name, text in mask.context.conditions.items() if name in inputs}
+    tests = list(dict.fromkeys(conditions.values()))
+    selected = [
+        *(sql.SQL(expressions[name]) if name in expressions else name for name in read),
+        *(sql.SQL("({}) IS TRUE").format(sql.SQL(test)) for test in tests),
+    ]
+    stored = [column.name for column in table.stored if column.name in read]
+    vectors = {name: rule for name, rule in mask.rules.items() if rule.mask == "tsvector" and name in names}
+
+    def masked(raw: str) -> Cells:
+        columns = copytext.columns(raw, len(selected))
+        cells = dict(zip(read, columns[: len(read)], strict=True))
+        answers = [[cell == "t" for cell in column] for column in columns[len(read) :]]
+        stays = {name: answers[tests.index(text)] for name, text in conditions.items()}
+        results = mask.apply({name: copytext.decode(cells[name]) for name in inputs}, stays)
+        return {name: copytext.encode(results[name]) if name in results else cells[name] for name in stored}
+
+    with closing(copy_out(connection, table, selected, page_rows, tail)) as raws:
+        if not inputs:
+            yield from (raw.split("\n")[:-1] for raw in raws)
+            return
+        pages = with_vectors(connection, table, vectors, map(masked, raws)) if vectors else map(masked, raws)
+        yield from (copytext.lines([cells[name] for name in names]) for cells in pages)

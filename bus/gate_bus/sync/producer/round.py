@@ -145,7 +145,8 @@ class Round:
     def _changed(self, table: Table) -> sql.Composable:
         if not (since := self._since[table.label]):
             raise BadMessage(f"there is no cursor for {table.label}. Read it whole.")
-        return sql.SQL(SQL["changed"]).format(xid=str(since.xmin % 2**32))
+        changed = sql.SQL(SQL["changed"]).format(xid=str(since.xmin % 2**32))
+        return self._source.parents(table).or_changed(changed)
 
     def _sums(self, table: Table, columns: Sequence[str], buckets: int = 1) -> list[str]:
         parts = self._source.rows(table).hashable(columns)

@@ -1,24 +1,30 @@
 """One snapshot of the source, with a policy that is known to cover it."""
 
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterator
 from contextlib import closing, contextmanager
+from functools import cached_property
 
 from gate.errors import ConfigError
+from gate.mask.context import Context
+from gate.mask.copies import Copies
 from gate.mask.key import Key
-from gate.mask.policy import Policy, Rule
-from gate.mask.rules import MASKS, describe, misfits, needs_key
-from gate.mask.schema import Column, Table
+from gate.mask.policy import Policy
+from gate.mask.rules import MASKS, PERMUTATIONS, describe
+from gate.mask.schema import Table
 from gate.mask.table import TableMask
 from gate_bus.messages import BadMessage
 from gate_bus.postgres.catalog import Catalog, denials
 from gate_bus.sync.producer import check, trial
 from gate_bus.sync.producer.cursor import Cursor, digest
+from gate_bus.sync.producer.parents import Parents
 from gate_bus.sync.producer.roster import RosterClaim, RosterKeeper, SourceRoster
 from gate_bus.sync.producer.rows import TableRows
 from gate_bus.sync.producer.snapshot import Snapshot, open_snapshot
 from gate_bus.sync.producer.subset import check as subset_check
 from gate_bus.sync.producer.subset.links import References
 from gate_bus.sync.producer.subset.subset import Subset
+from gate_bus.sync.producer.unless import Unless
+from gate_bus.sync.producer.vectors import unknown_configs
 
 
 class CheckedSource:
@@ -40,7 +46,8 @@ class CheckedSource:
         catalog = references.linked_catalog()
         self.tables: Catalog = {name: t for name, t in catalog.items() if name in self.rules}
         self.subset = Subset(self.connection, policy, self.tables, references.polymorphic, key)
-        self._namesakes = namesakes(self.rules, key is not None)
+        self._copies = Copies(self.tables.values(), self.rules)
+        self._unless = Unless(self.connection, policy, catalog)
 
         found = list(check.problems(policy, catalog, key is not None, references.pairs))
         tables = self.tables.values()
@@ -49,7 +56,9 @@ class CheckedSource:
         readable = self.tables.keys() - {table.label for table, _ in closed}
         found += subset_check.entry_problems(policy, catalog, key is not None)
         found += subset_check.problems(self.subset, references, readable, every_row=try_masks)
-        if try_masks:
+        unreadable = list(self._reading_problems(readable, try_masks))
+        found += unreadable
+        if try_masks and not unreadable:
             found += self._mask_failures(readable)
         if found:
             raise ConfigError(*found)
@@ -58,6 +67,18 @@ class CheckedSource:
         """Raise if the masked rows of these tables would not load."""
         if found := list(self._mask_failures(names)):
             raise ConfigError(*found)
+
+    def _reading_problems(self, names: Container[str], on_every_row: bool) -> Iterator[str]:
+        """Of the options that become SQL. While there is one, no rows can be read for a trial."""
+        for name, table in self.tables.items():
+            rules = self.rules[name]
+            if name in names:
+                yield from self._unless.problems(table, on_every_row)
+            found = [
+                *check.reach_problems(self.tables, table, rules),
+                *unknown_configs(self.connection, rules),
+            ]
+            yield from (f"{self.policy.place(name, column)}: {name}.{column} {why}" for column, why in found)
 
     def _mask_failures(self, names: Container[str]) -> Iterator[str]:
         for name, table in self.tables.items():
@@ -72,9 +93,13 @@ class CheckedSource:
         return self.tables[name]
 
     def mask(self, table: Table) -> TableMask:
-        return TableMask(
-            table, self.rules[table.label], self._key, self._namesakes, self._roster.finder(table)
-        )
+        unless = self._unless
+        context = Context(self.parents(table).expressions(), unless.conditions(table), unless.spared(table))
+        finder = self._roster.finder(table)
+        return TableMask(table, self.rules[table.label], self._key, self._copies, finder, context)
+
+    def parents(self, table: Table) -> Parents:
+        return Parents(self.tables, table, self.rules[table.label])
 
     def rows(self, table: Table) -> TableRows:
         return TableRows(table, self.mask(table), self.subset, self.policy.page_rows)
@@ -83,17 +108,26 @@ class CheckedSource:
         rules = self.rules[table.label]
         columns = [[c.name, c.type, c.position, describe(rules[c.name], c)] for c in table.stored]
         shape: list[object] = [table.oid, table.key, columns]
-        if any(rule.mask in ("scrub", "json") for rule in rules.values()):
-            # Inside documents these masks hand values on to others.
-            shape.append({name: describe(rule, Column("")) for name, rule in self._namesakes.items()})
-            shape.append([MASKS[name].revision for name in ("scrub", "json", "token")])
-            shape.append(self._roster.people.facts)
+        spared = self._unless.spared(table)
+        # A value that comes to stay may displace another row's result, and loading it beside that would fail.
+        shape += [[name, sorted(spared[name])] for name in spared if rules[name].mask in PERMUTATIONS]
         keyed = any(rule.mask != "keep" for rule in rules.values())
         secret = self._key.derive("cursor") if self._key and keyed else b""
-        history = [*self.snapshot.history(table), *self._roster.history(table)]
+        # These may change some rows and not others, so the rows are then compared rather than reloaded.
+        around = [*self._unless.facts(table), *self.parents(table).expressions().values()]
+        if any(rule.mask in ("scrub", "json") for rule in rules.values()):
+            # Inside documents these masks hand values on to others.
+            shape.append([MASKS[name].revision for name in ("scrub", "json", "token")])
+            shape.append(self._roster.people.facts)
+            around.append(self._copies_digest)
+        history = [*self.snapshot.history(table), *self._roster.history(table), digest(around, secret)]
         if compared := self.subset.compared(table):
             history.append(compared)  # when other columns are compared, the old ones are checked once more
         return Cursor(self.snapshot.xmin, digest(shape, secret), digest(history))
+
+    @cached_property
+    def _copies_digest(self) -> int:
+        return digest(self._copies.describe())
 
 
 @contextmanager
@@ -111,14 +145,3 @@ def open_source(
         source = CheckedSource(snapshot, policy, key, roster, try_masks)
         with closing(source.subset):
             yield source
-
-
-def namesakes(tables: Mapping[str, Mapping[str, Rule]], has_key: bool) -> dict[str, Rule]:
-    """By column name, a rule that hides it somewhere. A row that was copied into JSON is masked by these."""
-    leaf = Column("")
-    return {
-        name: rule
-        for _, rules in sorted(tables.items())
-        for name, rule in rules.items()
-        if rule.hides and not any(misfits(rule, leaf)) and (has_key or not needs_key(rule, leaf))
-    }
