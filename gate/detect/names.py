@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from gate.detect import vocabulary
 
 _CONFIDENCE = {"anywhere": 0.95, "last": 0.85, "owned": 0.8}
 _LONGEST_PHRASE = 4  # words
+_TELLING_WORD = 7  # letters; a shorter word turns up inside others by chance
 _LONGEST_WORD = 40  # letters; anything longer is data, and is not cut into words
 
 
@@ -20,10 +22,13 @@ class Category(NamedTuple):
     confidence: float
 
 
+_ROLE = Category("role", "name", "People by role", "standard", 0.5)
+
+
 class _Phrase(NamedTuple):
     category: Category
     strength: str
-    owners: frozenset[str]
+    owners: str  # a key of vocabulary.OWNERS
 
 
 @lru_cache(maxsize=16384)
@@ -39,13 +44,12 @@ def classify(name: str, parent: str = "") -> Category | None:
         return None
     if words[:2] == ["name", "of"]:
         words = [*words[2:], "name"]
-    above = _subject(parent)
     # English puts the head noun last, so the rightmost phrase decides, and then the longest.
     for end in range(len(words), 0, -1):
         for start in range(max(0, end - _LONGEST_PHRASE), end):
-            phrase = _phrases().get(_singular("".join(words[start:end])))
-            if phrase and _counts(phrase, words[:start], words[end:], above):
-                return phrase.category
+            for phrase in _phrases().get(_singular("".join(words[start:end])), ()):
+                if _counts(phrase, words[:start], words[end:], parent):
+                    return phrase.category
     return None
 
 
@@ -58,7 +62,19 @@ def about_people(columns: Iterable[str]) -> bool:
 
 def is_role(name: str) -> bool:
     """Whether a key, column or class is called after a person: `manager`, `created_by`, `User`."""
+    words = _table_words(name)
+    if words[-1:] == ["by"] and not vocabulary.ARRANGING.isdisjoint(words[-2:]):
+        return False
+    if len(words) > 1 and words[0] in vocabulary.FLAGS and words[-1] != "by":
+        return False
     return _subject(name) in vocabulary.ROLES
+
+
+def rating(name: str, table: str) -> Category | None:
+    """As `classify`, for one who cannot see the values: a column called after a person counts too."""
+    if category := classify(name, table):
+        return category
+    return _ROLE if is_role(name) and _split(name)[-1] in vocabulary.ROLES else None
 
 
 def expected_type(name: str) -> str | None:
@@ -129,25 +145,59 @@ def _split(name: str) -> list[str]:
     return [_singular(word) for part in parts for word in _cut(part.lower())]
 
 
-def _counts(phrase: _Phrase, before: Sequence[str], after: Sequence[str], above: str) -> bool:
+def _counts(phrase: _Phrase, before: Sequence[str], after: Sequence[str], parent: str) -> bool:
     if phrase.category.group == "Credentials" and not vocabulary.ABOUT_SECRETS.isdisjoint(after):
         return False
     if phrase.strength == "anywhere":
-        return vocabulary.ABOUT.isdisjoint(after) and vocabulary.TIMES.isdisjoint(after[-1:])
+        return not _is_about(after)
     if not vocabulary.NEUTRAL.issuperset(after):
         return False
     qualifiers = [word for word in before if word not in vocabulary.NEUTRAL]
-    owner = qualifiers[-1] if qualifiers else above
+    owner = qualifiers[-1] if qualifiers else _subject(parent)
     if phrase.strength == "last":
         is_envelope = not qualifiers and owner in vocabulary.ENVELOPES
         return is_envelope or owner not in vocabulary.THINGS
-    return owner in phrase.owners
+    owners = vocabulary.OWNERS[phrase.owners]
+    if phrase.owners in vocabulary.THROUGHOUT:
+        is_owned = not owners.isdisjoint(_compounds(before)) or _is_topic(phrase.owners, parent)
+        return is_owned and vocabulary.PERIODS.isdisjoint(before)
+    # Two words can be one owner: `apikey` in user_api_keys.
+    return owner in owners or (not qualifiers and _singular("".join(_table_words(parent)[-2:])) in owners)
+
+
+def _is_about(after: Sequence[str]) -> bool:
+    """Whether the words after a telling phrase make it a count, a time or a setting: email_on_reply."""
+    is_trigger = len(after) > 1 and after[0] == "on" and after[1] not in vocabulary.KEPT_ON
+    is_clause = len(after) > 1 and not vocabulary.CLAUSE_WORDS.isdisjoint(after)
+    is_described = not vocabulary.ABOUT.isdisjoint(after) or not vocabulary.TIMES.isdisjoint(after[-1:])
+    return is_trigger or is_clause or is_described
+
+
+def _table_words(parent: str) -> list[str]:
+    return _split(parent.rpartition(".")[2])
+
+
+def _compounds(words: Sequence[str]) -> set[str]:
+    """The words, and each two in a row as one."""
+    return {*words, *(_singular(first + second) for first, second in pairwise(words))}
+
+
+@lru_cache(maxsize=1024)
+def _is_topic(owners: str, table: str) -> bool:
+    """Whether one of these owners is anywhere in a table's name, also run together: pastmedicalhistory."""
+    words = _table_words(table)
+    if not vocabulary.LOOKUPS.isdisjoint(words[-2:]):
+        return False
+    joined, topics = "".join(words), vocabulary.OWNERS[owners]
+    return not topics.isdisjoint(words) or any(
+        len(topic) >= _TELLING_WORD and topic in joined for topic in topics
+    )
 
 
 @lru_cache(maxsize=1024)
 def _subject(parent: str) -> str:
     """What a table is about: `customer` for public.customer_list, `order` for customer_orders."""
-    words = _split(parent.rpartition(".")[2])
+    words = _table_words(parent)
     while len(words) > 1 and words[-1] in vocabulary.TABLE_ENDINGS:
         words.pop()
     return words[-1] if words else ""
@@ -156,7 +206,8 @@ def _subject(parent: str) -> str:
 def _singular(word: str) -> str:
     if word in _known() or not word.endswith("s"):
         return word
-    return next((stem for stem in (word[:-1], word[:-2], word[:-3] + "y") if stem in _known()), word)
+    stems = (word[:-1], word[:-2], word[:-3] + "y" if word.endswith("ies") else word)
+    return next((stem for stem in stems if stem in _known()), word)
 
 
 @lru_cache(maxsize=16384)
@@ -171,29 +222,34 @@ def _cut(word: str) -> tuple[str, ...]:
             best[end] = min(cuts, key=len)
     if len(word) in best:
         return best[len(word)]
-    # A long and unmistakable phrase also counts after a word that is not known: assistantphone.
-    for at in range(1, len(word) - 4):
-        phrase = _phrases().get(_singular(word[at:]))
-        if phrase and phrase.strength == "anywhere" and word[at + 1 :] != "name":  # not co+lname
+    # A long and unmistakable phrase or subject also counts after a word that is not known: assistantphone.
+    for at in range(1, len(word) - 3):
+        ending = _singular(word[at:])
+        is_sure = len(word) - at > 4 and any(one.strength == "anywhere" for one in _phrases().get(ending, ()))
+        if (at > 2 and ending in vocabulary.SUBJECTS) or (
+            is_sure and word[at + 1 :] != "name"
+        ):  # not co+lname
             return word[:at], word[at:]
     return (word,)
 
 
 @cache
-def _phrases() -> dict[str, _Phrase]:
-    phrases = {}
-    for (group, tier), entries in vocabulary.CATEGORIES.items():
-        for entry in entries:
-            for strength, confidence in _CONFIDENCE.items():
+def _phrases() -> dict[str, list[_Phrase]]:
+    """Each spelling's meanings. One that needs an owner comes first: an email's `address` is no street."""
+    phrases: dict[str, list[_Phrase]] = {}
+    for strength, confidence in _CONFIDENCE.items():
+        for (group, tier), entries in vocabulary.CATEGORIES.items():
+            for entry in entries:
                 category = Category(entry.kind, entry.type, group, tier, confidence)
-                spellings = getattr(entry, strength).replace("_", "").split()
-                phrases.update(
-                    dict.fromkeys(spellings, _Phrase(category, strength, vocabulary.OWNERS[entry.owners]))
-                )
+                phrase = _Phrase(category, strength, entry.owners)
+                for spelling in getattr(entry, strength).replace("_", "").split():
+                    phrases.setdefault(spelling, []).insert(0, phrase)
     return phrases
 
 
 @cache
 def _known() -> frozenset[str]:
     lists = (vocabulary.ABOUT, vocabulary.FLAGS, vocabulary.GLUE, vocabulary.NEUTRAL, vocabulary.THINGS)
-    return frozenset(_phrases()).union(*lists, vocabulary.TIMES, *vocabulary.OWNERS.values())
+    return frozenset(_phrases()).union(
+        *lists, vocabulary.TIMES, vocabulary.TABLE_ENDINGS, *vocabulary.OWNERS.values()
+    )

@@ -12,33 +12,56 @@ class Entry(NamedTuple):
     owners: str = "people"
 
 
+def _each(firsts: str, seconds: str) -> str:
+    return " ".join(f"{first}_{second}" for first in firsts.split() for second in seconds.split())
+
+
+# Where people have accounts. An id there names the person to anyone who can look it up.
+_SERVICES = (
+    "google facebook fb twitter github gitlab apple microsoft azure slack discord telegram linkedin okta "
+    "auth cognito firebase keycloak stripe paypal braintree square gateway intercom hubspot salesforce zendesk"
+)
+_FREE_TEXT = (
+    "note comment remark description summary details info information text narrative reason observation "
+    "finding result assessment impression interpretation complaint history plan instructions directions "
+    "reaction problem outcome explanation discussion"
+)
+
 # (group, tier): entries. Phrases are separated by spaces, and their words by underscores.
 # fmt: off
 CATEGORIES = {
     ("Names", "elevated"): (
         Entry("first_name", "name", "first_name given_name fore_name christian_name name_first fname "
-              "first_nm vorname prenom voornaam primer_nombre", owned="first given"),
-        Entry("middle_name", "name", "middle_name second_name mname patronymic", owned="middle"),
+              "first_nm vorname prenom voornaam primer_nombre", "other_name", "first given"),
+        Entry("middle_name", "name", "middle_name second_name additional_name mname patronymic",
+              owned="middle"),
         Entry("last_name", "name", "last_name family_name surname maiden_name name_last lname last_nm "
               "nachname familienname apellido cognome sobrenome achternaam", owned="last family"),
         Entry("full_name", "name", "legal_name preferred_name real_name birth_name nick_name name_on_card "
               "card_holder account_holder contact_person name_full",
-              "full_name bill_to ship_to sold_to attention attn beneficiary payee",
-              "name nm display_name alias nom nombre nome naam"),
+              "full_name bill_to ship_to sold_to invoice_to bill_to_name ship_to_name "
+              "invoice_to_name attention attn beneficiary payee payer signed_by signatory",
+              "name nm display_name short_name sort_name public_name alias nom nombre nome naam"),
+        Entry("full_name", "name", "", owned="from_name to_name", owners="messages"),
         Entry("initials", "name", "middle_initial", "initials"),
-        Entry("salutation", "salutation", "salutation honorific title_of_courtesy name_prefix name_suffix"),
+        Entry("salutation", "salutation", "salutation civility honorific title_of_courtesy name_prefix "
+              "name_suffix"),
     ),
     ("Contact", "elevated"): (
         Entry("email", "email", "email email_address email_addr mail_address mail_addr correo courriel",
-              "mail bcc reply_to mail_from mail_to", "from to cc sender recipient", "messages"),
+              "mail bcc reply_to mail_from mail_to", "from to cc sender recipient receiver address",
+              "messages"),
+        Entry("email", "email", "", owned="value", owners="emails"),
         Entry("phone", "phone", "phone telephone cell_phone msisdn mobile_number mobile_no cell_number "
               "cell_no contact_number contact_no fax landline whatsapp telefon telefono telefone",
-              "mobile mob mob_no ph_no tel telecom caller_id", "cell pager"),
-        Entry("contact", "address", "", "contact_info contact_details contact_information"),
+              "mobile gsm mob mob_no ph_no tel telecom caller_id", "cell pager"),
+        Entry("phone", "phone", "", owned="number value", owners="phones"),
+        Entry("contact", "address", "", "contact_info contact_details contact_information",
+              "value", "contacts"),
     ),
     ("Address & location", "standard"): (
         Entry("street", "address", "street address_line addr_line house_number house_no po_box strasse "
-              "direccion endereco indirizzo", "address addr adresse apartment",
+              "direccion endereco indirizzo housenumber", "address addr adresse apartment place_of_residence",
               "line apt suite unit building", "addresses"),
         Entry("postcode", "address", "post_code postal_code zip_code post_cd postal_cd postleitzahl "
               "codigo_postal code_postal eircode", "zip postal plz cep"),
@@ -52,7 +75,8 @@ CATEGORIES = {
         Entry("dob", "dob", "dob date_of_birth birth_date birth_day birth_dt date_birth born_on born_at "
               "birth_year year_of_birth birth_month birth_time geburtsdatum fecha_nacimiento "
               "fecha_de_nacimiento date_naissance date_de_naissance data_nascimento", "birth born bday yob"),
-        Entry("death_date", "dob", "date_of_death death_date deceased_date deceased_date_time"),
+        Entry("death_date", "dob", "date_of_death death_date deceased_date deceased_date_time died_on",
+              "dod"),
     ),
     ("Location of birth", "elevated"): (
         Entry("birthplace", "lob", "birth_place place_of_birth birth_city birth_country city_of_birth "
@@ -68,6 +92,7 @@ CATEGORIES = {
               "government_id gov_id id_card identity_card identity_number citizen_id voter_id personal_id "
               "identity_document pps_number", "sin nin dni nie bsn cpr hetu",
               "id_number id_no identification document_number"),
+        Entry("national_id", "national_id", "", owned="number code value document_key", owners="papers"),
         Entry("passport", "passport", "passport passport_id"),
         Entry("license", "license", "driver_license drivers_license driver_licence drivers_licence "
               "driving_license driving_licence dl_number", "license_number licence_number license_no",
@@ -94,15 +119,23 @@ CATEGORIES = {
         Entry("wallet", "financial", "wallet_address bitcoin_address btc_address"),
     ),
     ("Health & medical", "critical"): (
-        Entry("medical_id", "medical", "mrn medical_record patient_number"),
+        Entry("medical_id", "medical", "mrn medical_record patient_number hospital_number chart_number"),
         Entry("health_id", "health", "nhs_number nhs_no nhi medicare medicaid insurance_number "
-              "health_insurance health_card", "nhs policy_number"),
+              "health_insurance health_card", "nhs policy_number", "number", "insurance"),
         Entry("medical", "medical", "diagnosis diagnoses medication prescription allergy allergies icd "
-              "medical_history medical_condition medical_notes clinical_notes blood_type blood_group "
-              "blood_pressure lab_result immunization vaccination", "medical symptom",
-              "treatment condition procedure"),
+              "medical_history medical_condition medical_note clinical_note blood_type blood_group "
+              "blood_pressure lab_result immunization vaccination chief_complaint presenting_complaint "
+              "present_illness adverse_reaction side_effects discharge_summary treatment_plan "
+              "doctor_note physician_note nursing_note family_history surgical_history cause_of_death "
+              "comorbidity comorbidities anamnesis prognosis diagnostic_impression",
+              "medical symptom illness type_of_death place_of_death",
+              "treatment condition procedure disease"),
+        Entry("medical", "medical", "", owned=_FREE_TEXT + " drug dose weight height temperature pulse "
+              "cholesterol condition treatment", owners="care"),
         Entry("health", "health", "disability disability_status health_condition mental_health pregnancy "
-              "hiv hiv_status", "bmi", "health health_status weight height"),
+              "hiv hiv_status systolic diastolic heart_rate hba glycemia blood_glucose blood_sugar "
+              "dietary_requirements dietary_restrictions special_needs accessibility_needs", "bmi",
+              "health health_status weight height cholesterol smoker"),
         Entry("npi", "npi", "npi dea_number"),
     ),
     ("Biometric", "critical"): (
@@ -113,19 +146,24 @@ CATEGORIES = {
     ("Credentials", "critical"): (
         Entry("password", "password", "password passwd pass_phrase passcode passwort security_answer "
               "secret_answer recovery_code backup_code", "pwd pin otp db_pass", "pass pw salt"),
+        Entry("password", "password", "", owned="value hash digest", owners="passwords"),
         Entry("auth_token", "auth_token", "api_key secret_key private_key access_key signing_key auth_key "
               "encryption_key license_key session_key client_secret access_token refresh_token auth_token "
-              "api_token id_token session_token secret_token access_key_id",
+              "api_token id_token session_token secret_token access_key_id activation_key confirmation_key "
+              "reset_key verification_code reset_code otp_code",
               "token secret jwt bearer authorization cookie credential"),
         Entry("auth_token", "auth_token", "", owned="tokens", owners="logins"),  # otherwise a count
+        Entry("auth_token", "auth_token", "", owned="key value code hash digest seed", owners="secrets"),
     ),
     ("Employment", "elevated"): (
         Entry("salary", "salary", "salary salaries wage gross_pay net_pay base_pay pay_rate annual_income "
               "monthly_income household_income", "compensation income", "pay bonus earnings hourly_rate"),
-        Entry("job_title", "job_title", "job_title occupation profession", owned="title designation job"),
+        Entry("salary", "salary", "", owned="amount", owners="pay"),
+        Entry("job_title", "job_title", "job_title occupation profession", owned="title designation job",
+              owners="persons"),
         Entry("employer", "employer", "", "employer employer_name", "company company_name workplace"),
         Entry("staff_number", "id", "employee_number employee_no staff_number student_number badge_number "
-              "payroll_number"),
+              "payroll_number matriculation_number membership_number"),
     ),
     ("Family & relationships", "elevated"): (
         Entry("next_of_kin", "next_of_kin", "next_of_kin", "spouse"),
@@ -140,13 +178,21 @@ CATEGORIES = {
     ("Demographics", "standard"): (
         Entry("gender", "gender", "gender pronoun", "sex"),
         Entry("nationality", "nationality", "nationality citizenship country_of_citizenship"),
-        Entry("marital_status", "demographic", "marital_status civil_status"),
+        Entry("marital_status", "demographic", "marital marital_status civil_status"),
         Entry("age", "demographic", "", owned="age"),
     ),
     ("Online & technical", "standard"): (
-        Entry("username", "username", "user_name login_name screen_name", owned="login login_id handle nick"),
+        Entry("username", "username", "user_name login_name screen_name",
+              "host_user smtp_user imap_user remote_user", "login login_id handle nick"),
         Entry("social_profile", "username", "", "twitter facebook linkedin instagram skype telegram",
-              "website homepage blog"),
+              "website homepage blog github mastodon discord"),
+        Entry("account_id", "id", "", "openid orcid social_id provider_uid oauth_id oauth_uid sso_id saml_id "
+              "ldap_dn external_user_id external_customer_id remote_user_id provider_user_id "
+              "provider_account_id payer_id auth_backend_identifier"),
+        Entry("account_id", "id", "", owned="uid subject sub external_id remote_id", owners="identities"),
+        Entry("account_id", "id", "", owned=_each(_SERVICES, "id uid") + " external_identifier extern_uid",
+              owners="persons"),
+        Entry("account_id", "id", "", _each(_SERVICES, "user_id customer_id")),
         Entry("ip", "ip", "ip_address ip_addr ipv_address remote_addr remote_address forwarded_for",
               "ip ipv client_addr"),
         Entry("mac_address", "mac_address", "mac_address mac_addr"),
@@ -154,7 +200,8 @@ CATEGORIES = {
         # Postgres keeps samples of every column in pg_stats.
         Entry("sample", "cell", "most_common_val most_common_elems histogram_bounds stavalues"),
         Entry("photo", "photo", "profile_picture profile_photo profile_image profile_pic headshot selfie",
-              owned="photo picture avatar image portrait"),
+              "avatar gravatar", "image"),
+        Entry("photo", "photo", "", owned="photo picture portrait", owners="pictured"),
     ),
 }
 # fmt: on
@@ -167,26 +214,68 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+_PERSONS = _words(
+    "person people persons individual human user appuser customer cust client member employee emp staff "
+    "patient contact student teacher instructor author owner manager supervisor applicant candidate guest "
+    "passenger traveler traveller buyer seller payer payee sender recipient receiver beneficiary holder "
+    "borrower guarantor signer signatory subscriber donor volunteer attendee participant visitor resident "
+    "citizen voter lead prospect doctor physician nurse practitioner driver rider courier actor player "
+    "mother father spouse wife husband guardian kin dependent sibling friend witness insured claimant "
+    "landlord assignee reporter reviewer committer creator approver requester salesperson rep profile "
+    "personal personnel cardholder invitee referrer partner kunde cliente usuario utilisateur speaker "
+    "presenter submitter commenter contributor moderator interviewer interviewee respondent requestor "
+    "registrant purchaser shopper renter lessee debtor creditor lender investor shareholder founder director "
+    "officer inspector auditor adviser advisor consultant contractor freelancer technician mechanic cashier "
+    "clerk secretary assistant accountant attorney lawyer plaintiff defendant complainant victim suspect "
+    "offender inmate pupil learner trainee trainer tutor mentor mentee coach athlete referee professor "
+    "lecturer researcher investigator alumnus alumni surgeon dentist therapist clinician pharmacist midwife "
+    "prescriber caregiver carer insuree policyholder nominee trustee relative colleague coworker supporter "
+    "petitioner caller addressee consignee occupant homeowner chairperson your"
+)
+_ADDRESSES = _words("address addr home residence residential mailing postal bill billing ship shipping")
+
 OWNERS = {
-    "people": _words(
-        "person people persons individual human user appuser customer cust client member employee emp staff "
-        "patient contact student teacher instructor author owner manager supervisor applicant candidate "
-        "guest passenger traveler traveller buyer seller payer payee sender recipient receiver beneficiary "
-        "holder borrower guarantor signer signatory subscriber donor volunteer attendee participant visitor "
-        "resident citizen voter lead prospect doctor physician nurse practitioner driver rider courier actor "
-        "player mother father spouse wife husband guardian kin dependent sibling friend witness insured "
-        "claimant landlord assignee reporter reviewer committer creator approver requester salesperson rep "
-        "profile personal personnel bill billing ship shipping address card cardholder invitee referrer "
-        "partner by name kunde cliente usuario utilisateur"
-    ),
-    "addresses": _words("address addr home residence residential mailing postal bill billing ship shipping"),
+    "persons": _PERSONS | _words("address addr name"),  # whose title is Dr or Director
+    "people": _PERSONS | _words("bill billing ship shipping address card by name party waitinglist waitlist"),
+    "addresses": _ADDRESSES,
     "cards": _words("card cc creditcard"),
     "logins": _words("user account device push oauth auth") | {""},
-    "messages": _words("email mail sent"),
+    "messages": _words("email mail sent delivered emaillog maillog emailmessage mailqueue emailqueue"),
+    "emails": _words("email emailaddress"),
+    "phones": _words("phone telephone mobile fax sms"),
+    "contacts": _words("contactmechanism contactmethod contactpoint contactdetail contactinfo"),
+    "papers": _words(
+        "passport identification identitydocument iddocument clientidentifier patientidentifier"
+    ),
+    "insurance": _words("insurance"),
+    "passwords": _words("password"),
+    "pay": _words("salary wage payroll payslip"),
+    "secrets": _words(
+        "token secret apikey otp totp hotp totpdevice recoverycode backupcode emailconfirmation"
+    ),
+    "identities": _words("identity socialaccount socialauth authentication oauthaccount externalaccount"),
+    "pictured": _PERSONS - {"your"},
+    "care": _words(
+        "patient clinical medical diagnosis diagnostic prescription medication allergy allergies diagnoses "
+        "consultation symptom vaccination "
+        "immunization encounter triage treatment therapy surgery vital labtest labresult antimicrobial"
+    ),
 }
 
+# These owners count anywhere in a table's name: patient_evaluations.notes, member_photos.photo.
+THROUGHOUT = ("care", "pictured")
+# These are told at the end of a run-together name even after a word that is not known: queuedmail.
+SUBJECTS = _words(
+    "employee staff patient student customer member person contact user address mail profile participant "
+    "attendee"
+)
+
 # A column called by one of these may hold someone's name, though as often an id: manager, created_by.
-ROLES = OWNERS["people"] - OWNERS["addresses"] - _words("name card profile personal driver")
+ROLES = _PERSONS - _words("profile personal driver your relative assistant") | {"by"}
+# Before `by`, these make it a clause of a query and not a person.
+ARRANGING = _words("sort sorted order group grouped filter partition partitioned multiply divide")
+# A table that ends in one of these lists kinds of thing, and says nothing of anyone.
+LOOKUPS = _words("type category template setting config code unit form route schedule definition")
 # Not user or owner, whose ids also lead the rows of things that they have.
 LISTED_PEOPLE = _words("employee emp staff patient student customer member person contact")
 
@@ -210,41 +299,47 @@ ENVELOPES = _words(
 
 # A name that starts with one of these is a flag or a count.
 FLAGS = _words(
-    "is has have can cannot must should allow allows show hide use uses enable disable require "
-    "requires need needs send include accept accepts receive wants num count n nb total no non"
+    "is has have can cannot must should allow allows show hide use uses enable disable require requires need "
+    "needs send include accept accepts receive wants num count n nb total no non force notify"
 )
 
 # After a telling phrase, these say that the column is about the data and does not hold it.
 ABOUT = _words(
     "id uuid guid fk pk sk key count cnt total type kind category class status state flag enum verified "
     "confirmed validated valid invalid enabled disabled required allowed visible visibility public opt optin "
-    "optout consent subscribed sent date time timestamp ts updated changed created modified expires "
-    "expired expiry expiration ttl length len size format template subject campaign provider method policy "
-    "setting preference frequency notification promotion attempts limit usage used brand network issuer "
-    "response check error regex pattern label field column index strength algorithm version source bounced "
-    "domain mode style config scope model service server host port queue set present exists score rate "
-    "remaining interval timeout days unit currency call ms"
+    "optout consent subscribed sent date time timestamp ts updated changed created modified expires expired "
+    "expiry expiration ttl length len size format template subject campaign provider method policy setting "
+    "preference frequency notification promotion attempts limit usage used brand network issuer response "
+    "check error regex pattern label field column index strength algorithm version source bounced domain "
+    "mode style config scope model service server host port queue set present exists score rate remaining "
+    "interval timeout days unit currency call ms slug title backend folder dir ssl tls warning sequence per "
+    "when layout theme placeholder prompt reminder alert option"
 )
 
 TIMES = _words("at on")  # only as the last word: email_checked_at, but phone_at_work
+KEPT_ON = _words("file card record account order invoice")  # email_on_file is data; email_on_reply, a setting
+CLAUSE_WORDS = _words("is send if")  # email_send_reminders, phone_is_mobile
+PERIODS = _words("date time start end stop")  # before a clinical word: start_treatment
 ABOUT_SECRETS = _words("name path file ref arn")
 
 # After a telling phrase, these leave its meaning alone.
 NEUTRAL = _words(
     "number num no nr nbr code cd value val text txt str string raw plain full hash hashed digest encrypted "
     "enc normalized normalised formatted canonical lower old new primary secondary alt home work list json "
-    "data info details url uri path line name amount usd handle v one two ext extension plus"
+    "data info details url uri path line name amount usd handle v one two ext extension plus cached part "
+    "thumbnail"
 )
 
 BESIDE_A_HEADING = NEUTRAL | OWNERS["people"] | _words("account mobile cell")
 
 # These say nothing about a table's subject: customers_archive is about customers.
 TABLE_ENDINGS = NEUTRAL | _words(
-    "archive backup bak copy history master dim view vw tbl table tmp staging export record account detail"
+    "archive backup bak copy history master dim view vw tbl table tmp staging export record account detail "
+    "entry"
 )
 
 # Known only so that run-together names are cut in the right place, or not at all.
 GLUE = _words(
-    "of current office business company order invoice payment reset sales "
-    "skip strip bypass archivos microphone headphone earphone smartphone iphone saxophone voicemail"
+    "of log message queue outgoing incoming current office business company order invoice payment reset "
+    "sales skip strip bypass archivos microphone headphone earphone smartphone iphone saxophone voicemail"
 )

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from gate.detect.names import Category, classify
+from gate.detect.names import Category, rating
 from gate.scan.listing import ListedColumn
 
 _TIERS = ("critical", "elevated", "standard")
@@ -79,7 +79,7 @@ def rate(listing: Iterable[ListedColumn]) -> Report:
     findings = [
         Finding(".".join(column if qualify else column[1:]), column.name, category)
         for column in columns
-        if (category := classify(column.name, column.table))
+        if (category := rating(column.name, column.table))
     ]
     findings.sort(key=lambda finding: (_TIERS.index(finding.category.tier), finding.category.group))
     return Report(len({column[:2] for column in columns}), len(columns), findings)

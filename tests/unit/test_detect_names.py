@@ -1,6 +1,6 @@
 import pytest
 
-from gate.detect.names import Category, about_people, classify
+from gate.detect.names import Category, about_people, classify, is_role
 from gate.detect.vocabulary import CATEGORIES
 
 # "parent/name", or a name alone.
@@ -9,12 +9,13 @@ KINDS = {
     "middle_name": "MiddleName",
     "last_name": "surname mothersmaidenname name/family lastname2",
     "full_name": "customers/name customer_list/name public.staff/name customers_archive/name customer.name "
-    "invoice/bill_to orders/ship_name ContactName name_of_patient created_by_name full_name",
+    "invoice/bill_to orders/ship_name ContactName name_of_patient created_by_name full_name "
+    "your_name your-name speakers/name tutor_name bannedperson/name",
     "initials": "initials",
     "username": "User/login user_name",
     "email": "email e-mail email_address EmailAddr EMailAddress CUSTOMEREMAIL recoveryemail emails "
-    "u.email email_on_file emails/cc",
-    "phone": "phone1 HomePhone mobile_no assistantphone Teléfono phone_e164 fax",
+    "u.email email_on_file emails/cc emails/address queuedmail/to your-email",
+    "phone": "phone1 HomePhone mobile_no assistantphone Teléfono phone_e164 fax phone_numbers/number",
     "street": "address/address address/address2 AddressLine1 billingaddress1 Straße address/line1",
     "city": "billing_city address/city",
     "state": "ShipRegion addresses/state",
@@ -31,12 +32,17 @@ KINDS = {
     "iban": "IBAN",
     "ip": "ip last_login_ip IPv6Address allowedIPs",
     "password": "password encrypted_password PGPASSWORD password_digest",
-    "auth_token": "X-Api-Key reset_password_token Authorization tokens access_tokens",
+    "auth_token": "X-Api-Key reset_password_token Authorization tokens access_tokens authtoken_token/key "
+    "api_keys/value",
     "photo": "staff/picture",
-    "salary": "annual_salary",
+    "salary": "annual_salary salaries/amount",
     "gender": "sex",
     "job_title": "employees/title JobTitle",
     "employer": "customer/company",
+    "medical": "patient_evaluations/notes allergies/details pastmedicalhistory/summary chief_complaint "
+    "triage_notes",
+    "health_id": "insurances/number",
+    "account_id": "stripe_customer_id users/github_id socialaccount_socialaccount/uid identities/uid openid",
 }
 PLAIN = (
     "id name title state key city customers/city customers/country user_id address_id email_verified "
@@ -44,7 +50,10 @@ PLAIN = (
     "products/name genre/name customer_orders/name user_roles/name table_name product_name colname license "
     "health cache_expiry routing_key zip_file token_count output_tokens next_page_token listener/address "
     "listen_address repository/full_name users/last_login secretName private_key_path microphone voicemail "
-    "skip bypass shipment_state ship_date weight age 123 ."
+    "skip bypass shipment_state ship_date weight age 123 . "
+    "users/slug users/status pages/title product_reviews/title cards/title content_type email_backend "
+    "email_on_reply emails_per_day orders/notes medication_types/description repositories/github_id "
+    "cache_keys/key orders/number patients/start_treatment providers/name"
 )
 
 
@@ -85,3 +94,8 @@ def test_siblings_show_whether_a_record_is_a_person():
 def test_an_envelope_does_not_excuse_what_is_under_it(parent):
     assert classify("full_name", parent).kind == "full_name"
     assert classify(f"{parent}_token") is None
+
+
+def test_a_role_is_a_person_and_not_a_clause_or_a_flag():
+    assert all(map(is_role, ["manager", "created_by", "ordered_by", "Speaker"]))
+    assert not any(map(is_role, ["sort_by", "group_by", "is_staff", "num_guests", "beds"]))

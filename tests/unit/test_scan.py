@@ -71,3 +71,11 @@ def test_long_lists_are_cut_unless_verbose():
     short, long = ("\n".join(report.lines(verbose=verbose)) for verbose in (False, True))
     assert "and 2 more" in short and "t4.email" not in short
     assert "t4.email" in long
+
+
+def test_a_column_called_after_a_person_is_rated():
+    report = rate(ListedColumn("", "t", name) for name in ("approver", "created_by", "owner_id", "member_no"))
+    assert [(found.column, found.category.group) for found in report.findings] == [
+        ("approver", "People by role"),
+        ("created_by", "People by role"),
+    ]
