@@ -50,7 +50,7 @@ def classify(name: str, parent: str = "") -> Category | None:
             for phrase in _phrases().get(_singular("".join(words[start:end])), ()):
                 if _counts(phrase, words[:start], words[end:], parent):
                     return phrase.category
-    return None
+    return _of_table(words[0], parent) if len(words) == 1 and words[0] in vocabulary.GENERAL else None
 
 
 def about_people(columns: Iterable[str]) -> bool:
@@ -163,6 +163,18 @@ def _counts(phrase: _Phrase, before: Sequence[str], after: Sequence[str], parent
         return is_owned and vocabulary.PERIODS.isdisjoint(before)
     # Two words can be one owner: `apikey` in user_api_keys.
     return owner in owners or (not qualifiers and _singular("".join(_table_words(parent)[-2:])) in owners)
+
+
+def _of_table(general: str, table: str) -> Category | None:
+    """What the table is called after, for a column that only says `number` or `value`."""
+    words = _table_words(table)
+    for start in range(max(0, len(words) - _LONGEST_PHRASE), len(words)):
+        for phrase in _phrases().get(_singular("".join(words[start:])), ()):
+            kind = phrase.category.kind
+            fits = kind not in vocabulary.CHOICES and (general != "amount" or kind == "salary")
+            if fits and phrase.strength != "owned" and _counts(phrase, words[:start], (), ""):
+                return phrase.category
+    return _of_table(general, " ".join(words[:-1])) if words[-1:] == ["number"] else None
 
 
 def _is_about(after: Sequence[str]) -> bool:

@@ -19,12 +19,12 @@ def _each(firsts: str, seconds: str) -> str:
 # Where people have accounts. An id there names the person to anyone who can look it up.
 _SERVICES = (
     "google facebook fb twitter github gitlab apple microsoft azure slack discord telegram linkedin okta "
-    "auth cognito firebase keycloak stripe paypal braintree square gateway intercom hubspot salesforce zendesk"
+    "auth cognito firebase keycloak stripe paypal braintree square gateway intercom hubspot salesforce"
 )
 _FREE_TEXT = (
     "note comment remark description summary details info information text narrative reason observation "
     "finding result assessment impression interpretation complaint history plan instructions directions "
-    "reaction problem outcome explanation discussion"
+    "reaction problem outcome explanation discussion body content detail allergen"
 )
 
 # (group, tier): entries. Phrases are separated by spaces, and their words by underscores.
@@ -38,10 +38,11 @@ CATEGORIES = {
         Entry("last_name", "name", "last_name family_name surname maiden_name name_last lname last_nm "
               "nachname familienname apellido cognome sobrenome achternaam", owned="last family"),
         Entry("full_name", "name", "legal_name preferred_name real_name birth_name nick_name name_on_card "
-              "card_holder account_holder contact_person name_full",
+              "card_holder account_holder contact_person name_full name_on_account",
               "full_name bill_to ship_to sold_to invoice_to bill_to_name ship_to_name "
               "invoice_to_name attention attn beneficiary payee payer signed_by signatory",
-              "name nm display_name short_name sort_name public_name alias nom nombre nome naam"),
+              "name nm display_name displayed_name short_name sort_name public_name complete_name "
+              "familiar_name nice_name alias nom nombre nome naam"),
         Entry("full_name", "name", "", owned="from_name to_name", owners="messages"),
         Entry("initials", "name", "middle_initial", "initials"),
         Entry("salutation", "salutation", "salutation civility honorific title_of_courtesy name_prefix "
@@ -51,11 +52,9 @@ CATEGORIES = {
         Entry("email", "email", "email email_address email_addr mail_address mail_addr correo courriel",
               "mail bcc reply_to mail_from mail_to", "from to cc sender recipient receiver address",
               "messages"),
-        Entry("email", "email", "", owned="value", owners="emails"),
         Entry("phone", "phone", "phone telephone cell_phone msisdn mobile_number mobile_no cell_number "
               "cell_no contact_number contact_no fax landline whatsapp telefon telefono telefone",
-              "mobile gsm mob mob_no ph_no tel telecom caller_id", "cell pager"),
-        Entry("phone", "phone", "", owned="number value", owners="phones"),
+              "mobile gsm mob mob_no ph_no tel telecom caller_id work_cell home_cell", "cell pager"),
         Entry("contact", "address", "", "contact_info contact_details contact_information",
               "value", "contacts"),
     ),
@@ -90,9 +89,10 @@ CATEGORIES = {
         Entry("national_id", "national_id", "national_id national_identifier national_identity nino "
               "national_insurance ni_number social_insurance aadhaar aadhar nric personnummer pesel curp "
               "government_id gov_id id_card identity_card identity_number citizen_id voter_id personal_id "
-              "identity_document pps_number", "sin nin dni nie bsn cpr hetu",
+              "identity_document pps_number nat_id", "sin nin dni nie bsn cpr hetu",
               "id_number id_no identification document_number"),
-        Entry("national_id", "national_id", "", owned="number code value document_key", owners="papers"),
+        Entry("national_id", "national_id", "", owned="number code value identifier document_key",
+              owners="papers"),
         Entry("passport", "passport", "passport passport_id"),
         Entry("license", "license", "driver_license drivers_license driver_licence drivers_licence "
               "driving_license driving_licence dl_number", "license_number licence_number license_no",
@@ -110,7 +110,7 @@ CATEGORIES = {
         Entry("card_expiry", "expiry", "", "", "expiry expiration exp exp_month exp_year expiry_date "
               "expiry_month expiry_year expiration_date expiration_month expiration_year exp_date", "cards"),
         Entry("bank_account", "bank_account", "bank_account bank_acct account_number account_num account_no "
-              "acct_number acct_num acct_no bban clabe kontonummer"),
+              "acct_number acct_num acct_no acc_number acc_no bban clabe kontonummer"),
         Entry("routing_number", "bank_account", "routing_number routing_no sort_code transit_number",
               "bsb aba ifsc"),
         Entry("iban", "iban", "iban"),
@@ -127,6 +127,7 @@ CATEGORIES = {
               "blood_pressure lab_result immunization vaccination chief_complaint presenting_complaint "
               "present_illness adverse_reaction side_effects discharge_summary treatment_plan "
               "doctor_note physician_note nursing_note family_history surgical_history cause_of_death "
+              "reason_for_visit soap_note visit_note progress_note "
               "comorbidity comorbidities anamnesis prognosis diagnostic_impression",
               "medical symptom illness type_of_death place_of_death",
               "treatment condition procedure disease"),
@@ -146,7 +147,6 @@ CATEGORIES = {
     ("Credentials", "critical"): (
         Entry("password", "password", "password passwd pass_phrase passcode passwort security_answer "
               "secret_answer recovery_code backup_code", "pwd pin otp db_pass", "pass pw salt"),
-        Entry("password", "password", "", owned="value hash digest", owners="passwords"),
         Entry("auth_token", "auth_token", "api_key secret_key private_key access_key signing_key auth_key "
               "encryption_key license_key session_key client_secret access_token refresh_token auth_token "
               "api_token id_token session_token secret_token access_key_id activation_key confirmation_key "
@@ -158,7 +158,6 @@ CATEGORIES = {
     ("Employment", "elevated"): (
         Entry("salary", "salary", "salary salaries wage gross_pay net_pay base_pay pay_rate annual_income "
               "monthly_income household_income", "compensation income", "pay bonus earnings hourly_rate"),
-        Entry("salary", "salary", "", owned="amount", owners="pay"),
         Entry("job_title", "job_title", "job_title occupation profession", owned="title designation job",
               owners="persons"),
         Entry("employer", "employer", "", "employer employer_name", "company company_name workplace"),
@@ -170,7 +169,7 @@ CATEGORIES = {
         Entry("emergency_contact", "emergency_contact", "emergency_contact"),
     ),
     ("Sensitive traits", "critical"): (
-        Entry("ethnicity", "demographic", "ethnicity ethnic_group ethnic_origin", "race caste"),
+        Entry("ethnicity", "demographic", "ethnicity ethnic_group ethnic_origin", "ethnic race caste"),
         Entry("belief", "demographic", "religion political_affiliation political_party union_membership"),
         Entry("sexual_orientation", "demographic", "sexual_orientation sexuality"),
         Entry("criminal_record", "demographic", "criminal_record criminal_history"),
@@ -185,12 +184,12 @@ CATEGORIES = {
         Entry("username", "username", "user_name login_name screen_name",
               "host_user smtp_user imap_user remote_user", "login login_id handle nick"),
         Entry("social_profile", "username", "", "twitter facebook linkedin instagram skype telegram",
-              "website homepage blog github mastodon discord"),
+              "website homepage www blog github mastodon discord"),
         Entry("account_id", "id", "", "openid orcid social_id provider_uid oauth_id oauth_uid sso_id saml_id "
               "ldap_dn external_user_id external_customer_id remote_user_id provider_user_id "
-              "provider_account_id payer_id auth_backend_identifier"),
+              "provider_account_id federated_user_id extern_uid payer_id auth_backend_identifier"),
         Entry("account_id", "id", "", owned="uid subject sub external_id remote_id", owners="identities"),
-        Entry("account_id", "id", "", owned=_each(_SERVICES, "id uid") + " external_identifier extern_uid",
+        Entry("account_id", "id", "", owned=_each(_SERVICES, "id uid") + " external_identifier",
               owners="persons"),
         Entry("account_id", "id", "", _each(_SERVICES, "user_id customer_id")),
         Entry("ip", "ip", "ip_address ip_addr ipv_address remote_addr remote_address forwarded_for",
@@ -232,33 +231,37 @@ _PERSONS = _words(
     "prescriber caregiver carer insuree policyholder nominee trustee relative colleague coworker supporter "
     "petitioner caller addressee consignee occupant homeowner chairperson your"
 )
+# No person, but a `name` in one of these is a person's.
+_ABOUT_SOMEONE = _words(
+    "bill billing ship shipping address card by name party admin waitinglist waitlist enquiry inquiry signup "
+    "reservation invitation rsvp participation contactmessage contactsubmission contactform contactrequest "
+    "contactinformation"
+)
 _ADDRESSES = _words("address addr home residence residential mailing postal bill billing ship shipping")
 
 OWNERS = {
     "persons": _PERSONS | _words("address addr name"),  # whose title is Dr or Director
-    "people": _PERSONS | _words("bill billing ship shipping address card by name party waitinglist waitlist"),
+    "people": _PERSONS | _ABOUT_SOMEONE,
     "addresses": _ADDRESSES,
-    "cards": _words("card cc creditcard"),
+    "cards": _words("card cc creditcard paymentmethod"),
     "logins": _words("user account device push oauth auth") | {""},
     "messages": _words("email mail sent delivered emaillog maillog emailmessage mailqueue emailqueue"),
-    "emails": _words("email emailaddress"),
-    "phones": _words("phone telephone mobile fax sms"),
     "contacts": _words("contactmechanism contactmethod contactpoint contactdetail contactinfo"),
     "papers": _words(
         "passport identification identitydocument iddocument clientidentifier patientidentifier"
     ),
     "insurance": _words("insurance"),
-    "passwords": _words("password"),
-    "pay": _words("salary wage payroll payslip"),
     "secrets": _words(
         "token secret apikey otp totp hotp totpdevice recoverycode backupcode emailconfirmation"
     ),
-    "identities": _words("identity socialaccount socialauth authentication oauthaccount externalaccount"),
+    "identities": _words(
+        "identity socialaccount socialauth authentication oauthaccount externalaccount sso signon"
+    ),
     "pictured": _PERSONS - {"your"},
     "care": _words(
         "patient clinical medical diagnosis diagnostic prescription medication allergy allergies diagnoses "
-        "consultation symptom vaccination "
-        "immunization encounter triage treatment therapy surgery vital labtest labresult antimicrobial"
+        "consultation soapnote visitnote progressnote symptom vaccination immunization encounter triage "
+        "treatment therapy surgery vital labtest labresult antimicrobial"
     ),
 }
 
@@ -268,6 +271,13 @@ THROUGHOUT = ("care", "pictured")
 SUBJECTS = _words(
     "employee staff patient student customer member person contact user address mail profile participant "
     "attendee"
+)
+
+# In a table that is called after personal data, one of these is that data: phone_numbers.number.
+GENERAL = _words("number no value identifier amount hash digest")
+# But a table of these is a list to choose from.
+CHOICES = _words(
+    "gender nationality marital_status ethnicity belief job_title employer salutation medical health"
 )
 
 # A column called by one of these may hold someone's name, though as often an id: manager, created_by.
@@ -300,7 +310,7 @@ ENVELOPES = _words(
 # A name that starts with one of these is a flag or a count.
 FLAGS = _words(
     "is has have can cannot must should allow allows show hide use uses enable disable require requires need "
-    "needs send include accept accepts receive wants num count n nb total no non force notify"
+    "needs send include accept accepts receive wants num count n nb total no non force"
 )
 
 # After a telling phrase, these say that the column is about the data and does not hold it.
@@ -340,6 +350,6 @@ TABLE_ENDINGS = NEUTRAL | _words(
 
 # Known only so that run-together names are cut in the right place, or not at all.
 GLUE = _words(
-    "of log message queue outgoing incoming current office business company order invoice payment reset "
+    "superuser of log message queue outgoing incoming current office business company order invoice payment reset "
     "sales skip strip bypass archivos microphone headphone earphone smartphone iphone saxophone voicemail"
 )

@@ -27,7 +27,7 @@ KINDS = {
     "national_id": "NationalIDNumber",
     "tax_id": "tax_id",
     "credit_card": "card_number card/last4 credit_cards/number",
-    "bank_account": "account_no",
+    "bank_account": "account_no bank_accounts/number",
     "routing_number": "routing_number",
     "iban": "IBAN",
     "ip": "ip last_login_ip IPv6Address allowedIPs",
@@ -53,7 +53,7 @@ PLAIN = (
     "skip bypass shipment_state ship_date weight age 123 . "
     "users/slug users/status pages/title product_reviews/title cards/title content_type email_backend "
     "email_on_reply emails_per_day orders/notes medication_types/description repositories/github_id "
-    "cache_keys/key orders/number patients/start_treatment providers/name"
+    "cache_keys/key orders/number patients/start_treatment providers/name genders/value tokens/amount"
 )
 
 
