@@ -6,6 +6,7 @@ from gate.config.model import Config
 def advice(config: Config) -> list[str]:
     pii = config.pii
     both = ", ".join(sorted(pii.column_allowlist & pii.column_denylist))
+    exempt = ", ".join(sorted(pii.type_allowlist))
     piped = ", ".join(name for name, tool in config.tools.items() if tool.pipe)
     checks = (
         (not config.enabled, "gate is off, so nothing is redacted. Run 'gate enable'."),
@@ -19,6 +20,11 @@ def advice(config: Config) -> list[str]:
             pii.hash_values and not pii.hash_salt,
             "pii.hash_values has no hash_salt, so anyone can test a guess against a suffix.",
         ),
+        (
+            not pii.names_in_text,
+            "pii.names_in_text is false, so names and streets in running text are shown.",
+        ),
+        (exempt, f"pii.type_allowlist shows every value of these types: {exempt}."),
         (both, f"on both column lists, where the allowlist wins: {both}."),
         (piped, f"'pipe' is set for {piped}. gate reads tables, CSV and text without it."),
     )

@@ -28,6 +28,12 @@ pii:
   # Columns whose name is not to count against them. Their values are still scanned.
   column_allowlist: []
 
+  # Whether to look for people's names and street addresses in running text.
+  names_in_text: true
+  # What is not personal to you: types such as ip, and values such as private_ips or "@example.com".
+  type_allowlist: []
+  value_allowlist: []
+
   # Your own kinds of value, in RE2 syntax.
   # patterns:
   #   staff_number:

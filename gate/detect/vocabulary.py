@@ -350,6 +350,7 @@ TABLE_ENDINGS = NEUTRAL | _words(
 
 # Known only so that run-together names are cut in the right place, or not at all.
 GLUE = _words(
-    "superuser of log message queue outgoing incoming current office business company order invoice payment reset "
-    "sales skip strip bypass archivos microphone headphone earphone smartphone iphone saxophone voicemail"
+    "superuser of log message queue outgoing incoming current office business company order invoice payment "
+    "reset sales skip strip bypass archivos microphone headphone earphone smartphone iphone saxophone "
+    "voicemail"
 )
