@@ -23,7 +23,7 @@ class YamlFile:
     """`data` is the content. Note each problem with `complain`, then call `check` to raise them all."""
 
     def __init__(self, path: str, content: bytes) -> None:
-        self.path = path
+        self.path, self.content = path, content
         self._lines: dict[Keys, int] = {(): 1}
         self._problems: list[tuple[int, str]] = []
         try:

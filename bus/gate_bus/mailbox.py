@@ -35,12 +35,12 @@ class Delivery(NamedTuple):
 
 
 def open_bus(url: str) -> Connection:
-    """A connection to a bus whose schema is current."""
+    """A connection to a bus of any version so far. What needs a later one asks for it by itself."""
     connection = connect(url, "bus")
     with database_errors("bus", GateError):
         connection.execute("SET row_security = on")  # here it is what keeps consumers apart
         try:
-            problem = "is not set up" if migrate.version(connection, "mq") < migrate.latest("mq") else ""
+            problem = "is not set up" if not migrate.version(connection, "mq") else ""
         except psycopg.errors.InsufficientPrivilege:
             problem = f"does not know role {connection.info.user}"
     if problem:

@@ -11,6 +11,8 @@ from gate_bus.postgres import migrate
 from gate_bus.postgres.connection import connect, one
 from gate_bus.postgres.errors import database_errors
 
+KEEPS_VERDICTS = 2  # the version of the bus that knows which audit passed a message, and what was found
+
 
 def initialise(url: str, members: Mapping[str, str]) -> dict[str, Any]:
     """`members` gives the side of each login: producer, consumer or auditor."""
@@ -43,9 +45,16 @@ def status(url: str) -> dict[str, Any]:
         }
 
 
-def prune(url: str, older_than: float = 0) -> dict[str, Any]:
-    """Delete settled messages that an audit has passed, and leave a record of them."""
+def prune(url: str, older_than: float = 0, leaks: bool = False) -> dict[str, Any]:
+    """Delete settled messages that an audit has passed, or else those it flagged, and leave a record."""
     with open_bus(url) as bus, database_errors("bus (use its owner's role)", GateError):
-        pruned = one(bus, SQL["prune"], [older_than])
+        if not leaks:
+            pruned, places = one(bus, SQL["prune"], [older_than]), []
+        elif migrate.version(bus, "mq") < KEEPS_VERDICTS:
+            raise GateError(
+                "this bus keeps no findings. Run 'gate bus init', then 'gate verify-wire', then this again."
+            )
+        else:
+            pruned, places = bus.execute(SQL["prune_leaks"], [older_than]).fetchone() or (0, [])
         [(unaudited, kept)] = bus.execute(SQL["kept"])
-    return {"pruned": pruned, "kept": kept, "unaudited": unaudited}
+    return {"pruned": pruned, "kept": kept, "unaudited": unaudited, "leaks": places}

@@ -2,6 +2,7 @@
 
 import re
 from decimal import Decimal
+from hashlib import sha256
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -138,6 +139,11 @@ class Policy(BaseModel):
     @property
     def synced(self) -> dict[str, dict[str, Rule]]:
         return {table: rules for table, rules in self.tables.items() if rules is not None}
+
+    @property
+    def digest(self) -> str:
+        """What `sha256sum` prints for its file."""
+        return sha256(self._file.content if self._file else self.model_dump_json().encode()).hexdigest()
 
     def condition(self, table: str, column: str) -> str | None:
         """SQL that is true of the rows in which a masked column stays as it is."""

@@ -129,7 +129,7 @@ def test_a_role_on_the_wrong_side_is_told_the_remedy(box, rig):
 def test_init_is_safe_to_repeat_and_refuses_a_later_version(database, gate):
     url = database()
     assert "is not set up" in gate("bus", "status", "--bus", url).stderr
-    assert [json.loads(gate("bus", "init", "--bus", url, "--json").stdout)["applied"] for _ in "12"] == [1, 0]
+    assert [json.loads(gate("bus", "init", "--bus", url, "--json").stdout)["applied"] for _ in "12"] == [2, 0]
     rows(url, "UPDATE mq.version SET version = 99")
     refused = gate("bus", "init", "--bus", url)
     assert refused.returncode == 2 and "Upgrade gate" in refused.stderr

@@ -2,13 +2,13 @@
 
 import json
 from contextlib import suppress
+from functools import partial
 
 from hypothesis import example, given
 from hypothesis import strategies as st
 
 from gate_bus.messages import BadMessage, parse
-from gate_bus.verify.judge import Judge
-from gate_bus.verify.report import Report
+from gate_bus.verify import verify_bodies
 
 LEAK = "dana@corp.example"
 TEXT = st.text(st.sampled_from('ab1\t\n\\N"{}. é'), max_size=6)
@@ -58,8 +58,6 @@ def test_a_planted_value_is_found_and_never_repeated(body):
     with suppress(BadMessage):
         parse(json.dumps(body))
     for planted in plantings(body):
-        judge, report = Judge(None), Report()
-        judge.read(1, json.dumps(planted), counted=False)
-        judge.conclude(report)
+        report = verify_bodies(partial(list, [json.dumps(planted)]))
         assert [finding for finding in report.findings if finding.type == "email"], planted
         assert "dana" not in repr(report)

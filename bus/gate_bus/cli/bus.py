@@ -30,6 +30,9 @@ def bus(argv: list[str]) -> int:
         "prune", "Delete settled messages that an audit has passed", example="gate bus prune --older-than 7d"
     )
     prune.add_argument("--older-than", default="0s", metavar="AGE", help="such as 30m, 12h or 7d")
+    prune.add_argument(
+        "--leaks", action="store_true", help="delete instead the messages in which an audit found a leak"
+    )
     for action in (init, status, prune):
         options.add(action, "bus")
         action.json_flag()
@@ -46,8 +49,9 @@ def bus(argv: list[str]) -> int:
         report = upkeep.status(args.bus)
         lines = _status_lines(report)
     else:
-        report = upkeep.prune(args.bus, _seconds(args.older_than))
+        report = upkeep.prune(args.bus, _seconds(args.older_than), args.leaks)
         lines = [f"Pruned {report['pruned']:,} messages and kept {report['kept']:,}."]
+        lines += _leak_lines(report["leaks"]) if args.leaks else []
         lines += [f"{report['unaudited']:,} have not passed 'gate verify-wire'."] * bool(report["unaudited"])
     options.show(report, lines, args.json)
     return 0
@@ -62,6 +66,15 @@ def _status_lines(report: dict[str, Any]) -> list[str]:
         f"{counts}{scope}; {report['bytes'] >> 10:,} KiB",
         *map(waiting.format_map, report["backlog"]),
         *map(dead.format_map, report["dead"]),
+    ]
+
+
+def _leak_lines(places: list[str]) -> list[str]:
+    if not places:
+        return ["No message is flagged. 'gate verify-wire' flags those with a leak."]
+    return [
+        *(f"  leaked: {options.printable(place)}" for place in places),
+        "Later audits will report this. Once the policy is mended, sync and run 'gate verify-wire --target'.",
     ]
 
 

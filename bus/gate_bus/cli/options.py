@@ -67,6 +67,11 @@ def show(report: Any, lines: Iterable[str], as_json: bool) -> None:
     print(json.dumps(report, ensure_ascii=False) if as_json else "\n".join(lines), flush=True)
 
 
+def printable(text: str) -> str:
+    """Users' text with nothing that a terminal would obey."""
+    return "".join(sign if sign.isprintable() else repr(sign)[1:-1] for sign in text)
+
+
 def note(text: str) -> None:
     """Progress and warnings, which stay off stdout."""
     with suppress(OSError):  # a log on a full disk is no reason to stop a service

@@ -1,56 +1,124 @@
 """`gate verify-wire`."""
 
+import os
+import signal
+from collections.abc import Iterator
 from dataclasses import asdict
+from pathlib import Path
 
 from gate.cli.parsing import command_parser
+from gate.errors import GateError, JobError
 from gate_bus import verify
 from gate_bus.cli import options
 from gate_bus.verify import Report
+from gate_bus.verify.page import html_page
 
 SHOWN = 50
+DOUBTS_SHOWN = 10
 
 
 def verify_wire(argv: list[str]) -> int:
     parser = command_parser(
         "verify-wire", example="gate verify-wire --bus $BUS --source $SOURCE --policy policy.yaml"
     )
-    options.add(parser, "bus")
-    options.add(parser, "source", "policy", required=False)
+    options.add(parser, "bus", "source", "policy", required=False)
+    # The variable alone does not ask for it: it is set wherever a consumer runs.
+    parser.add_argument(
+        "--target",
+        metavar="URL",
+        nargs="?",
+        const=os.environ.get("GATE_TARGET_URL", ""),
+        help="audit the copy too, or alone if there is no bus (without a URL: $GATE_TARGET_URL)",
+    )
+    parser.add_argument("--report", metavar="FILE.html", type=Path, help="write a page for a reviewer")
+    parser.add_argument(
+        "--skip-passed", action="store_true", help="leave out messages that passed under this same policy"
+    )
+    parser.add_argument(
+        "--jobs",
+        metavar="N",
+        type=options.positive(int),
+        default=_cores(),
+        help="processes to use (default: the machine's cores)",
+    )
     parser.json_flag()
     args = parser.parse_args(argv)
+    if args.target is not None and not args.target.strip():
+        raise GateError("--target is empty. Give the copy's URL, or set GATE_TARGET_URL.")
+    if args.report:
+        _check_destination(args.report, args.policy)
 
-    report = verify.verify_wire(args.bus, source=args.source, policy=args.policy)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that temporary files are removed
+    try:
+        report = verify.verify_wire(
+            args.bus,
+            source=args.source,
+            policy=args.policy,
+            target=args.target,
+            skip_passed=args.skip_passed,
+            jobs=args.jobs,
+        )
+    except JobError as error:  # its exit code would say that there is a leak
+        raise GateError(str(error)) from None
     options.show({"clean": report.clean, **asdict(report)}, audit_lines(report), args.json)
+    if args.report:
+        args.report.write_text(html_page(report), encoding="utf-8", errors="replace")
     return 0 if report.clean else 1
 
 
 def audit_lines(report: Report) -> list[str]:
-    def found(check: str) -> str:
-        return f"{sum(finding.count for finding in report.findings if finding.check == check):,} found"
-
-    searched = f"{report.source_values or 0:,} looked for, {found('source value')}"
-    if report.source_values is None:
-        searched = "not looked for (add --source and --policy)"
-    lines = [
-        f"Read {report.messages:,} messages: {report.bytes:,} bytes, {report.rows:,} rows.",
-        f"  audit query    counts {report.audit_query:,}",
-        *(f"    innocent: {e.count:,} in {e.place}: {e.reason}" for e in report.excuses[:SHOWN]),
-        f"  detectors      {found('detector')}",
-        f"  source values  {searched}",
-        *(f"    {place}: {method}" for place, method in report.methods.items()),
-        *(
-            f"warning: the policy keeps {place}, whose name says {kind}"
-            for place, kind in report.kept.items()
-        ),
-    ]
-    if report.pruned:
-        lines.append(f"{report.pruned:,} audited messages were pruned, last at {report.last_pruned}.")
-    if not report.recorded:
-        lines.append("The bus is read-only, so this audit does not count for 'gate bus prune'.")
+    lines = [*_what_was_read(report), *_warnings(report), "Not checked:"]
+    lines += [f"  {gap}" for gap in report.not_checked]
     for f in report.findings[:SHOWN]:
-        lines.append(f"LEAK in message {f.message} at {f.place}: {f.type} x{f.count} ({f.check})")
+        where = f"message {f.message}" if f.where == "bus" else "the target"
+        lines.append(f"LEAK in {where} at {f.place}: {f.type} x{f.count} ({f.check})")
     if len(report.findings) > SHOWN:
         lines.append(f"... and {len(report.findings) - SHOWN:,} more; --json lists them all.")
     if report.findings and report.source_values is None:
-        lines.append("The output of mask fpe looks real. To tell it apart, add --source and --policy.")
-    return [*lines, "Clean: no leak found." if report.clean else "Not clean."]
+        lines.append("Masks such as fpe and phone look real. To tell them apart, add --source and --policy.")
+    return [*map(options.printable, lines), "Clean: no leak found." if report.clean else "Not clean."]
+
+
+def _what_was_read(report: Report) -> Iterator[str]:
+    def found(check: str) -> str:
+        return f"{sum(finding.count for finding in report.findings if finding.check == check):,} found"
+
+    if report.target_rows is not None:
+        yield f"Read {report.target_rows:,} rows in {report.target_tables:,} tables of the target."
+    if "bus" in report.databases:
+        yield f"Read {report.messages:,} messages: {report.bytes:,} bytes, {report.rows:,} rows."
+        yield f"  audit query    counts {report.audit_query:,}"
+        yield from (f"    innocent: {e.count:,} in {e.place}: {e.reason}" for e in report.excuses[:SHOWN])
+    yield f"  detectors      {found('detector')}"
+    if report.source_values is None:
+        yield "  source values  not looked for (add --source and --policy)"
+    else:
+        yield f"  source values  {report.source_values:,} looked for, {found('source value')}"
+    yield from (f"    {place}: {method}" for place, method in report.methods.items())
+
+
+def _warnings(report: Report) -> Iterator[str]:
+    for place, kind in report.kept.items():
+        yield f"warning: the policy keeps {place}, whose name says {kind}"
+    for doubt in sorted(report.doubts, key=lambda doubt: -doubt.count)[:DOUBTS_SHOWN]:
+        yield f"worth a look: {doubt.place} matches a real {doubt.type} x{doubt.count}, perhaps by chance"
+    if len(report.doubts) > DOUBTS_SHOWN:
+        yield f"... and {len(report.doubts) - DOUBTS_SHOWN:,} more; --json lists them all."
+    if report.pruned:
+        yield f"{report.pruned:,} audited messages were pruned, last at {report.last_pruned}."
+    for gone in report.removed_leaks:
+        yield f"{gone.messages:,} messages with leaks were removed at {gone.at}: {', '.join(gone.places[:5])}"
+    if "bus" in report.databases and not report.recorded:
+        yield "The bus is read-only, so this audit does not count for 'gate bus prune'."
+
+
+def _check_destination(path: Path, policy: str | None) -> None:
+    """Before the audit, which may take minutes."""
+    if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
+        raise GateError(f"--report: {path} cannot be written. Name a file in a folder that exists.")
+    if policy and path.resolve() == Path(policy).resolve():
+        raise GateError("--report would overwrite the policy. Name another file.")
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

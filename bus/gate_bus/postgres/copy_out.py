@@ -21,6 +21,7 @@ def copy_out(
     columns: Sequence[str | sql.Composable],
     page_rows: int,
     tail: sql.Composable | None = None,
+    place: str = "source",
 ) -> Generator[str, None, None]:
     """`columns` are names or expressions. `tail` is what follows FROM. No rows make one empty page."""
     selected = (sql.Identifier(column) if isinstance(column, str) else column for column in columns)
@@ -30,7 +31,7 @@ def copy_out(
     # Straight from libpq: psycopg's own loop costs more for each row than masking it does.
     link = connection.pgconn
     with (
-        database_errors(f"source: {table.label}"),
+        database_errors(f"{place}: {table.label}"),
         connection.cursor().copy(query),
         selectors.DefaultSelector() as selector,
     ):

@@ -1,183 +1,275 @@
-"""Decides, message by message, what is a leak."""
+"""Decides, column by column, what is a leak."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
+from gate.detect.names import classify
 from gate.detect.values import Detector
-from gate.errors import GateError
 from gate.mask.copytext import NULL
 from gate.mask.policy import Rule
-from gate_bus.verify import shapes
-from gate_bus.verify.report import Check, Excuse, Finding, Report
-from gate_bus.verify.source_values import FULL_NAME, SourceValues, key_hashes
+from gate_bus.verify import lexicon, shapes
+from gate_bus.verify.evidence import NOTHING, Evidence, Weight, weigh
+from gate_bus.verify.hashes import key_hashes, placed_hashes
+from gate_bus.verify.known import Known
+from gate_bus.verify.plan import LOOKALIKES, SHARED, Watch
+from gate_bus.verify.report import Check
+from gate_bus.verify.search import Sighting
+from gate_bus.verify.sorting import Sorted, sort_out
+from gate_bus.verify.source_values import CELLS_OF_STAND_INS
+from gate_bus.verify.spellings import Form
 from gate_bus.verify.strands import Strand, strands
+from gate_bus.verify.tally import ENOUGH, Hit, Tally
 
 NUMERIC = ("integer", "decimal", "float")
-ENOUGH = 5  # values in one page for a majority to mean something
-BY_ROW = "each cell was compared with the source's cell in the row with the same key"
-BY_RATE = "the key is masked or absent, so it counts as a leak only if most cells are real values"
+LONG_NUMBER = 9  # digits; in a numeric column, shorter ones are ids and amounts
+ROOMY = 12  # letters and digits; a permutation leaves about one value of a smaller domain in place
+# No mask that makes real-looking values makes one of these that is real.
+NEVER_BY_CHANCE = ("full name", "address", "password")
 
 # What a mask may leave as it was: nothing, zero, or what already looks masked.
-_MAY_STAY = re.compile(r"\\N|[\W_0]*|[{},]*(NULL[{},]*)*|NaN|-?[Ii]nfinity|.*\*.*|\[REDACTED\]")
+_MAY_STAY = re.compile(r"\\N|[\W_0]*|[{},]*(NULL[{},]*)*|NaN|-?[Ii]nfinity|empty|.*\*.*|\[REDACTED\]")
 
 
 class Judge:
-    """Some hits prove nothing alone: one number in ten passes a checksum, and a word may be someone's name.
+    """Without `known`, only patterns are looked for."""
 
-    Those are suspicions, and they become findings when they make up most of a page or of a column.
-    """
-
-    def __init__(self, source: SourceValues | None) -> None:
-        self._source = source
+    def __init__(self, known: Known | None) -> None:
+        self.tally = Tally()
+        self._known = known
         self._detector = Detector()
         self._message = 0
-        self._found: Counter[tuple[int, str, str, Check]] = Counter()
-        self._suspected: dict[tuple[str, str, Check], Counter[int]] = defaultdict(Counter)
-        self._cells: Counter[str] = Counter()
-        self._excuses: Counter[tuple[str, str]] = Counter()
-        self._methods: dict[str, str] = {}
-        self._rows: Counter[str] = Counter()
 
-    def read(self, message: int, body: str, counted: bool) -> None:
-        """`counted` says that the plain audit query hit this body."""
+    def read(self, message: int, body: str) -> None:
         self._message = message
+        data = body.encode(errors="replace")
+        self.tally.sizes[message] = len(data)
         try:
             parts = strands(body)
         except RecursionError:
-            self._found[message, "body", "nested too deeply to read", "detector"] += 1
+            self.tally.found[Hit(message, "body", "nested too deeply to read", "detector")] += 1
             return
-        columns = [strand for strand in parts if strand.entity]
-        if columns:
-            self._rows[columns[0].entity] += len(columns[0].cells)
-        if counted and not sum([self._explain(strand) for strand in parts]):
-            self._found[message, "body", "unexplained hit", "audit query"] += 1
+        if shapes.hits_audit_query(data):
+            self.tally.counted[message] = 1
+            if not sum([self._explain(strand) for strand in parts]):
+                self.tally.found[Hit(message, "body", "unexplained hit", "audit query")] += 1
+        self._judge(parts)
+
+    def read_rows(self, columns: Sequence[Strand]) -> None:
+        """Rows that are in no message."""
+        self._message = 0
+        for strand in columns:
+            self._explain(strand)
+        self._judge(columns)
+
+    def _judge(self, parts: Sequence[Strand]) -> None:
         for strand in parts:
             self._search(strand)
-        if columns and self._source:
-            self._compare_rows(self._source, columns)
-
-    def conclude(self, report: Report) -> None:
-        for (place, type_, check), hits in self._suspected.items():
-            if hits.total() * 2 > self._cells[place]:
-                self._found.update({(message, place, type_, check): count for message, count in hits.items()})
-        counts = self._source.counts if self._source else {}
-        crossed = [counts[name] for name, rows in self._rows.items() if rows and name in counts]
-        if crossed and not any(crossed):
-            raise GateError("rows crossed the bus, but their tables are empty in the source. Check --source.")
-        report.rows = self._rows.total()
-        report.methods = self._methods
-        report.kept = self._source.kept if self._source else {}
-        report.findings = sorted(
-            Finding(message, self._safe(place), type_, check, count)
-            for (message, place, type_, check), count in self._found.items()
-        )
-        report.excuses = sorted(Excuse(self._safe(p), why, n) for (p, why), n in self._excuses.items())
+        if columns := [strand for strand in parts if strand.entity]:
+            self.tally.rows[columns[0].entity] += len(columns[0].cells)
+            if self._known:
+                self._compare_rows(self._known, columns)
 
     def _explain(self, strand: Strand) -> int:
+        """Returns how many of the plain query's hits are in the strand."""
         hits = Counter(shapes.audit_hits(strand.cells))
+        if not hits:
+            return 0
         rule = self._rule(strand)
+        unexplained = Counter(shapes.audit_hits(self._sorted(strand).for_patterns)) & hits
         for (type_, excuse), count in hits.items():
-            if rule and (rule.public or rule.mask == "fpe"):
-                excuse = "the policy marks the column public" if rule.public else "the output of mask fpe"
-            elif not excuse and _is_numeric(strand):
-                excuse = "a value of a numeric column"
-            if excuse:
-                self._excuses[strand.place, excuse] += count
+            if rule and rule.public:
+                self.tally.excuses[strand.place, "the policy marks the column public"] += count
+            elif rule and rule.mask in LOOKALIKES:
+                self.tally.excuses[strand.place, f"the output of mask {rule.mask}"] += count
+            elif excuse or _is_numeric(strand):
+                self.tally.excuses[strand.place, excuse or "a value of a numeric column"] += count
             else:
-                self._found[self._message, strand.place, type_, "audit query"] += count
-        return len(hits)
+                left = unexplained[type_, None] if self._known and strand.family != "bytea" else count
+                self.tally.found += Counter({self._hit(strand, type_, "audit query"): left})
+                self.tally.excuses += Counter(
+                    {(strand.place, "what the policy makes or spares"): count - left}
+                )
+        return hits.total()
 
     def _search(self, strand: Strand) -> None:
         rule = self._rule(strand)
-        if rule and rule.public:
-            self._methods[strand.place] = "not searched: the policy marks it public"
+        self.tally.cells[strand.place] += len(strand.cells) - strand.cells.count(NULL)
+        is_kept = rule is not None and rule.mask == "keep"
+        if (rule and rule.public) or shapes.all_inert(strand.cells, stand_ins=not is_kept):
             return
-        self._cells[strand.place] += len(strand.cells) - strand.cells.count(NULL)
-        if self._source and rule and rule.mask == "fpe":
-            by_row = self._source.keys[strand.entity]
-            self._methods[strand.place] = f"fpe: {BY_ROW if by_row else BY_RATE}"
-            if by_row:
-                return
-        if shapes.all_inert(strand.cells):
+        numeric = _is_numeric(strand)
+        if numeric and rule and rule.mask in LOOKALIKES and self._has_key(strand):
             return
-        texts, mask = strand.texts(), rule.mask if rule else "keep"
-        if numeric := _is_numeric(strand):
-            texts = [text for text in texts if len(text) >= 9]  # shorter ones are ids and amounts
-        if mask != "fpe":
-            # A masked column's name would make any stand-in in it look personal.
-            named = strand.prose or (strand.entity and not (rule and rule.hides))
-            hits = self._detect(texts, strand.name.rpartition(".")[2] if named else "")
-            self._note(strand, "detector", hits, among=len(strand.cells) if numeric else None)
-        if self._source:
-            self._look_up(self._source, strand, texts, mask, numeric)
+        texts = self._sorted(strand)
+        if numeric:
+            texts = Sorted(*([text for text in each if len(text) >= LONG_NUMBER] for each in texts))
+        hits = self._detect(strand, texts.for_patterns)
+        if numeric:
+            self.tally.suspect(hits, len(strand.cells))
+        else:
+            self.tally.found.update(hits)
+        if self._known:
+            self._look_up(self._known, strand, texts.for_values, numeric)
+            self._look_up_lookalikes(self._known, strand, texts.lookalikes)
 
-    def _detect(self, texts: Sequence[str], column: str) -> Iterator[str]:
-        for index, matches in self._detector.find_column(texts, column).items():
-            for start, end, type_, _ in matches:
-                if not shapes.SYNTHETIC.fullmatch(texts[index][start:end]):
-                    yield type_
+    def _detect(self, strand: Strand, texts: Sequence[str]) -> list[Hit]:
+        rule = self._rule(strand)
+        # A masked column's name would make any stand-in in it look personal.
+        named = strand.prose or (strand.entity and not (rule and rule.hides))
+        matches = self._detector.find_column(texts, strand.name.rpartition(".")[2] if named else "")
+        found = [(m.type, texts[index][m.start : m.end]) for index, each in matches.items() for m in each]
+        found = [(type_, text) for type_, text in found if not shapes.is_synthetic(text)]
+        if not self._known:
+            return [self._hit(strand, type_, "detector") for type_, _ in found]
+        staying = self._known.staying_values([text for _, text in found])
+        types = [type_ for index, (type_, _) in enumerate(found) if index not in staying]
+        if self._known.plan.has_lookalike_emails and rule and rule.mask != "keep":
+            self.tally.doubts += Counter({(strand.place, "email"): types.count("email")})
+            types = [type_ for type_ in types if type_ != "email"]  # a real one is still a source value
+        return [self._hit(strand, type_, "detector") for type_ in types]
 
-    def _look_up(
-        self, source: SourceValues, strand: Strand, texts: Sequence[str], mask: str, numeric: bool
-    ) -> None:
-        distinct = shapes.without_synthetic(dict.fromkeys(texts))
-        certain: list[str] = []
-        suspected: list[str] = []
-        for type_, distinctive, whole in source.sightings(distinct):
-            if mask == "constant" and whole:
-                continue
-            if distinctive:
-                (suspected if numeric or mask == "fpe" else certain).append(type_)
-            elif type_ in ("name", FULL_NAME) and strand.prose:
-                certain.append(type_)
-            elif strand.entity and mask != "fake":
-                one_name = type_ == "name" and whole and len(distinct) >= ENOUGH
-                suspected += [type_] * (one_name or type_ == FULL_NAME)
-        self._note(strand, "source value", certain)
-        self._note(strand, "source value", suspected, among=len(distinct))
+    def _look_up(self, known: Known, strand: Strand, texts: Sequence[str], numeric: bool) -> None:
+        found = known.search(texts)
+        self.tally.numbers_tried.update({(strand.place, size): n for size, n in found.numbers.items() if n})
+        for algorithm, hashes in found.digests:
+            if algorithm not in known.parts:
+                self.tally.wanted[algorithm] += 1
+            elif real := known.which(Form.DIGEST, hashes):
+                self.tally.found[self._hit(strand, f"{algorithm} of an email")] += len(real)
+        category = classify(strand.name, "address")
+        # Towns and firms are called after people.
+        is_shared = category is not None and category.kind in SHARED
+        may_be_a_copy = strand.entity and len(texts) >= ENOUGH and not is_shared
+        suspected = []
+        for sighting, (weight, type_) in self._weighed(known, strand, found.sightings):
+            hit = self._hit(strand, type_)
+            if numeric:
+                suspected += [hit] * (weight > Weight.DOUBT)
+            elif weight == Weight.LEAK:
+                self.tally.found[hit] += 1
+            else:
+                if weight >= Weight.DOUBT and not is_shared:
+                    self.tally.doubts[strand.place, type_] += 1
+                if weight == Weight.NUMBER:
+                    self.tally.numbers_met[hit, len(sighting.letters)] += 1
+                elif may_be_a_copy and sighting.whole and sighting.tag != Form.BLANKED:
+                    suspected.append(hit)
+        self.tally.suspect(suspected, len(texts))
 
-    def _compare_rows(self, source: SourceValues, columns: Sequence[Strand]) -> None:
+    def _look_up_lookalikes(self, known: Known, strand: Strand, texts: Sequence[str]) -> None:
+        """A stand-in that looks real may be another row's real value, but most will not be."""
+        rule = self._rule(strand)
+        is_compared = rule is not None and rule.mask in LOOKALIKES and self._has_key(strand)
+        if not texts or (is_compared and shapes.all_wordless(texts)):
+            return
+        suspected = []
+        for _, (weight, type_) in self._weighed(known, strand, known.search(texts).sightings):
+            if weight == Weight.LEAK and type_ in NEVER_BY_CHANCE and not (rule and rule.mask == "fpe"):
+                self.tally.found[self._hit(strand, type_)] += 1
+            elif weight > Weight.DOUBT and not is_compared:
+                suspected.append(self._hit(strand, type_))
+        self.tally.suspect(suspected, len(texts))
+
+    def _weighed(
+        self, known: Known, strand: Strand, sightings: Iterable[Sighting]
+    ) -> list[tuple[Sighting, Evidence]]:
+        """For each value in each text, the weightiest of its readings. Parts of a leak do not count again."""
+        rule = self._rule(strand)
+        best: dict[tuple[int, str], tuple[Sighting, Evidence]] = {}
+        for sighting in sightings:
+            evidence = weigh(sighting, strand.prose)
+            if evidence.weight and _is_own_name(known, sighting):
+                evidence = NOTHING
+            elif (
+                evidence.weight
+                and not (rule and rule.mask == "keep")
+                and shapes.may_be_fake(sighting.letters)
+            ):
+                is_unsure = evidence.weight == Weight.LEAK and not (rule and rule.hides)
+                evidence = evidence._replace(weight=Weight.DOUBT if is_unsure else Weight.NOTHING)
+            place = sighting.text, sighting.letters
+            if evidence.weight > best.get(place, (sighting, NOTHING))[1].weight:
+                best[place] = sighting, evidence
+        leaks: dict[int, list[str]] = {}
+        for (index, letters), (_, evidence) in best.items():
+            if evidence.weight == Weight.LEAK:
+                leaks.setdefault(index, []).append(letters)
+        return [
+            weighed
+            for (index, letters), weighed in best.items()
+            if not any(letters in leak and letters != leak for leak in leaks.get(index, ())[:20])
+        ]
+
+    def _compare_rows(self, known: Known, columns: Sequence[Strand]) -> None:
         """Catches what no search can: a short name, a date, or a value that fpe should have changed."""
         cells = {strand.name: strand.cells for strand in columns}
-        key = source.keys.get(columns[0].entity)
+        key = known.plan.tables[columns[0].entity].key if self._has_key(columns[0]) else ()
         if not key or not cells.keys() >= set(key):
             return
         keys = key_hashes([cells[name] for name in key])
         for strand in columns:
-            if (rule := self._rule(strand)) and rule.hides and not shapes.all_tokens(strand.cells):
-                certain: list[str] = []
-                suspected: list[str] = []
-                for cell in source.unchanged(strand.entity, strand.name, keys, strand.cells):
-                    if not _MAY_STAY.fullmatch(cell) and not (rule.mask == "year" and "-01-01" in cell):
-                        # A permutation leaves about one value of its domain in place.
-                        chance = rule.mask in ("fpe", "fake") and len(cell) < 9 and not cell.isalpha()
-                        (suspected if chance else certain).append("unmasked cell")
-                self._note(strand, "source value", certain)
-                self._note(strand, "source value", suspected, among=len(strand.cells))
+            watch = self._watch(strand)
+            if not watch or not watch.rule or not watch.rule.hides:
+                continue
+            if watch.has_plain_stand_ins:
+                if shapes.all_stand_ins(strand.cells) or _all_constant(strand, watch.rule):
+                    continue
+                if CELLS_OF_STAND_INS not in known.parts:
+                    self.tally.wanted[CELLS_OF_STAND_INS] += 1
+            same = known.which(Form.CELL, placed_hashes(strand.place, keys, strand.cells))
+            if watch.column.linked:
+                same -= known.staying_cells(strand.cells)
+            unchanged = [strand.cells[index] for index in same]
+            unchanged = [cell for cell in unchanged if not _may_stay(cell, watch.rule)]
+            by_chance = sum(_may_stay_by_chance(cell, watch.rule) for cell in unchanged)
+            hit = self._hit(strand, Form.CELL.value)
+            self.tally.found += Counter({hit: len(unchanged) - by_chance})
+            self.tally.suspect([hit] * by_chance, len(strand.cells))
 
-    def _note(self, strand: Strand, check: Check, types: Iterable[str], among: int | None = None) -> None:
-        """With `among`, the number of values looked at, the hits are only suspicions."""
-        for type_, count in Counter(types).items():
-            if among is None or (count >= ENOUGH and count * 2 > among):
-                self._found[self._message, strand.place, type_, check] += count
-            else:
-                self._suspected[strand.place, type_, check][self._message] += count
+    def _sorted(self, strand: Strand) -> Sorted:
+        return sort_out(strand, self._watch(strand), self._known)
+
+    def _hit(self, strand: Strand, type_: str, check: Check = "source value") -> Hit:
+        return Hit(self._message, strand.place, type_, check)
+
+    def _watch(self, strand: Strand) -> Watch | None:
+        return self._known.plan.watch(strand.entity, strand.name) if self._known else None
 
     def _rule(self, strand: Strand) -> Rule | None:
-        return self._source.rules.get(strand.entity, {}).get(strand.name) if self._source else None
+        return watch.rule if (watch := self._watch(strand)) else None
 
-    def _safe(self, place: str) -> str:
-        """A place is made of JSON keys, and a key can be the leak."""
-        leaks = self._detector.find(place) or any(shapes.audit_hits([place]))
-        if self._source and not leaks:
-            sightings = self._source.sightings([place])
-            leaks = any(
-                s.distinctive or (s.type in ("name", FULL_NAME) and place.startswith("body."))
-                for s in sightings
-            )
-        return "body.(a key that is withheld)" if leaks else place[:200]
+    def _has_key(self, strand: Strand) -> bool:
+        table = self._known.plan.tables.get(strand.entity) if self._known else None
+        return bool(table and table.key)
 
 
 def _is_numeric(strand: Strand) -> bool:
     return strand.family in NUMERIC and shapes.all_numbers(strand.cells)
+
+
+def _is_own_name(known: Known, sighting: Sighting) -> bool:
+    """A header that was imported as a row, or an account that is called after the application."""
+    if sighting.tag == Form.LOGIN and sighting.letters.isalpha() and len(sighting.pieces) == 1:
+        return sum(name.startswith(sighting.letters) for name in known.plan.own_names) > 1 or (
+            sighting.letters in known.plan.own_names
+        )
+    is_persons = any(lexicon.is_given_name(piece.lower()) for piece in sighting.pieces)
+    return sighting.letters in known.plan.own_names and not is_persons
+
+
+def _all_constant(strand: Strand, rule: Rule) -> bool:
+    return rule.mask == "constant" and set(strand.cells) <= {rule.value, NULL}
+
+
+def _may_stay(cell: str, rule: Rule) -> bool:
+    if rule.mask == "constant":
+        return cell in (rule.value, NULL) or not re.search(r"[^\W\d]{2}|[1-9]{3}", cell)
+    return bool(_MAY_STAY.fullmatch(cell)) or (rule.mask == "year" and "-01-01" in cell)
+
+
+def _may_stay_by_chance(cell: str, rule: Rule) -> bool:
+    if rule.mask in ("shift", "noise", "template") or rule.pattern:
+        return True
+    is_small = sum(map(str.isalnum, cell)) < ROOMY and len(cell) < LONG_NUMBER
+    return is_small and (rule.mask in ("fpe", "phone") or (rule.mask == "fake" and not cell.isalpha()))

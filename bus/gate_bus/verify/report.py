@@ -8,11 +8,38 @@ Check = Literal["audit query", "detector", "source value"]
 
 @dataclass(frozen=True, order=True)
 class Finding:
-    message: int
+    message: int  # 0 in the target
     place: str
     type: str
     check: Check
     count: int
+    where: Literal["bus", "target"] = "bus"
+
+
+@dataclass(frozen=True, order=True)
+class Doubt:
+    """Matches with real values that innocent text has too, such as a surname by itself."""
+
+    place: str
+    type: str
+    count: int
+
+
+@dataclass(frozen=True)
+class ColumnCheck:
+    place: str
+    mask: str  # without any option that could hold a value
+    checked: str
+
+
+@dataclass(frozen=True)
+class RemovedLeaks:
+    """The record of one `gate bus prune --leaks`."""
+
+    at: str
+    by: str
+    messages: int
+    places: list[str]
 
 
 @dataclass(frozen=True, order=True)
@@ -38,6 +65,18 @@ class Report:
     pruned: int = 0
     last_pruned: str | None = None
     recorded: bool = False  # whether the bus now knows which messages passed
+    started_at: str = ""
+    gate_version: str = ""
+    databases: dict[str, str] = field(default_factory=dict)  # the bus, the source and the target, if read
+    policy_digest: str | None = None  # SHA-256 of the file
+    skipped: int = 0  # messages that were not read again
+    target_tables: int | None = None
+    target_rows: int | None = None
+    columns: list[ColumnCheck] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)
+    checked: list[str] = field(default_factory=list)
+    not_checked: list[str] = field(default_factory=list)
+    removed_leaks: list[RemovedLeaks] = field(default_factory=list)
 
     @property
     def clean(self) -> bool:

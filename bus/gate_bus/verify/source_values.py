@@ -1,162 +1,167 @@
-"""The real values of the masked columns, as hashes, and the search for them."""
+"""Reads the source's real values into a store, as hashes."""
 
-import json
-import re
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
-from functools import reduce
-from typing import NamedTuple
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import compress
 
 from psycopg import sql
 
-from gate.detect.names import classify
-from gate.errors import ConfigError, GateError
 from gate.mask import copytext
-from gate.mask.policy import Policy, Rule, path_steps
-from gate.mask.schema import Column, Table
-from gate_bus.postgres.catalog import denials, read_catalog, rows_of
-from gate_bus.postgres.connection import Connection, connect, one
-from gate_bus.postgres.copy_out import copy_out
-from gate_bus.postgres.errors import database_errors
-from gate_bus.verify.hashes import Hashes, HashSets, cell_hashes, combine, distinct
-from gate_bus.verify.strands import json_values
-from gate_bus.verify.words import Words
+from gate.mask.copytext import NULL, Values
+from gate.mask.packed import Packed
+from gate_bus.verify import documents, raw_rows, spellings
+from gate_bus.verify.hashes import cell_hashes, key_hashes, placed_hashes
+from gate_bus.verify.letters import batches
+from gate_bus.verify.plan import TablePlan, Watch
+from gate_bus.verify.raw_rows import SQL, Moment, Slice
+from gate_bus.verify.spellings import DIGESTS, TAGS, Form, Spelt
+from gate_bus.verify.store import Store, Writer
 
-FULL_NAME = "full name"  # a first and a last name joined, which a namesake may have too
-SEARCHED = ("text", "integer", "decimal", "uuid", "inet", "macaddr", "bytea")
-# Many people share these, so finding one in some text says nothing about anyone.
-SHARED = ("city", "state", "country", "employer", "job_title", "gender", "salutation", "nationality", "dob")
+# What can be read. The first two always are. The others cost much and are seldom needed, so they are read
+# only once something has crossed that calls for them. Each digest's algorithm is such a part too.
+VALUES, CELLS, CELLS_OF_STAND_INS = "values", "cells", "cells of stand-ins"
 
-_NOBODY = re.compile(
-    rb"((deleted|removed|unknown|anonymous|guest|test|system|admin|no|not|none|provided|given|available|applicable"
-    rb"|specified|user|customer|account|name|address|0+) )+"
-)
-_DATE = re.compile(rb"(19|20)\d\d \d\d \d\d\b")
+KEPT_OF_A_VALUE = 1000  # characters
+LONGEST_BYTEA = 130  # in hex. Longer ones are files, and files of one format begin alike.
+MAY_BE_EMAILS = ("email", Form.LOGIN, Form.MASKED, Form.BLANKED, Form.STREET)
 
-
-class Sighting(NamedTuple):
-    type: str
-    distinctive: bool  # or else one word, such as a surname, that innocent text may hold too
-    whole: bool  # it is all that the cell holds
+Page = Mapping[str, Sequence[str]]
 
 
-class SourceValues:
-    def __init__(self, url: str, policy: Policy) -> None:
-        self.rules = policy.synced
-        self.keys: dict[str, tuple[str, ...]] = {}  # of the tables whose key is not masked
-        self.counts: dict[str, int] = {}  # of the rows in each table that has masked columns
-        self._values = HashSets()
-        self._cells: dict[tuple[str, str], HashSets] = defaultdict(HashSets)  # by table and column
-        self._lengths: set[int] = set()
-        self.kept: dict[str, str] = {}  # columns that cross raw though their names are personal, with kinds
-        with database_errors("source", GateError), connect(url, "source") as connection:
-            for table in self._tables(connection, policy):
-                self._read(connection, table, self.rules[table.label])
+def collect(
+    moment: Moment, task: Sequence[tuple[TablePlan, Slice]], parts: Collection[str], store: Store
+) -> Counter[str]:
+    """Returns how many values of each tag were read."""
+    writer, counts = Writer(store), Counter[str]()
+    with raw_rows.joining(moment) as connection:
+        for plan, piece in task:
+            table = _Table(plan, parts, counts)
+            if fields := table.fields():
+                for cells in raw_rows.pages(
+                    connection, moment.place, piece, [*fields.values()], table.filter()
+                ):
+                    for tag, hashes in table.entries(dict(zip(fields, cells, strict=True))):
+                        writer.add(TAGS.index(tag), hashes)
+    writer.flush()
+    return counts
 
-    @property
-    def size(self) -> int:
-        return self._values.size
 
-    def sightings(self, texts: Sequence[str]) -> Iterator[Sighting]:
-        """Source values in the texts, whatever their letter case and punctuation."""
-        words = Words(texts)
-        for length, firsts, phrases in words.phrases(max(self._lengths, default=0)):
-            for type_, index in self._values.find(phrases) if length in self._lengths else ():
-                found, whole = words.phrase(firsts[index], length)
-                if len(found) >= 4 and not _DATE.match(found) and not _NOBODY.fullmatch(found + b" "):
-                    yield Sighting(type_, type_ != FULL_NAME and _distinctive(found), whole)
+class _Table:
+    def __init__(self, plan: TablePlan, parts: Collection[str], counts: Counter[str]) -> None:
+        self._plan, self._counts = plan, counts
+        self._spells = VALUES in parts
+        self._algorithms = [algorithm for algorithm in DIGESTS.values() if algorithm in parts]
+        watches = list(plan.watches.values())
+        wants_values = self._spells or bool(self._algorithms)
+        self._sought = [
+            w for w in watches if w.tag and (self._spells or w.tag in MAY_BE_EMAILS) and wants_values
+        ]
+        self._pairs = plan.name_pairs if self._spells else []
+        self._staying = [watch for watch in watches if watch.condition and self._spells]
+        self._compared = [
+            watch
+            for watch in watches
+            if plan.key and watch.rule and watch.rule.hides
+            if (CELLS_OF_STAND_INS if watch.has_plain_stand_ins else CELLS) in parts
+        ]
+        self._readings = {
+            w.column.name: documents.Reading(plan.table.name, w.column.name, w.rule)
+            for w in watches
+            if w.may_hold_documents and wants_values
+        }
+        whole = [*self._sought, *self._staying, *self._compared, *(w for pair in self._pairs for w in pair)]
+        self._whole = [*(plan.key if self._compared else ()), *(watch.column.name for watch in whole)]
 
-    def unchanged(self, entity: str, column: str, key: Hashes, cells: Sequence[str]) -> list[str]:
-        """The cells that equal the source's, in the row with the same key."""
-        found = self._cells[entity, column].find(combine(key, cell_hashes(cells)))
-        return [cells[index] for _, index in found]
+    def fields(self) -> dict[str, str | sql.Composable]:
+        """By the column's name, or by the condition's text after a NUL, which no name holds."""
+        fields: dict[str, str | sql.Composable] = {
+            name: sql.SQL("CASE WHEN {} THEN {} END").format(_is_document(name), sql.Identifier(name))
+            for name in self._readings
+        }
+        fields |= {name: name for name in self._whole}
+        conditions = filter(None, (self._plan.watches[name].condition for name in list(fields)))
+        return fields | {f"\0{text}": sql.SQL(f"({text}) IS TRUE") for text in conditions}
 
-    def _tables(self, connection: Connection, policy: Policy) -> list[Table]:
-        catalog, problems = read_catalog(connection), []
-        for name, rules in self.rules.items():
-            columns = {column.name for column in catalog[name].columns} if name in catalog else set()
-            missing = [f"{name}.{column}" for column in rules if column not in columns] if columns else [name]
-            problems += [
-                f"{policy.place(name)}: the source has no {what}. Is this its policy?" for what in missing
-            ]
-        tables = [table for name, table in catalog.items() if name in self.rules]
-        problems += [f"source: {table.label} {why}" for table, why in denials(connection, tables, "SELECT")]
-        if problems:
-            raise ConfigError(*problems)
-        return tables
+    def filter(self) -> sql.Composable | None:
+        return None if self._whole else sql.SQL(" OR ").join(map(_is_document, self._readings))
 
-    def _read(self, connection: Connection, table: Table, rules: Mapping[str, Rule]) -> None:
-        masks = {name: rule.mask for name, rule in rules.items()}
-        key = table.key if all(masks.get(name) == "keep" for name in table.key) else ()
-        self.keys[table.label] = key
-        categories = {column.name: classify(column.name, table.name) for column in table.stored}
-        kinds = {name: category.kind for name, category in categories.items() if category}
-        for name, kind in kinds.items():
-            if masks.get(name) == "keep" and kind not in SHARED[:3] and not rules[name].public:
-                self.kept[f"{table.label}.{name}"] = kind.replace("_", " ")
-        masked = [column for column in table.stored if masks.get(column.name, "keep") != "keep"]
-        masked = [column for column in masked if rules[column.name].hides or column.family == "json"]
-        if not masked:
+    def entries(self, page: Page) -> Spelt:
+        for watch in self._plan.watches.values():
+            if watch.column.name in page:
+                cells = page[watch.column.name]
+                hidden, staying = _parted(cells, _stays(watch, page))
+                yield from self._of_values(watch, hidden)
+                if watch.condition and self._spells:
+                    yield Form.STAYS, cell_hashes(staying)
+                    yield from _as_staying(self._of_values(watch, staying))
+        for pair in self._pairs:
+            yield from self._of_pair(pair, page)
+        if self._compared:
+            keys = key_hashes([page[name] for name in self._plan.key])
+            for watch in self._compared:
+                place = f"{self._plan.table.label}.{watch.column.name}"
+                placed = placed_hashes(place, keys, page[watch.column.name])
+                stays = _stays(watch, page)
+                yield Form.CELL, placed[[not each for each in stays]] if stays else placed
+
+    def _of_values(self, watch: Watch, cells: Sequence[str]) -> Spelt:
+        for tag, values in self._values(watch, cells):
+            if self._spells:
+                self._counts[tag] += len(values) - values.count(None)
+            for _, batch in batches(values):
+                if self._spells:
+                    yield from spellings.spellings(tag, batch)
+                for algorithm in self._algorithms if tag in MAY_BE_EMAILS else ():
+                    yield from spellings.digests(batch, algorithm)
+
+    def _values(self, watch: Watch, cells: Sequence[str]) -> Iterator[tuple[str, Values]]:
+        reading = self._readings.get(watch.column.name)
+        if (not reading and watch not in self._sought) or cells.count(NULL) == len(cells):
             return
-        count = self.counts[table.label] = one(
-            connection, sql.SQL("SELECT count(*) FROM {}").format(rows_of(table))
+        values = copytext.decode(cells)
+        if watch.column.array:
+            values = [element for value in values for element in copytext.array_elements(value or "")]
+        if watch.column.family == "bytea":
+            values = [value for value in values if value and len(value) <= LONGEST_BYTEA]
+        if watch.tag and watch in self._sought:
+            yield watch.tag, _shortened(values)
+        found = defaultdict(set)
+        for value in filter(None, set(values)) if reading else ():
+            for record in documents.records(documents.parse(value)):
+                for tag, text in reading.personal(record) if reading else ():
+                    found[tag].add(text)
+        yield from ((tag, _shortened(list(texts))) for tag, texts in found.items())
+
+    def _of_pair(self, pair: tuple[Watch, Watch], page: Page) -> Spelt:
+        flags = [_stays(watch, page) for watch in pair if not watch.is_kept]
+        stays = list(map(all, zip(*flags, strict=True))) if all(flags) else []
+        (givens, staying_givens), (surnames, staying_surnames) = (
+            [_shortened(copytext.decode(part)) for part in _parted(page[watch.column.name], stays)]
+            for watch in pair
         )
-        for page in copy_out(connection, table, [*key, *(column.name for column in masked)], 5000):
-            columns = copytext.columns(page, len(key) + len(masked))
-            keys = key_hashes(columns[: len(key)]) if key else None
-            for column, cells in zip(masked, columns[len(key) :], strict=True):
-                rule = rules[column.name]
-                if keys is not None and rule.hides and rule.mask != "constant":
-                    self._cells[table.label, column.name].add("", combine(keys, cell_hashes(cells)))
-                for type_, values in _searchable(table, column, rule, cells).items():
-                    self._add(type_, values, count)
-            names = {kinds.get(c.name): cells for c, cells in zip(masked, columns[len(key) :], strict=True)}
-            if "first_name" in names and "last_name" in names:
-                pairs = copytext.lines([names["first_name"], names["last_name"]])
-                self._add(FULL_NAME, list(set(pairs)), count)
-
-    def _add(self, type_: str, values: copytext.Values, count: int) -> None:
-        words = Words(values)
-        lengths, found = words.values()
-        self._lengths |= lengths
-        self._values.add(type_, distinct(found))
-        # A number also counts without its separators, unless there are so many that chance would find one.
-        if max(lengths, default=0) > 1 and len(bare := words.numbers(len(str(count)) + 5)):
-            self._lengths.add(1)
-            self._values.add(type_, distinct(bare))
+        yield from spellings.joined_names(givens, surnames)
+        if any(stays):
+            yield from _as_staying(spellings.joined_names(staying_givens, staying_surnames))
 
 
-def key_hashes(columns: Sequence[Sequence[str]]) -> Hashes:
-    return reduce(combine, map(cell_hashes, columns))
+def _is_document(column: str) -> sql.Composable:
+    return sql.SQL(SQL["is_document"]).format(sql.Identifier(column))
 
 
-def _searchable(
-    table: Table, column: Column, rule: Rule, cells: Sequence[str]
-) -> Mapping[str, copytext.Values]:
-    """A column's values by type. In JSON, those under a personal key or a masked path."""
-    category = classify(column.name, table.name)
-    if column.family != "json" and (column.family not in SEARCHED or (category and category.kind in SHARED)):
-        return {}
-    values = copytext.decode(cells)
-    if column.array:
-        values = [element for value in values for element in copytext.array_elements(value or "")]
-    if column.family != "json":
-        return {category.type if category else "masked value": values}
-    found = defaultdict(list)
-    explicit = {path_steps(path)[-1]: inner.hides for path, inner in (rule.paths or {}).items()}
-    for value in filter(None, set(values)):
-        with suppress(RecursionError):
-            for path, text in json_values(json.loads(value, parse_int=str)):
-                *_, parent, name = (table.name, column.name, *path)
-                hidden = next((explicit[key] for key in reversed(path) if key in explicit), None)
-                if hidden and name:
-                    found["masked value"].append(text)
-                elif hidden is None and (category := classify(name, parent)) and category.kind not in SHARED:
-                    found[category.type].append(text)
-    return found
+def _stays(watch: Watch, page: Page) -> list[bool]:
+    """For each row, or empty if there is no condition."""
+    return [cell == "t" for cell in page[f"\0{watch.condition}"]] if watch.condition else []
 
 
-def _distinctive(words: bytes) -> bool:
-    signs = len(words.decode().replace(" ", ""))
-    return signs >= 7 if re.search(rb"\d", words) else b" " in words and signs >= 8
+def _parted(cells: Sequence[str], stays: Sequence[bool]) -> tuple[Sequence[str], Sequence[str]]:
+    if not any(stays):
+        return cells, []
+    return list(compress(cells, (not each for each in stays))), list(compress(cells, stays))
+
+
+def _as_staying(entries: Spelt) -> Spelt:
+    return ((tag if tag == Form.OPENING else Form.STAYS, hashes) for tag, hashes in entries)
+
+
+def _shortened(values: Values) -> Values:
+    return values if isinstance(values, Packed) else [value and value[:KEPT_OF_A_VALUE] for value in values]

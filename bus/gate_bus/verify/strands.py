@@ -1,13 +1,18 @@
 """A body taken apart into strands of decoded values. Every part of every body lands in one."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+import orjson
+
 from gate.mask import copytext
-from gate_bus.messages import BadMessage, MaskedPage, Note, parse
+from gate_bus.messages import BadMessage, Note, parse
+
+_LEXEME = re.compile(r"'((?:[^']|'')*)'(?::([\dA-D,]+))?")
 
 
 class Strand(NamedTuple):
@@ -25,22 +30,47 @@ class Strand(NamedTuple):
 
     def texts(self) -> list[str]:
         values = [value or "" for value in (copytext.decode(self.cells) if self.entity else self.cells)]
-        return list(map(_unhex, values)) if self.family == "bytea" else values
+        reading = {"bytea": _unhex, "tsvector": _in_order}.get(self.family)
+        return list(map(reading, values)) if reading else values
 
 
 def strands(body: str) -> list[Strand]:
+    with suppress(orjson.JSONDecodeError):
+        page = orjson.loads(body)
+        if columns := _columns(page):
+            del page["rows"]
+            return [*_json_strands(page, prose=False), *columns]
     try:
-        message = parse(body)
+        prose = isinstance(message := parse(body), Note) or message.kind == "rows"
     except BadMessage:
-        message = None
-    if isinstance(message, MaskedPage) and (columns := _columns(message)):
-        return [*_json_strands(message.model_dump(exclude={"rows"}), prose=False), *columns]
-    document = json.loads(body, parse_int=str, parse_float=str)
-    return list(_json_strands(document, prose=message is None or isinstance(message, Note | MaskedPage)))
+        prose = True
+    return list(_json_strands(json.loads(body, parse_int=str, parse_float=str), prose))
 
 
-def json_values(document: Any) -> Iterator[tuple[tuple[str, ...], str]]:
-    """Each string, with the keys above it. A key counts as a value of its object."""
+def _columns(page: Any) -> list[Strand]:
+    """Nothing if the body is not the table that it claims to be."""
+    match page:
+        case {"entity": str(entity), "columns": [*names], "families": [*families], "rows": list(rows)}:
+            if not entity or not names or not all(isinstance(name, str) for name in [*names, *families]):
+                return []
+            with suppress(TypeError, ValueError):
+                cells = copytext.columns("\n".join([*rows, ""]), len(names))
+                columns = zip(names, cells, families, strict=True)
+                if len(cells[0]) == len(rows):
+                    return [Strand(name, column, entity, family) for name, column, family in columns]
+    return []
+
+
+def _json_strands(document: Any, prose: bool) -> Iterator[Strand]:
+    groups = defaultdict(list)
+    for path, value in _json_values(document):
+        # Keys that gate wrote are table and column names, which say nothing about the values under them.
+        groups[".".join(filter(None, path)) if prose else path[0]].append(value)
+    return (Strand(name, values, prose=prose) for name, values in groups.items())
+
+
+def _json_values(document: Any) -> Iterator[tuple[tuple[str, ...], str]]:
+    """Each string and number, with the keys above it. A key counts as a value of its object."""
     pending: list[tuple[tuple[str, ...], Any]] = [((), document)]
     while pending:
         path, value = pending.pop()
@@ -49,31 +79,23 @@ def json_values(document: Any) -> Iterator[tuple[tuple[str, ...], str]]:
             pending += [((*path, key), inner) for key, inner in value.items()]
         elif isinstance(value, list):
             pending += [(path, inner) for inner in value]
-        elif isinstance(value, str):
-            yield path, value
-
-
-def _columns(page: MaskedPage) -> list[Strand]:
-    """Nothing if the page is not the table that it claims to be."""
-    width, text = len(page.columns), page.text
-    if not page.entity or not width or len(page.families) != width or text.count("\n") != len(page.rows):
-        return []
-    try:
-        columns = zip(page.columns, copytext.columns(text, width), page.families, strict=True)
-    except ValueError:
-        return []
-    return [Strand(name, cells, page.entity, family) for name, cells, family in columns]
-
-
-def _json_strands(document: Any, prose: bool) -> Iterator[Strand]:
-    groups = defaultdict(list)
-    for path, value in json_values(document):
-        # Keys that gate wrote are table and column names, which say nothing about the values under them.
-        groups[".".join(filter(None, path)) if prose else path[0]].append(value)
-    return (Strand(name, values, prose=prose) for name, values in groups.items())
+        elif value is not None and not isinstance(value, bool):
+            yield path, str(value)
 
 
 def _unhex(value: str) -> str:
     with suppress(ValueError):
         return bytes.fromhex(value.removeprefix("\\x")).decode()
     return value
+
+
+def _in_order(vector: str) -> str:
+    """A search vector's words in the text's order. English stems end in i where names end in y or ie."""
+    placed = [
+        (int(place.rstrip("ABCD") or 0), word)
+        for word, places in _LEXEME.findall(vector)
+        for place in places.split(",")
+        if place.rstrip("ABCD").isdigit() or not place
+    ]
+    text = " ".join(word for _, word in sorted(placed)) or vector
+    return "\n".join(dict.fromkeys(re.sub(r"i\b", ending, text) for ending in ("i", "y", "ie")))

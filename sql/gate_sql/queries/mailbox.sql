@@ -61,3 +61,13 @@ SELECT count(*) FROM gone;
 
 -- name: kept
 SELECT count(*) FILTER (WHERE audited_at IS NULL), count(*) FROM mq.messages;
+
+-- name: prune_leaks
+WITH gone AS (
+    DELETE FROM mq.messages USING mq.flags
+    WHERE message = id AND created_at <= now() - make_interval(secs => %s) RETURNING id, places
+)
+INSERT INTO mq.leak_prunes (messages, places)
+SELECT array_agg(id ORDER BY id), ARRAY(SELECT DISTINCT unnest(places) FROM gone ORDER BY 1)
+FROM gone HAVING count(*) > 0
+RETURNING cardinality(messages), places;

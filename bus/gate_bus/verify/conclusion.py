@@ -1,0 +1,41 @@
+"""From what the judges saw to the report."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Literal
+
+from gate_bus.verify import coverage
+from gate_bus.verify.audit import Audit
+from gate_bus.verify.report import Doubt, Excuse, Finding, Report
+from gate_bus.verify.tally import Tally
+
+
+def conclude(
+    report: Report,
+    audit: Audit,
+    tallies: Mapping[Literal["bus", "target"], Tally],
+    closed_in_target: Sequence[str] = (),
+) -> None:
+    source, seen, wire = audit.source, Tally(), tallies.get("bus", Tally())
+    for tally in tallies.values():
+        seen.add(tally)
+    if source:
+        source.refuse_if_empty(seen.rows)
+        report.source_values = source.counts.total()
+    report.messages, report.bytes, report.rows = len(wire.sizes), wire.sizes.total(), wire.rows.total()
+    report.audit_query = len(wire.counted)
+
+    found = {where: tally.findings(source.counts if source else {}) for where, tally in tallies.items()}
+    leaking = {hit.place for hits in found.values() for hit in hits}
+    safe = audit.safe_places(leaking | {place for place, _ in seen.doubts + wire.excuses})
+    report.findings = sorted(
+        Finding(hit.message, safe[hit.place], hit.type, hit.check, count, where)
+        for where, hits in found.items()
+        for hit, count in hits.items()
+    )
+    doubts = Counter[tuple[str, str]]()
+    for tally in tallies.values():
+        doubts |= tally.doubts  # the target mostly repeats the bus
+    report.doubts = sorted(Doubt(safe[p], type_, n) for (p, type_), n in doubts.items() if p not in leaking)
+    report.excuses = sorted(Excuse(safe[place], why, n) for (place, why), n in wire.excuses.items())
+    coverage.describe(report, source.plan if source else None, seen, closed_in_target)

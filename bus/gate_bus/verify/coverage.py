@@ -1,0 +1,107 @@
+"""What an audit checked and what it did not, in words that a reviewer can sign under."""
+
+from collections.abc import Iterator, Sequence
+
+from gate_bus.verify.plan import LOOKALIKES, PLACES, Plan, TablePlan, Watch
+from gate_bus.verify.report import ColumnCheck, Report
+from gate_bus.verify.tally import Tally
+
+BY_ROW = "each cell was compared with the source's cell in the row with the same key"
+BY_RATE = "the key is masked or absent, so it counts as a leak only if most cells are real values"
+PUBLIC = "not searched: the policy marks it public"
+SEARCHED = "searched for patterns and real values"
+NAMED = 5  # places in one sentence
+
+
+def describe(report: Report, plan: Plan | None, seen: Tally, closed_in_target: Sequence[str] = ()) -> None:
+    """Fills in the parts of the report that do not depend on what was found."""
+    for label, table in sorted(plan.tables.items()) if plan else ():
+        for name, watch in table.watches.items():
+            place, rule = f"{label}.{name}", watch.rule
+            report.columns.append(ColumnCheck(place, _mask(watch), _how(table, watch, place in seen.cells)))
+            if rule and place in seen.cells and (rule.public or rule.mask in LOOKALIKES):
+                method = f"{rule.mask}: {BY_ROW if table.key else BY_RATE}"
+                report.methods[place] = PUBLIC if rule.public else method
+            if rule and watch.is_kept and watch.kind and watch.kind not in PLACES and not rule.public:
+                report.kept[place] = watch.kind.replace("_", " ")
+    report.checked = list(_checked(report, plan))
+    report.not_checked = list(_not_checked(report, plan, seen, closed_in_target))
+
+
+def _mask(watch: Watch) -> str:
+    if not (rule := watch.rule):
+        return "skip"
+    notes = {"public": rule.public, "with a pattern": rule.pattern, "with paths": rule.paths}
+    notes["except in some rows"] = watch.condition
+    name = f"fake {rule.kind}" if rule.mask == "fake" else rule.mask
+    return ", ".join([name, *(note for note, holds in notes.items() if holds)])
+
+
+def _how(table: TablePlan, watch: Watch, was_seen: bool) -> str:
+    rule, ways = watch.rule, []
+    if rule and rule.public:
+        return PUBLIC
+    if not was_seen:
+        ways.append("none of its cells was there to check")
+    elif rule and rule.mask in LOOKALIKES:
+        ways.append(BY_ROW if table.key else BY_RATE)
+    elif rule and rule.hides and table.key:
+        ways += [SEARCHED, "each cell is plainly a stand-in, or was compared with the source's row"]
+    else:
+        ways.append(SEARCHED)
+    if watch.tag:
+        ways.append("its real values were looked for everywhere")
+    elif watch.column.family == "json":
+        ways.append("the real values under its personal keys were looked for everywhere")
+    return "; ".join(ways)
+
+
+def _checked(report: Report, plan: Plan | None) -> Iterator[str]:
+    if "bus" in report.databases:
+        yield f"Every cell, key and field of {report.messages:,} messages."
+    if report.target_rows is not None:
+        yield f"Every cell of {report.target_rows:,} rows in {report.target_tables:,} tables of the target."
+    yield "Patterns: emails, phone numbers, cards, government ids, keys and the other detectors."
+    if plan:
+        skipped = sum(table.is_skipped for table in plan.tables.values())
+        yield (
+            f"{report.source_values or 0:,} real values from the source's columns and JSON"
+            f"{f', {skipped:,} skipped tables included' * bool(skipped)}: in any case, order or punctuation, "
+            "and emails also as MD5, SHA-1 and SHA-256."
+        )
+
+
+def _not_checked(report: Report, plan: Plan | None, seen: Tally, closed: Sequence[str]) -> Iterator[str]:
+    if not plan:
+        yield "Names, streets, logins and all else that has no pattern. Add --source and --policy."
+    else:
+        watches = dict(plan.watches())
+        crossed = {place: watch for place, watch in watches.items() if seen.cells[place]}
+        lists = {
+            "Values of skipped tables that the role cannot read": plan.closed,
+            "Columns that the policy marks public": [
+                p for p, w in crossed.items() if w.rule and w.rule.public
+            ],
+            "Values of kept columns with a personal name": report.kept,
+            "Values in rows that 'unless' spares": [p for p, w in crossed.items() if w.condition],
+            "Bytes that are not UTF-8 text": [
+                p for p, w in crossed.items() if w.is_kept and w.column.family == "bytea"
+            ],
+        }
+        yield from (f"{what}: {_some(list(places))}." for what, places in lists.items() if places)
+        yield "People who appear only in free text, and values that have since changed in the source."
+    yield "Base64, compressed or encrypted data."
+    if report.skipped:
+        yield f"{report.skipped:,} messages that an earlier audit passed."
+    if report.pruned:
+        yield f"{report.pruned:,} messages that were pruned after an earlier audit."
+    if closed:
+        yield f"Tables of the target that the role cannot read: {_some(closed)}."
+    if report.target_rows is None:
+        yield "What the target holds. Add --target."
+    elif "bus" not in report.databases:
+        yield "What crossed the bus. Add --bus."
+
+
+def _some(names: Sequence[str]) -> str:
+    return ", ".join(names[:NAMED]) + (f" and {len(names) - NAMED:,} more" if names[NAMED:] else "")

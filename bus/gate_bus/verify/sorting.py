@@ -1,0 +1,78 @@
+"""A strand's texts, sorted by which checks they can be put to."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from gate_bus.verify import documents
+from gate_bus.verify.known import Known
+from gate_bus.verify.plan import LOOKALIKES, Watch
+from gate_bus.verify.spellings import Form
+from gate_bus.verify.strands import Strand
+
+_STRING_LISTS = re.compile(r'\[\s*"[^"\[\]{}]{2,40}"\s*,\s*"[^"\[\]{}]{2,40}"\s*\]')
+
+
+class Sorted(NamedTuple):
+    for_patterns: Sequence[str]  # without what the policy spares, or makes to look real
+    for_values: Sequence[str]  # each once
+    lookalikes: Sequence[str]  # stand-ins that look real, each once
+
+
+def sort_out(strand: Strand, watch: Watch | None, known: Known | None) -> Sorted:
+    texts = strand.texts()
+    if not known:
+        return Sorted(texts, [], [])
+    rule = watch.rule if watch else None
+    if rule and rule.mask in LOOKALIKES:
+        return Sorted([], [], _distinct(texts))
+    if rule and rule.mask == "constant":
+        texts = ["" if text == rule.value else text for text in texts]
+    staying = known.staying_cells(strand.cells) if watch and (watch.condition or watch.column.linked) else ()
+    for_patterns = [text for index, text in enumerate(texts) if index not in staying] if staying else texts
+    values = dict.fromkeys(filter(None, texts))
+    parsed = {text: document for text in values if text[0] in "{[ \n" and (document := documents.parse(text))}
+    if not parsed:
+        return Sorted(for_patterns, list(values), [])
+
+    reading = documents.Reading(strand.entity, strand.name, rule)
+    is_masked = not (rule and rule.mask == "keep")
+    looks_real = lru_cache(None)(lambda path: is_masked and _looks_real(reading, path, known))
+    lookalikes: dict[str, list[str]] = {}
+    for text, document in parsed.items():
+        del values[text]
+        values.update(dict.fromkeys(_STRING_LISTS.findall(text)))  # ["Tomasz", "Wisniewski"]
+        for record in documents.records(document):
+            values.update(dict.fromkeys(record.keys))
+            for path, leaf in record.leaves:
+                if looks_real(path):
+                    lookalikes.setdefault(text, []).append(leaf)
+                elif not _is_public(reading, path):
+                    values[leaf] = None
+            values.update({name: None for tag, name in reading.personal(record) if tag == Form.FULL_NAME})
+    for_patterns = [_without(text, lookalikes.get(text, ())) for text in for_patterns]
+    return Sorted(for_patterns, list(values), _distinct([x for each in lookalikes.values() for x in each]))
+
+
+def _looks_real(reading: documents.Reading, path: documents.Path, known: Known) -> bool:
+    if rule := reading.meaning(path).rule:
+        return rule.mask in LOOKALIKES
+    return not known.plan.lookalike_keys.isdisjoint(path[-1:])
+
+
+def _is_public(reading: documents.Reading, path: documents.Path) -> bool:
+    rule = reading.meaning(path).rule
+    return bool(rule and rule.public)
+
+
+def _without(text: str, parts: Sequence[str]) -> str:
+    for part in sorted(filter(None, parts), key=len, reverse=True):
+        text = (
+            re.sub(rf'(?<=[\s":,\[]){re.escape(part)}(?=[\s\\",\]}}])', "", text) if len(part) > 4 else text
+        )
+    return text
+
+
+def _distinct(texts: Sequence[str]) -> list[str]:
+    return list(dict.fromkeys(filter(None, texts)))
