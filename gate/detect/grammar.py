@@ -75,9 +75,9 @@ ACTING = _words(
 PLACE_STARTS = _words("san santa santo são sao saint st fort port lake mount mt cape los las new north south")
 THING_ENDS = _words(
     "inc llc ltd plc gmbh corp corporation incorporated company co group holdings partners associates bank "
-    "foundation institute university college school hospital clinic church museum library center centre "
-    "hotel airport station street st avenue ave road rd boulevard square park city county island islands bay "
-    "beach river valley springs falls heights license licence award prize"
+    "foundation institute university college school hospital clinic museum library center centre hotel "
+    "airport station street st avenue ave road rd boulevard square city county island islands bay beach "
+    "river valley springs falls heights license licence award prize"
 )
 # After a name, these are that person's, where another noun would make it a brand: Ann Lee Refund Request.
 PAPERWORK = _words(

@@ -6,12 +6,12 @@ around it make up the rest: `Marisol Quintero` needs nothing more, `Marisol` a s
 
 import re
 from collections.abc import Sequence
-from enum import IntEnum
-from functools import cache, lru_cache
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
 from gate.detect import escapes, grammar, lexicon, search
+from gate.detect.candidates import LONGEST_NAME, RUN, Candidate, Look, candidates_in
 from gate.detect.escapes import Span
 from gate.detect.lexicon import Kind
 from gate.detect.names import is_full_name
@@ -19,50 +19,25 @@ from gate.detect.names import is_full_name
 FULL_NAME = 0.85  # the confidence in two or more words
 ONE_WORD = 0.8
 
-_LONGEST_NAME = 4  # words, apart from initials and particles
+_LONGEST_ABBREVIATION = 3  # letters
 _CONTEXT = 48  # characters read on each side of a candidate
 
-_LETTERS = r"[^\W\d_]*(?:(?:-|(?<=\b[OD])['’])[^\W\d_]{2,})*"
-_WORD = grammar.CAPITAL + _LETTERS
-_JOIN = rf"(?:(?<=\b\w)\. ?| (?:(?:{'|'.join(sorted(grammar.PARTICLES))})[ -]){{0,2}})"
-# Not a part of an identifier, a path, an address or a call. The capital comes first, which `re` skips to.
-_RUN = (
-    rf"{grammar.CAPITAL}(?<![\w/\\$@#%&<-].)(?<![a-z\d)]\..)(?<!::.){_LETTERS}(?:{_JOIN}{_WORD}){{0,9}}"
-    r"(?![\w(\\@=]|[./-]\w|::)"
-)
-# A word with a capital and another word beside it. Most ids, codes and statuses have none.
-_IN_COMPANY = r"[A-Z\x80][\w\x80'-]*[,.:]? [\w\x80]|[\w\x80][,.:!]?\s+[A-Z\x80]"
-_PREFIXED = r"(?:[A-Z]\w+-)?(?:Ma?c|D[aeiu]|L[ae])[A-Z][a-z]+|[A-Z][a-z]+-[a-z]{2,4}"  # McDonald, Ji-woo
+# A word with a capital that is not alone in its cell, as most ids, codes and statuses are.
+_IN_COMPANY = r"[A-Z\x80][\w\x80'-]*[^\w\x80\x00-]|[^\w\x80\x00-][A-Z\x80]|\x80s\b"
 _IS_A_FIRM = r"(?:(?:,| and| &) \w+)* is an? (?:\w+ ){0,2}(?:agency|bank|brand|company|firm|town|city)\b"
 _TITLES = "|".join(sorted(grammar.TITLES - {"ms", "miss", "rev", "mx", "dr"}))
 # After these comes a name, even if it is an ordinary word or has no capital.
 _INTRODUCTION = (
     r"\b(?:(?i:(?:(?:my|his|her) (?:\w+ )?(?:sur)?|(?:first|last|middle|maiden) )name(?: is| was|'s|\x80s)"
-    rf"|(?:{_TITLES})\.?)|M[sx]\.?|Miss|Dr\.?|dr\.|ms\.) "
+    rf"|(?:{_TITLES})\.?)|M[sx]\.?|Miss|Dr\.?|dr\.) "
 )
+_SURE_INTRODUCTION = r"(?:\bM(?:r|rs|s)\.?|Dr\.| is| was|['’]s) \Z"  # not `Cache Miss Ratio` or `MR Review`
 # A line of chat: somebody speaks of people, with no capitals and no code.
 _CHAT = r"[a-z\d\x80 ,.:'\"!?-]*"
 _CHAT_LINE = rf"[\n\x00](?:{_CHAT}[ \"])?(?:i|i'm|my|me|he|she|his|her|hi|thanks|\w+'s),? {_CHAT}\r?[\n\x00]"
 
 _BEFORE_REVERSED = re.compile(r"([^\w\0]*)(\w*)[ '’]?(\w*)")  # reversed, so as to start at the candidate
 _AFTER = re.compile(r"([^\w\n\0]*)(\w*)[^\n\0]*")
-
-
-class Look(IntEnum):
-    """How much some words look like a name, with no regard to what is around them."""
-
-    NOT = 0
-    POSSIBLE = 1  # Wrenfield, Mark, Wolters Kluwer: it takes a cue
-    SURNAME = 2  # Quintero, Bill Gates: it takes a sentence that treats it as someone
-    GIVEN = 3  # Marisol: it takes a sentence
-    CERTAIN = 4  # Marisol Quintero
-
-
-class _Candidate(NamedTuple):
-    start: int
-    end: int
-    look: Look
-    words: tuple[str, ...]
 
 
 class _Setting(NamedTuple):
@@ -82,7 +57,7 @@ def is_persons_name(text: str) -> bool:
         return False
     surname, comma, given = text.strip().partition(", ")
     text = f"{given} {surname}" if comma else surname
-    return any(one[:2] == (0, len(text)) and one.look >= Look.SURNAME for one in _candidates(text))
+    return any(one[:2] == (0, len(text)) and one.look >= Look.SURNAME for one in candidates_in(text))
 
 
 def spans(text: str) -> list[Span]:
@@ -92,9 +67,9 @@ def spans(text: str) -> list[Span]:
     found = [span for _, start in search.places(_INTRODUCTION, data) for span in _introduced(text, start)]
     if not any(search.places(_IN_COMPANY, data)):
         return found
-    runs, line_end = _compiled(_RUN), _compiled(r"[\n\0]|\Z")
-    promising = {run: names for run in set(runs.findall(text)) if (names := _candidates(run))}
-    lines: dict[int, list[_Candidate]] = {}
+    runs, line_end = _compiled(RUN), _compiled(r"[\n\0]|\Z")
+    promising = {run: names for run in set(runs.findall(text)) if (names := candidates_in(run))}
+    lines: dict[int, list[Candidate]] = {}
     end = -1
     for run in runs.finditer(text) if promising else ():
         if run[0] in promising:
@@ -102,13 +77,10 @@ def spans(text: str) -> list[Span]:
             if at > end:
                 end = next(line_end.finditer(text, at)).start()
             placed = [
-                _Candidate(at + one.start, at + one.end, one.look, one.words) for one in promising[run[0]]
+                Candidate(at + one.start, at + one.end, one.look, one.words) for one in promising[run[0]]
             ]
             lines.setdefault(end, []).extend(placed)
     return found + [span for candidates in lines.values() for span in _in_line(text, candidates)]
-
-
-# How it looks
 
 
 def _with_capitals(text: str) -> str:
@@ -118,10 +90,8 @@ def _with_capitals(text: str) -> str:
     for start, end in search.places(_CHAT_LINE, escapes.narrow(f"\n{text}\n"), overlap=1):
         words = re.split(r"(\W+)", text[start : end - 2])
         for at in range(0, len(words), 2):
-            word, follows_name = (
-                words[at],
-                at > 0 and words[at - 2].istitle() and words[at - 1] in (" ", ". "),
-            )
+            word = words[at]
+            follows_name = at > 0 and words[at - 2].istitle() and words[at - 1] in (" ", ". ")
             is_surname = follows_name and word.isalpha() and lexicon.kind(word) is not Kind.WORD
             is_initial = follows_name and len(word) == 1 and words[at + 1 : at + 2] == [". "]
             if (is_surname or is_initial or lexicon.is_familiar(word)) and len(word.title()) == len(word):
@@ -131,98 +101,9 @@ def _with_capitals(text: str) -> str:
     return "".join(pieces) + text[done:]
 
 
-@lru_cache(maxsize=65536)
-def _candidates(run: str) -> tuple[_Candidate, ...]:
-    """The stretches of a run that may be names: `Ann Lee` in `Dear Ann Lee`."""
-    words = run.replace(".", " ").split(" ")
-    if len(words) == 1 and run.isupper():
-        return ()  # an acronym or a keyword
-    if not any(map(_may_be_name, words)) or (len(words) > 1 and lexicon.is_region(run)):
-        return ()
-    found: list[_Candidate] = []
-    parts: list[str] = []
-    start = at = 0
-    for word in (*words, "."):
-        if word and not _continues(parts, word):
-            found += _trimmed(run, start, parts)
-            parts = []
-        if word and (parts or _continues((), word)):
-            start = start if parts else at
-            parts.append(word)
-        at += len(word) + 1
-    return tuple(found)
-
-
-def _trimmed(run: str, start: int, parts: list[str]) -> list[_Candidate]:
-    """The candidate that `parts` make, if any, less the small words at their end."""
-    while parts and (parts[-1].islower() or parts[-1] in ("I", "A")):
-        parts = parts[:-1]
-    if not parts or not (look := _look(parts)):
-        return []
-    end = start
-    for part in parts:
-        end = run.index(part, end) + len(part)
-    return [_Candidate(start, end, look, tuple(parts))]
-
-
-@lru_cache(maxsize=65536)
-def _may_be_name(word: str) -> bool:
-    is_identifier = not (word.istitle() or word.isupper() or _compiled(_PREFIXED).fullmatch(word))
-    return len(word) > 1 and not is_identifier and lexicon.kind(word) is not Kind.WORD
-
-
-def _continues(name: Sequence[str], word: str) -> bool:
-    """Whether `word` can be the next part of a name."""
-    if word.lower() in grammar.PARTICLES and name:
-        return True
-    if not word[0].isupper() or (name and word.lower() in grammar.THING_ENDS):
-        return False
-    if len(word) == 1:
-        return bool(name) or word not in "AI"
-    if name and len(name[0]) > 1 and name[0].isupper() != word.isupper():
-        return False  # an acronym beside a word
-    if _may_be_name(word):
-        return True
-    # The lists lack most surnames, and some of those are words too: Moira Pagan, Ann B. Day.
-    if not name or not word.istitle() or lexicon.kind(name[0]) is not Kind.GIVEN:
-        return False
-    if len(name[-1]) == 1:
-        return word.lower() not in grammar.NEVER_NAMES
-    return len(name) == 1 and not lexicon.is_common(word)
-
-
-def _look(parts: Sequence[str]) -> Look:
-    words = [part for part in parts if len(part) > 1 and part.lower() not in grammar.PARTICLES]
-    if not 0 < len(words) <= _LONGEST_NAME:
-        return Look.NOT
-    kinds = [lexicon.kind(word) for word in words]
-    first, rest = kinds[0], set(kinds[1:])
-    if words[0].isupper():  # capitals are mostly keywords, so both halves must be listed
-        is_listed = first is Kind.GIVEN and rest and rest.isdisjoint((Kind.WORD, Kind.UNKNOWN))
-        is_listed = is_listed or (first is Kind.GIVEN_OR_WORD and Kind.SURNAME in rest)
-        return Look.CERTAIN if is_listed else Look.NOT
-    has_initial = any(len(part) == 1 for part in parts)
-    if not rest:
-        if first is Kind.GIVEN or (first is Kind.SURNAME and len(parts[0]) == 1):
-            return Look.GIVEN
-        return Look.SURNAME if first is Kind.SURNAME else Look.POSSIBLE
-    if lexicon.is_region(" ".join(parts)):
-        return Look.NOT
-    if first is Kind.GIVEN or (has_initial and len(parts[-1]) > 1) or lexicon.are_frequent(*words[:2]):
-        return Look.CERTAIN
-    if not rest.isdisjoint((Kind.GIVEN, Kind.SURNAME)):
-        return Look.GIVEN if first is Kind.SURNAME_OR_WORD else Look.CERTAIN
-    if first in (Kind.GIVEN_OR_WORD, Kind.SURNAME):
-        return Look.GIVEN if Kind.UNKNOWN in rest else Look.SURNAME
-    return Look.SURNAME if {first, *rest} == {Kind.UNKNOWN} else Look.POSSIBLE
-
-
-# What is around it
-
-
-def _in_line(text: str, candidates: Sequence[_Candidate]) -> list[Span]:
-    names: list[_Candidate] = []
-    doubtful: list[_Candidate] = []
+def _in_line(text: str, candidates: Sequence[Candidate]) -> list[Span]:
+    names: list[Candidate] = []
+    doubtful: list[Candidate] = []
     for one in candidates:
         setting = _setting(text, one)
         if not _names_a_thing(one, setting):
@@ -232,7 +113,7 @@ def _in_line(text: str, candidates: Sequence[_Candidate]) -> list[Span]:
     return [(one.start, one.end, "name", FULL_NAME if one.words[1:] else ONE_WORD) for one in names]
 
 
-def _with_vouched(text: str, found: list[_Candidate], doubtful: list[_Candidate]) -> list[_Candidate]:
+def _with_vouched(text: str, found: list[Candidate], doubtful: list[Candidate]) -> list[Candidate]:
     """A name vouches for its own parts, and for the others in a list: Vizirov, Barrett and Jones."""
     known = {word for one in found for word in one.words if len(word) > 1}
     names = {*found, *(one for one in doubtful if not known.isdisjoint(one.words))}
@@ -245,7 +126,7 @@ def _with_vouched(text: str, found: list[_Candidate], doubtful: list[_Candidate]
     return list(names)
 
 
-def _setting(text: str, candidate: _Candidate) -> _Setting:
+def _setting(text: str, candidate: Candidate) -> _Setting:
     start, end = candidate.start, candidate.end
     before = _BEFORE_REVERSED.match(text[max(0, start - _CONTEXT) : start][::-1])
     after = _AFTER.match(text, end, end + _CONTEXT)
@@ -256,7 +137,7 @@ def _setting(text: str, candidate: _Candidate) -> _Setting:
     return _Setting((farther, nearer), gap, after[1], after[2], after[0], before[2][-1:].isupper())
 
 
-def _names_a_thing(candidate: _Candidate, setting: _Setting) -> bool:
+def _names_a_thing(candidate: Candidate, setting: _Setting) -> bool:
     """San Bernardino, Johnson Inc, `class Ada`, Calvin Klein Jeans."""
     previous = setting.before[1] if setting.left_gap in (" ", ". ") else ""
     if " is a" in setting.rest and _compiled(_IS_A_FIRM).match(setting.rest):
@@ -278,7 +159,7 @@ def _names_a_thing(candidate: _Candidate, setting: _Setting) -> bool:
     return candidate.look < Look.CERTAIN or not is_someones
 
 
-def _is_name(candidate: _Candidate, setting: _Setting) -> bool:
+def _is_name(candidate: Candidate, setting: _Setting) -> bool:
     words, look = " ".join(candidate.words), candidate.look
     previous = setting.before[1] if setting.left_gap == " " else ""
     following = setting.after if setting.right_gap == " " else ""
@@ -329,22 +210,24 @@ def _is_cued(setting: _Setting) -> bool:
 def _introduced(text: str, start: int) -> list[Span]:
     """The name, if any, that follows a title or `my name is`."""
     words = _compiled(r"[^\W\d_]+(?:['’-][^\W\d_]{2,})*(?!\w)(?:(?<=\b\w)\.)?( ?)")
+    is_sure = _compiled(_SURE_INTRODUCTION).search(text, max(0, start - _CONTEXT), start) is not None
     name: list[re.Match[str]] = []
-    while len(name) < _LONGEST_NAME and (word := words.match(text, name[-1].end() if name else start)):
-        if not _is_introduced(word[0].strip(" ."), is_first=not name):
+    while len(name) < LONGEST_NAME and (word := words.match(text, name[-1].end() if name else start)):
+        if not _is_introduced(word[0].strip(" ."), is_sure=is_sure and not name):
             break
         name.append(word)
     return [(start, name[-1].start(1), "name", FULL_NAME if name[1:] else ONE_WORD)] if name else []
 
 
-def _is_introduced(word: str, *, is_first: bool) -> bool:
+def _is_introduced(word: str, *, is_sure: bool) -> bool:
     if word.lower() in grammar.NEVER_NAMES:
         return False
-    if len(word) == 1 or word.lower() in grammar.PARTICLES or (is_first and word.istitle()):
+    if len(word) == 1 or word.lower() in grammar.PARTICLES or (is_sure and word.istitle()):
         return True
+    kind = lexicon.kind(word)
     if word.istitle():
-        return lexicon.kind(word) is not Kind.WORD or not lexicon.is_common(word)
-    return lexicon.kind(word) is not Kind.WORD and (len(word) > 3 or lexicon.kind(word) is not Kind.UNKNOWN)
+        return kind is not Kind.WORD or not lexicon.is_common(word)
+    return kind is not Kind.WORD and (kind is not Kind.UNKNOWN or len(word) > _LONGEST_ABBREVIATION)
 
 
 @cache
