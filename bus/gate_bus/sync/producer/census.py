@@ -82,7 +82,7 @@ class Census:
         old = self._base.cursors.get(table.label)
         if not old or mode(old, self._cursors[table.label], self._snapshot.xmax) != "changes":
             return EVERY_ROW
-        return sql.SQL(SOURCE_SQL["changed"]).format(xid=str(old.xmin % 2**32))
+        return sql.SQL("WHERE " + SOURCE_SQL["changed"]).format(xid=str(old.xmin % 2**32))
 
     def _has_news(self, holding: Holding) -> bool:
         """One scan, which spares a table without changes the three that would follow."""
