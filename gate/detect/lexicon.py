@@ -100,7 +100,9 @@ def _kind(word: str) -> Kind:
             return Kind.SURNAME_OR_WORD
         is_given = _us_surnames()[word] > _UNUSUAL_RANK and word in _given()  # Anders, but not Clark
         return Kind.GIVEN if is_given else Kind.SURNAME
-    if _rank(word) < _COMMON_RANK or (word in _web_words() and word not in _english_names()):
+    if _rank(word) < _COMMON_RANK:
+        return Kind.SURNAME_OR_WORD if word in _english_surnames() else Kind.WORD  # Park, Day
+    if word in _web_words() and word not in _english_given() and word not in _english_surnames():
         return Kind.WORD
     is_word = _rank(word) < _RARE_RANK or _has_derivations(word) or _is_inflected(word)
     is_word = is_word or len(word) < _SHORTEST_NAME or word in _regions()
@@ -184,8 +186,13 @@ def _web_words() -> frozenset[str]:
 
 
 @cache
-def _english_names() -> frozenset[str]:
-    return _lower(wordlists.english("person", "names") + wordlists.english("person", "surnames"))
+def _english_given() -> frozenset[str]:
+    return _lower(wordlists.english("person", "names"))
+
+
+@cache
+def _english_surnames() -> frozenset[str]:
+    return _lower(wordlists.english("person", "surnames"))
 
 
 @cache
