@@ -8,20 +8,20 @@ from collections.abc import Callable, Iterable
 from select import select
 
 from gate.errors import GateError
+from gate.find.blocks import BLOCK, MAX_HELD, Incoming
 from gate.lineage.arguments import MAX_SQL_BYTES
-from gate.redact.source import BLOCK, MAX_HELD, Source
 
 _COLOUR = "\x1b\\[[0-9;]*m"
 _SQL_PAUSE = 0.05  # seconds of quiet after which the SQL so far is passed on
 
 
-def text_source(descriptor: int) -> Source:
+def text_source(descriptor: int) -> Incoming:
     # Bytes that are not UTF-8 come out as they went in.
     decode = codecs.getincrementaldecoder("utf-8")("surrogateescape").decode
 
     def read(wait: float | None) -> str | None:
         while select([descriptor], [], [], wait)[0]:
-            data = _burst(descriptor, 8 * BLOCK, pause=0)
+            data = _burst(descriptor, BLOCK, pause=0)
             if b"\0" in data:
                 raise GateError("output withheld: it is binary, and gate can only redact text")
             text = decode(data, not data)
@@ -31,7 +31,7 @@ def text_source(descriptor: int) -> Source:
                 return text
         return None
 
-    return Source(read=read)
+    return Incoming(read=read)
 
 
 def read_all(descriptor: int) -> bytes:

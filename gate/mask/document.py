@@ -1,32 +1,44 @@
-"""JSON masked inside: by explicit path, else by key name, else by value."""
+"""JSON masked inside: by explicit path, else by key name, else by value.
+
+Values are edited where they stand, so numbers, duplicate keys and spacing survive exactly.
+"""
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from gate.detect.names import about_people, classify
-from gate.find.finding import Finder
-from gate.mask.scrub import Secret, scrub
+from gate.detect.names import classify
+from gate.find import talk
+from gate.find.fields import Field
+from gate.find.finding import Finder, Finding, merged
+from gate.find.places import ExactPlace
+from gate.find.readers import KEYS
+from gate.find.readers.documents import document as read_document
+from gate.find.readers.tokens import scan
+from gate.find.reading import Column
+from gate.find.spellings import JSON_STRING
+from gate.mask.scrub import WRITER, Secret, engine, find
 
-Path = tuple[str, ...]
+Path = tuple[str, ...]  # the keys that lead to a value; arrays add nothing
 LeafMask = Callable[[str], str | None]
 
-# Tokens are edited where they stand, so numbers, duplicate keys and spacing survive exactly.
-_TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"(\s*:)?|[{}\[\]]|-?\d[\d.eE+-]*|true|false')
-_FORMS = {'"': "string", "t": "boolean", "f": "boolean"}
-_LABELS = ("name", "key", "field", "column", "attribute", "type", "label")
-_CONTENTS = re.compile(r"(?i)(old|new)?_?(val|value|values)|old|new|from|to|before|after")
+_NUMBER = r"-?(0|[1-9]\d*)(\.\d+)?"
+_BOOLEANS = ("true", "false")
 
 
-class Leaf(NamedTuple):
-    start: int
-    end: int
+class _Document(NamedTuple):
+    edits: list[Finding]
+    secrets: list[Secret]  # its row's, and what is masked in it
+
+
+class _Leaf(NamedTuple):
+    """A key, or a value that no mask replaces whole."""
+
+    document: _Document
+    column: Column
+    at: int
     text: str
-    form: str  # key, string, number or boolean
-    path: Path  # the keys that lead to it; arrays add nothing
-    label: str = ""  # in {"field": "surname", "value": ...}, what the value is
-    of_person: bool = False  # its object has keys such as email, so its `name` is a person's
 
 
 def is_document(text: str) -> bool:
@@ -39,34 +51,11 @@ def is_document(text: str) -> bool:
     return True
 
 
-def leaves(document: str) -> Iterator[Leaf]:
-    """The keys and scalars of valid JSON. An object's own come when it closes."""
-    keys: list[str | None] = []
-    held: list[list[Leaf]] = [[]]
-    for token in _TOKEN.finditer(document):
-        text, (start, end) = token[0], token.span()
-        if text in "{[":
-            keys.append(None)
-            held.append([])
-        elif text in "}]":
-            keys.pop()
-            own = held.pop()
-            names = (leaf.text for leaf in own if leaf.form == "string" and _is_label(leaf.path))
-            label = next(filter(classify, names), "") if text == "}" else ""
-            of_person = about_people(leaf.text for leaf in own if leaf.form == "key")
-            for leaf in own:
-                yield leaf._replace(label=label if label and _is_content(leaf) else "", of_person=of_person)
-        else:
-            form = "key" if token[1] else _FORMS.get(text[0], "number")
-            end = token.start(1) if token[1] else end
-            if text[0] == '"':
-                text = json.loads(document[start:end]) if "\\" in text else document[start + 1 : end - 1]
-            if form == "key":
-                keys[-1] = None
-            held[-1].append(Leaf(start, end, text, form, tuple(key for key in keys if key is not None)))
-            if form == "key":
-                keys[-1] = text
-    yield from held[0]
+def paths_in(document: str) -> set[Path]:
+    """The paths of its values, and of its empty objects and arrays."""
+    root = ExactPlace()
+    scan(document, 0, root, is_last=True)
+    return {place.keys_to_it for place in root.below()}
 
 
 def covers(pattern: Path, path: Path) -> bool:
@@ -91,59 +80,94 @@ class DocumentMask:
         self._finder = finder
 
     def __call__(self, document: str, secrets: Iterable[Secret] = ()) -> str:
-        edits: list[tuple[Leaf, str | None]] = []
-        loose: dict[str, list[Leaf]] = {}
-        known = list(secrets)
-        for leaf in leaves(document):
-            placed, mask = (False, None) if leaf.form == "key" else self._mask_for(leaf)
-            if mask:
-                edits.append((leaf, mask(leaf.text)))
-                category = classify(leaf.label or (leaf.path or self._outer)[-1], "customer")
-                known.append((leaf.text, category.type if category else "masked"))
-            elif not placed:
-                loose.setdefault(leaf.path[-1] if leaf.path and leaf.form != "key" else "", []).append(leaf)
-        for name, group in loose.items():
-            texts = [leaf.text for leaf in group]
-            for leaf, text in zip(group, scrub(texts, name, [known] * len(texts), self._finder), strict=True):
-                if leaf.form == "string" and is_document(leaf.text):
-                    text = self(leaf.text, known)
-                if text != leaf.text:
-                    # Two keys that became one placeholder would lose a value.
-                    edits.append((leaf, self._rename(leaf.text) if leaf.form == "key" else text))
-        return _edit(document, edits)
+        return self.page([document], [secrets])[0]
 
-    def _mask_for(self, leaf: Leaf) -> tuple[bool, LeafMask | None]:
-        for pattern, mask in self._paths:
-            if covers(pattern, leaf.path):
-                return True, mask
-        if leaf.form == "boolean":
-            return True, None
-        # A personal key covers all that is under it, and the innermost one says best what that is.
-        names = (*self._outer, *leaf.path, *([leaf.label] if leaf.label else []))
-        for index in range(len(names) - 1, 0, -1):
-            if mask := self._by_name(names[index], names[index - 1]):
-                return True, mask
-        mask = self._by_name(leaf.path[-1], "person") if leaf.of_person else None
-        return bool(mask), mask
+    def page(self, texts: Sequence[str], secrets: Sequence[Iterable[Secret]] = ()) -> list[str]:
+        """Each text masked as it would be alone, at a fraction of the cost."""
+        fields = engine().fields
+        above = fields.named(self._outer[1], fields.named(self._outer[0])._replace(type=None))
+        scope = engine().scope()._replace(places=ExactPlace(), above=above._replace(path=()))
+        documents = [_Document([], list(secrets[at]) if secrets else []) for at in range(len(texts))]
+        leaves: dict[Field, list[_Leaf]] = {}
+        for text, document in zip(texts, documents, strict=True):
+            for column in read_document(text, len(text) - len(text.lstrip()), scope).columns:
+                field = Field(column.field.name, None, False, *column.field[3:6])
+                leaves.setdefault(field, []).extend(self._mask(column, document))
+        self._search(leaves)
+        return [WRITER.replaced(text, merged(one.edits)) for text, one in zip(texts, documents, strict=True)]
+
+    def _mask(self, column: Column, document: _Document) -> Iterator[_Leaf]:
+        """Masks the cells that their path or name says to mask, and gives those that are to be searched."""
+        texts = column.spelling.read(column.raw)
+        rule = [mask for pattern, mask in self._paths if covers(pattern, column.keys) and not column.locate]
+        mask = rule[0] if rule else None if column.locate else self._mask_by_name(column)
+        type = column.field.type or "masked"
+        stay = talk.harmless(column.field._replace(type=type), texts) if mask and not rule else ()
+        for at, text in enumerate(texts):
+            is_literal = column.spelling.is_atom
+            if is_literal and (text in ("null", "") or (text in _BOOLEANS and not rule)):
+                continue
+            if mask and text not in stay:
+                # Half of a surrogate pair is valid in a json column, but no mask can encode it.
+                document.edits.extend(_edits(column, at, mask(re.sub("[\ud800-\udfff]", "\ufffd", text))))
+                document.secrets.append((text, type))
+            elif not rule:
+                yield _Leaf(document, column, at, text)
+
+    def _mask_by_name(self, column: Column) -> LeafMask | None:
+        """A personal key covers all that is under it, and the innermost one says best what that is."""
+        field, names = column.field, [*self._outer, *column.keys]
+        names += [field.name] if field.name != names[-1] and field.type else []  # a label beside it
+        for name, parent in zip(names[:0:-1], names[-2::-1], strict=True):
+            # The engine may have seen that a personal name stands over no value here, as in a schema.
+            if (field.type or not classify(name, parent)) and (mask := self._by_name(name, parent)):
+                return mask
+        if not field.type:
+            return None
+        return self._by_name(field.name, "person") or (lambda _: f"[PII:{field.type}]")
+
+    def _search(self, leaves: Mapping[Field, list[_Leaf]]) -> None:
+        texts = list(dict.fromkeys(leaf.text for group in leaves.values() for leaf in group))
+        own = {texts[at]: list(found) for at, found in self._finder(texts).items()} if self._finder else {}
+
+        def finder(texts: Sequence[str]) -> dict[int, list[Finding]]:
+            return {at: own[text] for at, text in enumerate(texts) if text in own}
+
+        inner: list[_Leaf] = []  # strings that hold a document
+        for field, group in leaves.items():
+            inner += [leaf for leaf in group if field.name != KEYS and is_document(leaf.text)]
+            group = [leaf for leaf in group if field.name == KEYS or not is_document(leaf.text)]
+            secrets = [leaf.document.secrets for leaf in group]
+            for at, findings in find([leaf.text for leaf in group], field, secrets, finder).items():
+                document, column, cell, text = group[at]
+                # Two keys that became one placeholder would lose a value.
+                is_lost = field.name == KEYS and any(finding.replacement is None for finding in findings)
+                new = self._rename(text) if is_lost else WRITER.replaced(text, findings)
+                document.edits.extend(_edits(column, cell, new))
+        masked = (
+            self.page([leaf.text for leaf in inner], [leaf.document.secrets for leaf in inner])
+            if inner
+            else []
+        )
+        for leaf, text in zip(inner, masked, strict=True):
+            if text != leaf.text:
+                leaf.document.edits.extend(_edits(leaf.column, leaf.at, text))
 
 
-def _is_label(path: Path) -> bool:
-    return bool(path) and path[-1].lower().endswith(_LABELS)
-
-
-def _is_content(leaf: Leaf) -> bool:
-    return leaf.form != "key" and bool(_CONTENTS.fullmatch(leaf.path[-1]))
-
-
-def _edit(document: str, edits: list[tuple[Leaf, str | None]]) -> str:
-    pieces, done = [], 0
-    for leaf, text in sorted(edits, key=lambda edit: edit[0].start):
-        if leaf.form == "number" and text is not None:
-            literal = text if re.fullmatch(r"-?(0|[1-9]\d*)(\.\d+)?", text) else "0"  # a number stays one
-        elif leaf.form == "boolean" and text is not None:
-            literal = "true" if text == "true" else "false"
-        else:
-            literal = json.dumps(text, ensure_ascii=False)
-        pieces += [document[done : leaf.start], literal]
-        done = leaf.end
-    return "".join(pieces) + document[done:]
+def _edits(column: Column, at: int, text: str | None) -> Iterator[Finding]:
+    """What puts `text` in a cell's place. A number stays a number, and a boolean a boolean."""
+    raw, quote = column.raw[at], int(not column.spelling.is_atom)
+    if text is None:
+        literal = "null"
+    elif quote:
+        literal = f'"{JSON_STRING.write(text)}"'
+    elif raw in _BOOLEANS:
+        literal = "true" if text == "true" else "false"
+    else:
+        literal = text if re.fullmatch(_NUMBER, text) else "0"
+    spans = (
+        column.locate(at, 0, len(raw))
+        if column.locate
+        else [(column.starts[at], column.starts[at] + len(raw))]
+    )
+    return (Finding(start - quote, end + quote, "masked", "by a mask", literal) for start, end in spans)

@@ -94,9 +94,10 @@ class FreeTextMask:
                 alike[self._originals(text, subjects[index] if subjects else None)].append(index)
         masked = list(texts)
         for originals, indexes in alike.items():
-            mask = self._document_mask(originals)
-            for index in indexes:
-                masked[index] = mask(texts[index], secrets[index] if secrets else ())
+            own = [secrets[index] for index in indexes] if secrets else ()
+            page = self._document_mask(originals).page([texts[index] for index in indexes], own)
+            for index, document in zip(indexes, page, strict=True):
+                masked[index] = document
         return masked
 
     def _originals(self, document: str, subject: str | None) -> Originals:

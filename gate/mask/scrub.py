@@ -1,17 +1,20 @@
-"""Free text: identifiers are replaced and the rest stays."""
+"""Free text: what the engine finds in it is replaced, and the rest stays."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
-from unicodedata import normalize
+from functools import cache
 
 import re2
 
-from gate.detect.names import classify, is_full_name, is_role
-from gate.detect.values import Detector
-from gate.find.finding import Finder, Finding
+from gate.config.model import Pii
+from gate.detect.names import is_role
+from gate.find.engine import Engine, Found
+from gate.find.fields import Field
+from gate.find.finding import Finder, Finding, merged
+from gate.find.known import Known, certain_terms, shares_a_word
+from gate.redact.placeholders import Placeholders
+from gate.redact.writer import Writer
 
-Span = tuple[int, int, str]
 Secret = tuple[str, str]  # a value that is masked elsewhere in the row, and its placeholder type
 
 # What the plain audit query would count as a leak, whether or not a checksum agrees.
@@ -19,12 +22,15 @@ _AUDIT_SHAPES = re.compile(
     r"(?<!\d)(?P<ssn>\d{3}-\d{2}-\d{4})(?!\d)|(?<!\w)(?<!\d\.)(?P<credit_card>[2-9]\d{15})(?!\w|\.\d)"
 )
 _AUDIT_HINT = re2.compile(rb"\d{3}-\d{2}-\d{4}|\d{16}")
-_WORD = re.compile(r"[^\W_]+")
-_GAP = re.compile(r"[\W_]{1,8}")
-_LABEL = re.compile(r"""(?<![\w/-])([A-Za-z][\w-]{1,40})\\*["']?(?:;s:\d+:| ?(?:=>|[:=])[ \t]*|>)""")
-_LABELLED = re.compile(r"""\\*"([^"\n]*[^"\n\\])|'((?:[^'\n]|'(?=\w))+)|([^\s"'\\<&;{\[][^\r\n<&;]*)""")
-_NOTHING = ("null", "none", "nil", "true", "false")
-_DETECTOR = Detector()
+_DIVISIBLE = ("name", "address")  # findings of which a finder's own may take a part
+
+WRITER = Writer(lambda type, _: f"[PII:{type}]", is_by_value=True)
+
+
+@cache
+def engine() -> Engine:
+    """It remembers no value, so that a row is masked the same on whichever page it comes."""
+    return Engine(Pii(), Placeholders(Pii()))
 
 
 def scrub(
@@ -34,98 +40,57 @@ def scrub(
     finder: Finder | None = None,
 ) -> list[str]:
     """`secrets` holds, for each value, what else to remove from it."""
-    hits = _DETECTOR.find_column(values, column)
-    joined = "\n".join(values)
-    has_shapes = _AUDIT_HINT.search(joined.encode(errors="replace"))
-    has_labels = any(sign in joined for sign in ":=>")
-    has_names = is_role(column)
     scrubbed = list(values)
-    extra = finder(values) if finder else {}
-    for index in range(len(values)) if secrets or extra or has_shapes or has_labels or has_names else hits:
-        if not (value := values[index]):
-            continue
-        spans = [(hit.start, hit.end, hit.type) for hit in hits.get(index, ())]
-        if has_shapes:
-            spans += [(*match.span(), str(match.lastgroup)) for match in _AUDIT_SHAPES.finditer(value)]
-        if has_names and is_full_name(value):
-            spans.append((0, len(value), "name"))
-        if has_labels:
-            spans += _labelled(value)
-        if secrets:
-            spans += _occurrences(value, secrets[index])
-        if found := [*extra.get(index, ()), *(Finding(*span, "") for span in spans)]:
-            scrubbed[index] = _replace(value, found)
+    field = Field(column, subject=column, is_role=is_role(column))
+    for index, findings in find(values, field, secrets, finder).items():
+        scrubbed[index] = WRITER.replaced(values[index], findings)
     return scrubbed
 
 
-def _labelled(text: str) -> Iterator[Span]:
-    """What follows a personal key in YAML, XML, a query string, a repr or broken JSON."""
-    for label in _LABEL.finditer(text):
-        if (category := classify(label[1])) and (value := _LABELLED.match(text, label.end())):
-            start, end = value.span(value.lastindex or 0)
-            if not text.startswith("[PII:", start) and text[start:end].lower() not in _NOTHING:
-                yield start, end, category.type
+def find(
+    values: Sequence[str], field: Field, secrets: Sequence[Iterable[Secret]] | None, finder: Finder | None
+) -> Found:
+    """The findings in each value that has any, in order and apart."""
+    found = engine().find_in_cells(field, values)
+    has_shapes = _AUDIT_HINT.search("\n".join(values).encode(errors="replace"))
+    for index in range(len(values)) if secrets or has_shapes else list(found):
+        if value := values[index]:
+            more = _repeats(value, found.get(index, ()), list(secrets[index]) if secrets else [])
+            for shape in _AUDIT_SHAPES.finditer(value) if has_shapes else ():
+                more.append(Finding(*shape.span(), str(shape.lastgroup), "by its shape"))
+            if more:
+                found.setdefault(index, []).extend(more)
+    for index, findings in finder(values).items() if finder else ():
+        if own := merged(findings):
+            rest = (part for one in found.get(index, ()) for part in _around(one, own, values[index]))
+            found[index] = [*own, *rest]
+    return {index: merged(findings) for index, findings in found.items() if findings}
 
 
-def _occurrences(text: str, secrets: Iterable[Secret]) -> Iterator[Span]:
-    """Each secret, whatever its letter case, accents and punctuation."""
-    folded = _fold(text)
-    for secret, type_ in secrets:
-        for words in _phrases(secret, type_):
-            # Two letters are a name only in their own case: Li, but not "in" for the state IN.
-            exact = len(words) == 1 and len(words[0]) < 3
-            start = folded.find(words[0])
-            while start >= 0:
-                matched, end = _follow(folded, start, words)
-                # People shorten an address from its end.
-                enough = matched >= min(len(words), 3 if type_ == "address" else 8)
-                if enough and not _inside_word(text, start) and (not exact or text[start:end] in secret):
-                    yield start, end, type_
-                start = folded.find(words[0], start + 1)
+def _repeats(text: str, findings: Sequence[Finding], secrets: Sequence[Secret]) -> list[Finding]:
+    """The row's masked values, and the text's own findings where they come again."""
+    known, repeats = Known(), []
+    for finding in findings:
+        known.add(finding.type, [finding.value])
+    if findings:
+        repeats = known.find([text]).get(0, [])
+    if secrets and shares_a_word(text, [value for value, _ in secrets]):
+        for value, type in secrets:
+            known.learn(certain_terms(type, value))
+        repeats = known.phrases(text) + repeats
+    return repeats
 
 
-@lru_cache(maxsize=1024)
-def _phrases(secret: str, type_: str) -> list[list[str]]:
-    words = _WORD.findall(_fold(secret[:1000]))
-    whole = "".join(words)
-    if len(whole) < 3 and whole.isascii() and not (len(whole) == 2 and whole.isalpha()):
-        return []
-    # People write one part of a name without the other.
-    parts = [word for word in words if len(word) > 2 or not word.isascii()] if type_ == "name" else []
-    return [words, *([part] for part in parts if words[1:])]
-
-
-def _follow(text: str, end: int, words: Sequence[str]) -> tuple[int, int]:
-    """How many of the words stand in a row from here, and where the last one ends."""
-    for matched, word in enumerate(words):
-        gap = _GAP.match(text, end)
-        start = gap.end() if gap and matched else end
-        if not text.startswith(word, start) or _inside_word(text, start + len(word)):
-            return matched, end
-        end = start + len(word)
-    return len(words), end
-
-
-def _fold(text: str) -> str:
-    """Lower case without accents. It has the same length, so spans carry over."""
-    return text.lower() if text.isascii() else text.translate({ord(sign): _plain(sign) for sign in set(text)})
-
-
-@lru_cache(maxsize=8192)
-def _plain(sign: str) -> str:
-    return (normalize("NFD", sign) if sign < "\u0e00" else sign).lower()[0]
-
-
-def _inside_word(text: str, index: int) -> bool:
-    """Between two letters or two digits, in a script that puts spaces between words."""
-    pair = text[index - 1 : index + 1] if index else ""
-    return len(pair) == 2 and max(pair) < "\u0e00" and (pair.isalpha() or pair.isdigit())
-
-
-def _replace(text: str, found: list[Finding]) -> str:
-    pieces, done = [], 0
-    for start, end, type_, _, own in sorted(found, key=lambda span: (span[0], -span[1])):
-        if start >= done:
-            pieces += [text[done:start], f"[PII:{type_}]" if own is None else own]
-        done = max(done, end)
-    return "".join(pieces) + text[done:]
+def _around(finding: Finding, own: Sequence[Finding], text: str) -> Iterator[Finding]:
+    """What is left of a name or an address beside the findings that bring their own replacement."""
+    inside = [one for one in own if one.start < finding.end and finding.start < one.end]
+    if not inside or finding.type not in _DIVISIBLE:
+        yield finding
+        return
+    starts, ends = (
+        [finding.start, *(one.end for one in inside)],
+        [*(one.start for one in inside), finding.end],
+    )
+    for start, end in zip(starts, ends, strict=True):
+        if words := re.compile(r"[^\W_](?:.*[^\W_])?", re.DOTALL).search(text, start, max(start, end)):
+            yield finding._replace(start=words.start(), end=words.end())

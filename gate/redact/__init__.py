@@ -7,8 +7,7 @@ Inside gate, `gate.redact.redactor.Redactor(pii, plan)` serves one response made
 `text(str)` redacts any format and `value(parsed JSON)` a parsed value. Neither adds `_gate_summary`; its
 `summary` covers them all, and `summary.as_dict()` is what goes under that key.
 
-The way through: `stream` finds each stretch's format, a reader (`documents`, `tables` or `prose`) cuts it
-into columns, `fields` says what a column holds, by the plan that `sql` made, and `cells` replaces the values.
+`gate.find` says where the values are, and `writer` puts `placeholders` there.
 """
 
 from collections.abc import Sequence
@@ -31,11 +30,11 @@ def redact(text: str, *, pii: Pii = Pii(), sql: Sequence[str] = ()) -> Redaction
 
     Raises GateError if `pii` says to reject that SQL, or if the text is past a limit.
     """
+    from gate.find.blocks import Incoming
     from gate.redact.redactor import Redactor
-    from gate.redact.source import Source
 
     redactor = Redactor(pii, plan_for([sql] if isinstance(sql, str) else sql, pii))
-    pieces = redactor.stream(Source(text)).redacted(with_summary=pii.include_summary)
+    pieces = redactor.stream(Incoming(text)).redacted(with_summary=pii.include_summary)
     return Redaction("".join(pieces), redactor.summary)
 
 

@@ -1,31 +1,71 @@
 """One response's redaction: any number of texts, and one summary of them all."""
 
 import json
+from collections import Counter
+from collections.abc import Callable, Sequence
+from operator import attrgetter
 from typing import Any
 
 from gate.config.model import Pii
+from gate.find.blocks import Block, Incoming
+from gate.find.engine import Engine
+from gate.find.fields import BROKEN_ROW, NO_HEADER, TEXT, Fields
+from gate.find.finding import Finder, Finding, merged
+from gate.find.known import Known
 from gate.lineage.plan import Plan
-from gate.redact.cells import Cells
-from gate.redact.documents.values import Documents
-from gate.redact.fields import UNKNOWN, Field, Fields
-from gate.redact.pairs import Pairs
-from gate.redact.prose import Prose
-from gate.redact.source import Source
+from gate.redact.placeholders import Placeholders
 from gate.redact.stream import Stream
+from gate.redact.summary import Summary
+from gate.redact.writer import Writer
 
-MAX_EMBEDDING = 12  # formats inside the cells of other formats
+_LONGEST_COLUMN = 64  # characters; a longer name is more likely to be data
+_WARNINGS = {
+    BROKEN_ROW.name: "some rows do not line up with their header and are redacted whole",
+    NO_HEADER.name: "every cell is redacted, because the rows have no header; "
+    "print one, or name the columns of one query",
+}
 
 
 class Redactor:
-    def __init__(self, pii: Pii = Pii(), plan: Plan = Plan()) -> None:  # noqa: B008 (both are immutable)
-        self._pii = pii
-        self._cells = Cells(pii, plan, self._nested)
-        self._depth = 0
-        self.summary = self._cells.summary
+    """`known` may be shared. `spares` vetoes a type's value, and `on_found` is told of all that go."""
+
+    def __init__(
+        self,
+        pii: Pii = Pii(),  # noqa: B008 (immutable)
+        plan: Plan = Plan(),  # noqa: B008
+        *,
+        known: Known | None = None,
+        placeholders: Placeholders | None = None,
+        finder: Finder | None = None,
+        spares: Callable[[str, str], bool] | None = None,
+        on_found: Callable[[str, Sequence[str]], None] | None = None,
+    ) -> None:
+        self._pii, self._on_found = pii, on_found
+        self._placeholders = placeholders or Placeholders(pii)
+        self._engine = Engine(pii, self._placeholders, known=known or Known(), finder=finder, spares=spares)
+        self._writer = Writer(self._placeholders.make, is_by_value=self._placeholders.hashed)
+        self.summary = Summary(plan.warnings)
+        self.follow(plan)
+
+    @property
+    def fields(self) -> Fields:
+        return self._engine.fields
+
+    def follow(self, plan: Plan) -> None:
+        """Change the plan, when more SQL has come to light."""
+        self._engine.fields = Fields(self._pii, plan)
+
+    def stream(self, incoming: Incoming, *, are_rows: bool = True) -> Stream:
+        return Stream(self._engine, incoming, self._replaced, self.summary, are_rows=are_rows)
 
     def text(self, text: str, *, are_rows: bool = True) -> str:
         """Redact a text in any format. `are_rows=False` is for a message, which is not the query's result."""
-        return "".join(self.stream(Source(text), are_rows=are_rows).redacted())
+        return "".join(self.stream(Incoming(text), are_rows=are_rows).redacted())
+
+    def values_in(self, text: str) -> str:
+        """Redact only what is personal by its look, in a text whose labels are no labels."""
+        findings = merged(self._engine.values(TEXT, [text]).get(0, ()))
+        return self._replaced(Block(text, 0, len(text), findings))
 
     def value(self, value: Any, *, are_rows: bool = True) -> Any:
         """Redact parsed JSON. Numbers may be `orjson.Fragment`s, which keep their spelling."""
@@ -34,47 +74,48 @@ class Redactor:
         if isinstance(value, str):
             return self.text(value, are_rows=are_rows)
         text = orjson.dumps(value if isinstance(value, dict | list) else [value]).decode()
-        documents = Documents(self._cells, are_rows=are_rows and self._cells.fields.strict)
-        redacted = "".join(documents.redacted(Source(text)))
-        if redacted == text:
+        findings = self._engine.find_in_document(text, self._engine.scope(is_result=are_rows))
+        if not findings:
             return value
         exact = orjson.Fragment
         parsed = json.loads(
-            redacted, parse_float=exact, parse_int=lambda n: int(n) if len(n) < 19 else exact(n)
+            self._replaced(Block(text, 0, len(text), findings)),
+            parse_float=exact,
+            parse_int=lambda digits: int(digits) if len(digits) < 19 else exact(digits),
         )
         return parsed if isinstance(value, dict | list) else parsed[0]
-
-    def stream(self, source: Source, *, are_rows: bool = True) -> Stream:
-        return Stream(self._cells, source, are_rows=are_rows)
-
-    def follow(self, plan: Plan) -> None:
-        """Change the plan, when more SQL has come to light."""
-        self._cells.fields = Fields(self._pii, plan)
 
     def explain(self) -> list[str]:
         """Each decision, without values."""
         return [
-            f"{self._cells.describe(column)}: {reason} ({cells:,})"
+            f"{self._describe(column)}: {reason} ({cells:,})"
             for (column, reason), cells in self.summary.decisions.items()
         ]
 
-    def _nested(self, field: Field, texts: list[str]) -> list[str]:
-        cells = self._cells
-        if self._depth == MAX_EMBEDDING:
-            return [cells.one(UNKNOWN, text) for text in texts]
-        self._depth += 1
-        try:
-            prose = Prose(cells, field)
-            tabular = {}
-            for at, text in enumerate(texts):
-                if (
-                    "\n" in text.strip()
-                    and not text.startswith("{")
-                    and any(sign in text for sign in "|\t,;-─")
-                ):
-                    tabular[at] = "".join(Stream(cells, Source(text), field).redacted())
-                    text = ""
-                prose.read(Source(text), text, Pairs(cells, field))
-            return [tabular.get(at, text) for at, text in enumerate(prose.finish())]
-        finally:
-            self._depth -= 1
+    def _replaced(self, block: Block) -> str:
+        self._count(block.findings)
+        if self._on_found:
+            for type in {finding.type for finding in block.findings}:
+                self._on_found(type, [finding.value for finding in block.findings if finding.type == type])
+        return self._writer.replaced(block.text, block.findings, block.start, block.end)
+
+    def _count(self, findings: Sequence[Finding]) -> None:
+        summary = self.summary
+        kinds = Counter(map(attrgetter("column", "type", "reason", "confidence"), findings))
+        for (column, type, reason, confidence), cells in kinds.items():
+            how = f"{reason}, confidence {confidence:.2f}" if confidence < 1 else reason
+            summary.count(column, f"{type} {how}", type, cells)
+            if column in _WARNINGS:
+                summary.warn(_WARNINGS[column])
+            if confidence < self._pii.confidence_threshold and column not in summary.low_confidence:
+                summary.low_confidence.add(column)
+                summary.warn(f"low confidence for {type} in {self._describe(column)}")
+        if findings and self._placeholders.hashed and not self._pii.hash_salt:
+            summary.warn("pii.hash_salt is empty, so a suffix can be checked against a guess")
+
+    def _describe(self, column: str) -> str:
+        """A column's name for a report. A JSON key may itself be a value."""
+        if not column:
+            return "the text"
+        is_value = len(column) > _LONGEST_COLUMN or self._engine.detector.find(column)
+        return "an unnamed column" if is_value else f"'{column}'"

@@ -212,5 +212,5 @@ def test_a_run_is_logged_without_values(gate, tmp_path):
 
 def test_nothing_heavy_is_imported(gate):
     imports = gate("run", "echo", ROW, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
-    assert "gate.redact.cells" in imports
+    assert "gate.find.engine" in imports
     assert not any(name in imports for name in ("pydantic", "psycopg", "faker", "sqlglot", "argparse"))

@@ -91,9 +91,9 @@ def test_an_aligned_table_stays_aligned(gate, url):
     )
 
 
-def test_position_stands_in_for_a_header_and_null_goes_too(gate, url):
+def test_position_stands_in_for_a_header_and_null_stays(gate, url):
     done = gate("run", "psql", url, "-Atc", "select id, address as a, sku from users where id in (1, 3)")
-    assert done.stdout == "1|[PII:address]|KEEP-1\n3|[PII:address]|KEEP-3\n"
+    assert done.stdout == "1|[PII:address]|KEEP-1\n3||KEEP-3\n"
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,9 @@ import re
 import pytest
 
 from gate.config.model import Pii
+from gate.find.blocks import Incoming
 from gate.redact import redact
 from gate.redact.redactor import Redactor
-from gate.redact.source import Source
 
 MARK = re.compile(r"«([^«»]*)\|(\w+)»")
 NO_SUMMARY = Pii(include_summary=False)
@@ -78,14 +78,14 @@ TABLES = [
     "id, surname, sku\n1, «Li|name», a\n",
     "Customers\n=========\nid,surname\n1,«Li|name»\n",
     "n|address\n1|«1 Elm|address»\n«Boise, ID|unknown»\n2|«2 Oak|address»\n",
-    "surname,kind,via\n«Li|name»,a,b\n«Wu|name»,«Mobile|phone»,«Email|email»\n",
+    "surname,kind,via\n«Li|name»,a,b\n«Wu|name»,Mobile,Email\n",
     "id,surname\n1,«Li|name»\nid,surname\n2,«Wu|name»\n",
     "id|surname|note\n1|«Li|name»|a\n{\n2|«Wu|name»|b\n",
     "sku|note|surname\n«a|unknown»|«email|unknown»\n«b|unknown»|«Li|unknown»\n",
     "surname\n«Li|name»\n\nid|dob\n1|«1984|dob»\n",
     "1st,2nd,3rd,surname\n1,2,3,«Li|name»\n",
     "surname,Status\n«Li|name»,ok\n",
-    "username,«Status|username»\n«ann,ok|username»\n",
+    "username,Status\n«ann|username»,ok\n",
     "id,surname\r1,«Li|name»\r",
     "┌────────────┐\n│  surname   │\n│  varchar   │\n├────────────┤\n│ «Alice Ng12|name» │\n└────────────┘\n",
     "surname\n«Li|name»\n«Wu|name»\n",
@@ -174,8 +174,8 @@ TEXT = [
     "Manager: «Jon Stephens|name»\nOwner: root\n",
     '#<User id: 1, name: "«Al|name»">',
     "DB_PASSWORD=«hunter2|password»\nDB_PORT=5432\n",
-    "customer:\n  name: «Al|name»\n  address:\n    line1: «1 Main St|address»\n  phones:\n  - «x|phone»\n"
-    "product:\n  name: Kettle\n",
+    "customer:\n  name: «Al|name»\n  address:\n    line1: «1 Main St|address»\n  phones:\n"
+    "  - «5550134|phone»\nproduct:\n  name: Kettle\n",
     "- **Surname**: «Li|name»\n",
     '<row><id>1</id><surname>«Li|name»</surname><field name="dob">«1984|dob»</field></row>',
     "Her email: «alice@example.com|email» is new",
@@ -231,7 +231,7 @@ def after(case):
 
 def in_pieces(text, size):
     pieces = iter([text[at : at + size] for at in range(0, len(text), size)])
-    source = Source(read=lambda wait: next(pieces, ""))
+    source = Incoming(read=lambda wait: next(pieces, ""))
     return "".join(Redactor().stream(source).redacted())
 
 

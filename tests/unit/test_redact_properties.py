@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 
 import gate.redact
 from gate.config.model import Pii
+from gate.find.blocks import Incoming
 from gate.redact import redact
 from gate.redact.redactor import Redactor
-from gate.redact.source import Source
 
 QUIET = Pii(include_summary=False)
 NAME = "Zqxjohn"  # known only by its key
@@ -104,7 +104,7 @@ def test_long_runs_of_records_with_odd_ones_among_them(separator, read_size):
         return f"[{rows}]" if "," in separator else rows
 
     raw = io.StringIO(text(NAME))
-    assert "".join(Redactor().stream(Source(read=lambda wait: raw.read(read_size))).redacted()) == text(
+    assert "".join(Redactor().stream(Incoming(read=lambda wait: raw.read(read_size))).redacted()) == text(
         "[PII:name]"
     )
 

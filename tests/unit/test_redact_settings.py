@@ -8,8 +8,9 @@ import pytest
 
 from gate.config.model import Pattern, Pii
 from gate.errors import GateError
+from gate.find import blocks
 from gate.lineage.plan import Plan
-from gate.redact import redact, source
+from gate.redact import redact
 from gate.redact.redactor import Redactor
 
 ALIAS = "select id, upper(full_name) as n from users"
@@ -76,8 +77,8 @@ def test_json_rows_with_an_unnamed_expression_stay_json():
     assert json.loads(done.text) == [{"case": "[PII:unknown]"}]
 
 
-def test_lineage_takes_null_but_a_name_does_not():
-    assert redact('[{"n": null}]', sql=[ALIAS]).text == '[{"n": "[PII:name]"}]'
+def test_null_stays_null():
+    assert redact('[{"n": null}]', sql=[ALIAS]).text == '[{"n": null}]'
     assert redact('[{"full_name": null}]').text == '[{"full_name": null}]'
 
 
@@ -152,6 +153,6 @@ def test_one_redactor_sums_up_several_parts():
 
 
 def test_an_endless_line_is_refused(monkeypatch):
-    monkeypatch.setattr(source, "MAX_HELD", 1 << 20)
+    monkeypatch.setattr(blocks, "MAX_HELD", 1 << 20)
     with pytest.raises(GateError, match="longer than 1 MiB"):
-        next(Redactor().stream(source.Source(read=lambda wait: "x" * 4096)).redacted())
+        next(Redactor().stream(blocks.Incoming(read=lambda wait: "x" * 4096)).redacted())

@@ -6,13 +6,13 @@ from contextlib import suppress
 from typing import Any
 
 from gate.config.model import Config
+from gate.find.fields import Fields
 from gate.intercept.command import subjects_of
 from gate.intercept.invocation import find_tools
 from gate.intercept.mcp import wire
 from gate.lineage.arguments import statements
 from gate.lineage.plan import Output, Plan
 from gate.redact import plan_for
-from gate.redact.fields import Fields
 
 _SQL_KEY = re.compile(r"(?i).*sql(?!ite).*|statements?|stmt")
 _TABLE_KEY = re.compile(r"(?i)(table|collection)_?(name)?")

@@ -9,8 +9,6 @@ from gate.config.model import Pii
 from gate.intercept.mcp import wire
 from gate.intercept.mcp.stand_ins import StandIns
 from gate.lineage.plan import Plan
-from gate.redact.cells import Cells
-from gate.redact.fields import Fields
 from gate.redact.redactor import Redactor
 
 # The client hands these back, or picks its behaviour by them.
@@ -46,8 +44,7 @@ class Message:
     def __init__(self, pii: Pii, plan: Plan, stand_ins: StandIns) -> None:
         self._pii, self._plan, self._stand_ins = pii, plan, stand_ins
         self._redactor = Redactor(pii, plan)
-        self._values = _values_only(pii)
-        self._values.summary = self.summary = self._redactor.summary
+        self.summary = self._redactor.summary
         self._done: dict[str, str] = {}
 
     def redact(self, message: dict[str, Any]) -> dict[str, Any]:
@@ -94,7 +91,7 @@ class Message:
         if key in _TEXTS:
             return lambda text: self._redactor.text(text, are_rows=False)
         if key == "name" and ("uri" in part or part.get("type") == "resource_link"):
-            return self._values.scan_text  # of a resource, whatever table the query read
+            return self._redactor.values_in  # of a resource, whatever table the query read
         if key == "url" and part.get("mode") == "url":
             return _same  # a sign-in link, which a person opens in a browser
         if key in ("uri", "url"):
@@ -118,7 +115,7 @@ class Message:
     def _structured(self, value: Any) -> Any:
         if not isinstance(value, dict):
             return self._redactor.value(value)
-        fields = Fields(self._pii, self._plan)
+        fields = self._redactor.fields
         wrapped = {
             key: self._part(item)
             for key, item in value.items()
@@ -132,7 +129,7 @@ class Message:
         if isinstance(value, list):
             return [self._definition(item) for item in value]
         if not isinstance(value, dict):
-            return self._values.scan_text(value) if isinstance(value, str) else value
+            return self._redactor.values_in(value) if isinstance(value, str) else value
         # A placeholder fits no number, format or enum, and a client that has the schema fails the call.
         if "inputSchema" in value:
             value = {key: item for key, item in value.items() if key != "outputSchema"}
@@ -212,7 +209,3 @@ def _is_text(value: Any) -> bool:
             for item in value
         )
     return isinstance(value, str)
-
-
-def _values_only(pii: Pii) -> Cells:
-    return Cells(pii, Plan(), lambda _, texts: texts)

@@ -7,7 +7,7 @@ from psycopg import RawCursor, sql
 
 from gate.errors import JobError
 from gate.mask import copytext
-from gate.mask.document import Path, covers, is_document, leaves
+from gate.mask.document import Path, covers, is_document, paths_in
 from gate.mask.fpe import Unmaskable
 from gate.mask.policy import Rule, path_steps
 from gate.mask.schema import Check, Table
@@ -73,9 +73,7 @@ def _path_occurs(connection: Connection, table: Table, mask: TableMask, name: st
             for text in filter(
                 is_document, copytext.array_elements(value) if table.column(name).array else [value]
             ):
-                found |= any(
-                    covers(steps, (*leaf.path, leaf.text)) for leaf in leaves(text) if leaf.form == "key"
-                )
+                found |= any(covers(steps, path) for path in paths_in(text))
     return found
 
 

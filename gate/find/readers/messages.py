@@ -1,11 +1,14 @@
-"""Finds the cells that a database quotes in its errors."""
+"""The cells that a database quotes in its errors."""
 
 import re
 from collections.abc import Iterator
 
-from gate.redact.fields import Field, Fields
+from gate.find.fields import Field, Fields
+from gate.find.reading import Column, Reading, Scope
 
-CELL = Field("a database message", "cell")
+SIGNS = (":  ", "Failing row", ")=(", "Duplicate entry", "out of range", ': "', " value: '", "XPATH")
+CELL = Field("a database message", "cell", forced=True)
+MAX_MESSAGE = 2 * 1024 * 1024  # characters that are held for the end of a quoted cell
 
 _TAGS = "ERROR|FATAL|DETAIL|CONTEXT|HINT|NOTICE|WARNING|INFO|QUERY|LOCATION|STATEMENT"
 # A cell may hold newlines, so a message runs to the next one.
@@ -13,7 +16,6 @@ _MESSAGE = (
     rf"(?s)\b(?:({_TAGS}):  |(?=Failing row contains|Key \())"
     rf"(.*?)(?=\n(?:psql:\S* )?(?:(?:{_TAGS}|[A-Z]+ NAME):  |LINE \d+: )|\n?\Z)"
 )
-_SIGNS = (":  ", "Failing row", ")=(", "Duplicate entry", "out of range")
 _RAISED = ("NOTICE", "WARNING", "INFO")  # RAISE prints whatever a function gives it
 _UNFINISHED = r"(?s)(?:Failing row contains |\)=)\((?!.*\)(?: [a-z][^\n]*)?\.\r?\n)|: \"(?!.*\"\r?\n)"
 _CELLS = (
@@ -38,27 +40,23 @@ _UNTAGGED = (
 _MYSQL = r"(?s)(?:Duplicate entry|ncorrect \w+ value:|XPATH syntax error:) '(.*?)'(?= for |\r?\n|\Z)"
 
 
-def quotes_cells(text: str) -> bool:
-    """A quick test for the messages that may."""
-    return any(sign in text for sign in _SIGNS)
+def read(text: str, scope: Scope) -> Iterator[Reading]:
+    for start, end, field in _quoted_cells(text, scope.fields):
+        yield Reading(start, end, [Column(field, [text[start:end]], [start])])
+    # The lines of a quoted cell may look like anything, so they wait for its end.
+    last = max(text.rfind(tag) for tag in ("ERROR:  ", "DETAIL:  ", "CONTEXT:  "))
+    if not scope.is_last and last >= max(0, len(text) - MAX_MESSAGE) and re.search(_UNFINISHED, text[last:]):
+        start = text.rfind("\n", 0, last) + 1
+        yield Reading(start, start, [], is_waiting=True)
 
 
-def is_unfinished(text: str) -> bool:
-    """Whether the text stops inside a cell or a row that its last message quotes."""
-    start = max(text.rfind(tag) for tag in ("ERROR:  ", "DETAIL:  ", "CONTEXT:  "))
-    if start < 0:
-        return False
-    message = text[start:]
-    return re.search(_UNFINISHED, message) is not None
-
-
-def quoted_cells(text: str, fields: Fields) -> Iterator[tuple[int, int, Field]]:
+def _quoted_cells(text: str, fields: Fields) -> Iterator[tuple[int, int, Field]]:
     """Spans of `text`, in no order and perhaps overlapping."""
     if "' for " in text or " value: '" in text or "XPATH" in text:
         yield from ((*found.span(1), CELL) for found in re.finditer(_MYSQL, text))
     if ': "' in text or 'value "' in text:
         yield from ((*found.span(found.lastindex or 0), CELL) for found in re.finditer(_UNTAGGED, text))
-    if not quotes_cells(text):
+    if not any(sign in text for sign in SIGNS[:3]):
         return
     for message in re.finditer(_MESSAGE, text):
         tag, body, at = message[1], message[2], message.start(2)

@@ -1,0 +1,219 @@
+"""Values that were found once, to be found again wherever else they stand."""
+
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from itertools import repeat
+from unicodedata import normalize
+
+from gate.find.finding import Finding
+
+MAX_TERMS = 100_000  # in each of two generations, so about 25 MiB in all
+REASON = "as a repeat"
+
+Recall = Callable[[Collection[str]], Mapping[str, str]]
+
+_UNSPACED = "\u0e00-\u1dff\u2e80-\ud7ff"  # scripts that put no space between words
+_WORD = re.compile(rf"[^\W\d_{_UNSPACED}]+|\d+|[^\W\d_]")
+_NUMBER = r"(?<![\w.])\+?\(?\d(?>(?:[()./ -]{0,2}\d){6,16})(?![\w:]|[.-]\d)"
+_LONGEST_VALUE = 200
+_LONGEST_PHRASE = 8  # words; a longer value is known by its start
+_LONGEST_GAP = 8  # characters between two words of a phrase
+_OWN_NUMBER = 9  # digits; a shorter number or a date is often someone else's id or another event's day
+_NATIONAL_NUMBER = 10  # digits, so that a phone number matches without its country code
+# Many people share these, or they are found by their look anyway.
+_NOT_REPEATED = frozenset(
+    """
+    unknown cell gender salary job_title employer demographic nationality salutation expiry cvv gps email
+    """.split()  # noqa: SIM905
+)
+# What stands in a name's or a login's place when there is no person.
+_NOBODY = frozenset(
+    """
+    admin administrator root user users test guest postgres mysql system service default anonymous unknown
+    example demo support customer client account name first last full none null the and for von van der del
+    mrs miss prof deleted staff team bot app api dev card credit street secret password token
+    """.split()  # noqa: SIM905
+)
+_LETTERS = bytes(byte | 32 if chr(byte).isalpha() else 32 for byte in range(128)).ljust(256)
+_SHAPES = bytes.maketrans(b"123456789", b"000000000")
+
+
+class Known:
+    """Holds terms, each with its type. `recall` gives those that are known elsewhere."""
+
+    def __init__(self, recall: Recall | None = None) -> None:
+        self._recall = recall
+        self._new: dict[str, str] = {}
+        self._old: dict[str, str] = {}
+        self._has_numbers = recall is not None
+
+    def add(self, type: str, values: Iterable[str]) -> None:
+        self.learn(terms(type, values))
+
+    def learn(self, more: Mapping[str, str]) -> None:
+        if len(self._new) >= MAX_TERMS:
+            self._old, self._new = self._new, {}
+        # A word that starts a phrase may also be a value on its own.
+        own = {term: self._new[term] for term in more.keys() & self._new.keys() if self._new[term]}
+        self._new.update(more)
+        self._new.update(own)
+        self._has_numbers = self._has_numbers or any(term[0] == "#" for term in more)
+
+    def find(self, texts: Sequence[str]) -> dict[int, list[Finding]]:
+        """A Finder. Most columns hold no known word, which one look at all their words shows."""
+        if not (self._new or self._old or self._recall):
+            return {}
+        joined = "\0".join(texts)
+        found: dict[int, list[Finding]] = {}
+        if anchors := set(self._types(_letter_words(joined))):
+            for at, text in enumerate(texts):
+                if not anchors.isdisjoint(_letter_words(text)) and (phrases := self.phrases(text)):
+                    found[at] = phrases
+        if self._has_numbers and _may_hold_number(joined):
+            for at, text in enumerate(texts):
+                if numbers := list(self._numbers(text)):
+                    found.setdefault(at, []).extend(numbers)
+        return found
+
+    def phrases(self, text: str) -> list[Finding]:
+        """The known runs of words, whatever their letter case, accents and punctuation."""
+        words = list(_WORD.finditer(_fold(text)))
+        anchors = self._types({word[0] for word in words})
+        candidates = [
+            candidate
+            for at, word in enumerate(words)
+            if word[0] in anchors
+            for first in _firsts(words, at)
+            for candidate in _candidates(text, words[first : first + _LONGEST_PHRASE])
+        ]
+        types = self._types({term for term, _, _ in candidates})
+        return [
+            Finding(start, end, types[term], REASON) for term, start, end in candidates if types.get(term)
+        ]
+
+    def _numbers(self, text: str) -> Iterator[Finding]:
+        for number in re.finditer(_NUMBER, text):
+            term = _number_term(number[0])
+            is_telling = term[1:].isdigit() or number[0] != text
+            if is_telling and (type := self._types([term]).get(term)):
+                yield Finding(*number.span(), type, REASON)
+
+    def _types(self, asked: Collection[str]) -> dict[str, str]:
+        types = dict(self._recall(asked)) if self._recall and asked else {}
+        for terms in (self._old, self._new):
+            types.update(
+                {term: terms[term] or types.get(term, "") for term in filter(terms.__contains__, asked)}
+            )
+        return types
+
+
+def terms(type: str, values: Iterable[str]) -> dict[str, str]:
+    """What to look for, with its type, to find these values again without wiping everyday words.
+
+    A term is a phrase in lower case, a capitalised word that counts only so, or a number after a `#`. A word
+    with no type is where a phrase may start.
+    """
+    if type in _NOT_REPEATED:
+        return {}
+    distinct = set(values)
+    numbers = set(re.findall(r"\0([\d+()./ -]{7,24})(?=\0)", "\0".join(["", *distinct, ""])))
+    found = dict.fromkeys(_number_terms(numbers), type)
+    for value in distinct - numbers:
+        words = _WORD.findall(_fold(value)) if len(value) <= _LONGEST_VALUE else []
+        telling = [word for word in words if word not in _NOBODY and not word.isdigit()]
+        if not telling:
+            continue
+        found.setdefault(next(word for word in words if not word.isdigit()), "")
+        if len(words) > 1 and len(value) > 5 and (type != "name" or len(telling) > 1):
+            found.update(dict.fromkeys(_phrases(words, type), type))
+        elif type == "username" and len(value) > 4:
+            found[words[0]] = type
+        if type == "name" and len(words) <= 5:
+            for word in filter(lambda word: len(word) > 2, telling):
+                found.setdefault(word, "")
+                found[word.capitalize()] = type
+    return found
+
+
+@lru_cache(maxsize=1024)
+def certain_terms(type: str, value: str) -> dict[str, str]:
+    """The terms of a value that is surely personal and is looked for in its own record only."""
+    words = _WORD.findall(_fold(value[:1000]))
+    whole = "".join(words)
+    if len(whole) < 3 and whole.isascii():
+        # Two letters are a name only in their own case: Li, but not "in" for the state IN.
+        return {whole: "", f"={value.strip()}": type} if len(whole) == 2 and whole.isalpha() else {}
+    # People write one part of a name without the other.
+    parts = [word for word in words if len(word) > 2 or not word.isascii()] if type == "name" else []
+    return {words[0]: "", **dict.fromkeys([*_phrases(words, type), *parts], type)}
+
+
+def shares_a_word(text: str, values: Iterable[str]) -> bool:
+    """A quick test for whether `text` may repeat one of the values."""
+    return not set(_WORD.findall(_fold(text))).isdisjoint(_WORD.findall(_fold(" ".join(values))))
+
+
+def _phrases(words: Sequence[str], type: str) -> Iterator[str]:
+    yield " ".join(words[:_LONGEST_PHRASE])
+    if type == "address":  # people shorten one from its end
+        yield from (" ".join(words[:count]) for count in range(3, min(len(words), _LONGEST_PHRASE)))
+    if type == "name" and len(words) == 2:
+        yield f"{words[1]} {words[0]}"
+
+
+def _firsts(words: Sequence[re.Match[str]], anchor: int) -> Iterator[int]:
+    """A phrase starts at its anchor, or at the numbers before it."""
+    yield anchor
+    for first in range(anchor - 1, max(anchor - _LONGEST_PHRASE, -1), -1):
+        if not words[first][0].isdigit():
+            return
+        yield first
+
+
+def _candidates(text: str, words: Sequence[re.Match[str]]) -> Iterator[tuple[str, int, int]]:
+    """The terms that these words could be, from the first one on, with their spans."""
+    phrase, (start, end) = words[0][0], words[0].span()
+    yield from ((term, start, end) for term in (phrase, f"={text[start:end]}"))
+    if not text[start].islower():
+        yield phrase.capitalize(), start, end
+    for count, word in enumerate(words[1:], 2):
+        if word.start() - end > _LONGEST_GAP:
+            return
+        phrase, end = f"{phrase} {word[0]}", word.end()
+        if count == _LONGEST_PHRASE and (rest := re.compile(r"[\w+/=.-]*\w").match(text, end)):
+            end = rest.end()
+        yield phrase, start, end
+
+
+def _number_terms(numbers: Collection[str]) -> Iterator[str]:
+    digits = "\0".join(numbers).translate(dict.fromkeys(map(ord, "+()./ -"))).split("\0")
+    if numbers and min(map(len, digits)) >= _OWN_NUMBER:
+        return map("#".__add__, map(str.__getitem__, digits, repeat(slice(-_NATIONAL_NUMBER, None))))
+    return map(_number_term, numbers)
+
+
+def _number_term(number: str) -> str:
+    digits = re.sub(r"\D", "", number)
+    return f"#{digits[-_NATIONAL_NUMBER:]}" if len(digits) >= _OWN_NUMBER else f"#={number}"
+
+
+def _may_hold_number(joined: str) -> bool:
+    shapes = set(joined.encode("ascii", "replace").translate(_SHAPES).split(b"\0"))
+    return re.search(_NUMBER.encode(), b"\0".join(shapes)) is not None
+
+
+def _letter_words(text: str) -> set[str]:
+    if text.isascii():
+        return set(text.encode().translate(_LETTERS).decode().split())
+    return set(_WORD.findall(_fold(text)))
+
+
+def _fold(text: str) -> str:
+    """Lower case without accents. It has the same length, so spans carry over."""
+    return text.lower() if text.isascii() else text.translate({ord(sign): _plain(sign) for sign in set(text)})
+
+
+@lru_cache(maxsize=8192)
+def _plain(sign: str) -> str:
+    return (normalize("NFD", sign) if sign < "\u0e00" else sign).lower()[0]

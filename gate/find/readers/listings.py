@@ -1,0 +1,76 @@
+"""Names and values that take turns: Redis's replies, PHP's serialised arrays and pandas' Series."""
+
+import re
+from collections.abc import Iterator
+
+from gate.find.readers.lines import is_label
+from gate.find.reading import Reading, Scope
+from gate.find.records import Node
+from gate.find.spellings import JSON_STRING
+
+SIGNS = (') "', '# "', ";s:", "dtype: ", "\n")
+
+_REPLY = r'(?m)^[ \d)]*?(\d+)[)#] "(.*?)"(?: => |\r?\n *\d+\) )"(.*)"\r?$'
+_PHP = r's:\d+:"(?:\W\w*\W)?(\w+)";(?:s:\d+:"(.*?)";(?=[sia]:|}|$)|[id]:([\d.]+);)'
+_SERIES_FOOTER = r"(?m)^(?:Name: ([^,\n]*), )?(?:Length: \d+, )?dtype: \w+"
+_SERIES_LINE = r"(\S+(?: \S+)*?) {3,}(\S.*?) *\r?"
+_LONGEST_HASH = 2000  # lines
+
+
+def read(text: str, scope: Scope) -> Iterator[Reading]:
+    for sign, reader in (
+        (') "', _redis),
+        ('# "', _redis),
+        (";s:", _php),
+        ("dtype: ", _series),
+        ("\n", _piped_hash),
+    ):
+        for node in reader(text, scope) if sign in text else ():
+            yield Reading(0, 0, node.columns(scope.above, scope.fields))
+
+
+def _redis(text: str, scope: Scope) -> Iterator[Node]:
+    node = Node()
+    for pair in re.finditer(_REPLY, text):
+        node.child(pair[2], pair.start()).add(pair[3], pair.start(3), JSON_STRING)
+    yield node
+
+
+def _piped_hash(text: str, scope: Scope) -> Iterator[Node]:
+    """Into a pipe, redis-cli prints a hash as bare lines. Every other one is then a field's name."""
+    if text.count("\n") > _LONGEST_HASH:
+        return
+    lines = list(re.finditer(r"(?m)^([^\r\n]*)\r?\n", text.removesuffix("\n") + "\n"))
+    names = [line[1] for line in lines[::2]]
+    if len(lines) % 2 or not all(re.fullmatch(r"[a-z_][\w.:-]{0,40}", name) for name in names):
+        return
+    values = lines[1::2]
+    if all(re.fullmatch(r"[a-z_][a-z_\d.-]*", value[1]) for value in values):  # a list of names or files
+        return
+    node = Node()
+    for name, value in zip(names, values, strict=True):
+        node.child(name, value.start()).add(value[1], value.start(), is_guess=True)
+    yield node
+
+
+def _php(text: str, scope: Scope) -> Iterator[Node]:
+    node = Node()
+    for pair in re.finditer(_PHP, text):
+        part = pair.lastindex or 0
+        node.child(pair[1], pair.start()).add(pair[part], pair.start(part))
+    yield node
+
+
+def _series(text: str, scope: Scope) -> Iterator[Node]:
+    """A row of a frame has labels for an index. A column has its name in the footer."""
+    for footer in re.finditer(_SERIES_FOOTER, text):
+        node, end = Node(), footer.start() - 1
+        while end > 0 and (
+            line := re.compile(_SERIES_LINE).fullmatch(text, start := text.rfind("\n", 0, end) + 1, end)
+        ):
+            column = footer[1] if footer[1] and scope.fields.named(footer[1]).type else ""
+            name = column or (line[1] if is_label(line[1]) else footer[1] or "")
+            if line[2] != "object" or footer[0] != "dtype: object":  # else a frame's dtypes
+                node.child(name, start).add(line[2], line.start(2))
+            end = start - 1
+        yield node

@@ -1,0 +1,147 @@
+"""Scans JSON and its looser kin (NDJSON, Python repr, JavaScript) into values and the gaps between them.
+
+Nothing here needs the text to be valid, which is why truncated and malformed JSON still gets its keys.
+"""
+
+from __future__ import annotations
+
+import re
+from itertools import accumulate, chain, cycle
+from operator import add, getitem
+from typing import NamedTuple
+
+from gate.find.places import NOWHERE, STRING, Place
+
+_KEY = rf"(?:{STRING}|[\w$.-]++(?!:[/:]))\s*+(?:=>|[:=])"
+_NUMERIC_CALL = r"[\w.]++\((?:\d[\d, ]*+|'[\d.]++')\)"  # datetime.date(1984, 3, 9) is one value
+_PUNCTUATION = rf"""[\s,:{{}}\[\]()]++|(?=[A-Za-z])(?!{_NUMERIC_CALL})(?:[\w.]++\(|[bu](?=["']))"""
+_GAP = rf"(?>(?:{_PUNCTUATION}|{_KEY}(?=\s*+[\w.]*+[{{\[(]))*)(?:{_KEY}(?>(?:\s++|[bu](?=[\"']))*))?"
+_WORD = r"[^\s,\"{}\[\]()]++"
+_VALUE = rf"{STRING}|{_NUMERIC_CALL}|{_WORD}(?>(?: ++(?!\w++[:=]){_WORD})*)|"
+_FIRST_WINDOW = 512  # most documents in a log or in code are short
+_LARGEST_WINDOW = 128 * 1024
+_WORTH_A_SHAPE = 8192  # characters that a document must have before a regex is compiled for its records
+_MOST_FIELDS = 200
+
+
+class Tokens:
+    """Values, each with the gap before it, its place and its offset. A last gap has an empty value."""
+
+    def __init__(self, start: int, root: Place) -> None:
+        self.end, self.root = start, root
+        self.gaps: list[str] = []
+        self.places: list[Place] = []
+        self.starts: list[int] = []
+        self.cells: dict[Place, tuple[list[str], list[int]]] = {}
+        self.distinct_gaps: set[str] = set()
+
+    @property
+    def place(self) -> Place:
+        return self.places[-1] if self.places else self.root
+
+    def floors(self, start: int = 0) -> list[int]:
+        """For each gap from `start` on, the least depth that it passes."""
+        before = chain(self.places[start - 1 : start] if start else [self.root], self.places[start:])
+        return [place.floors.get(gap, 0) for place, gap in zip(before, self.gaps[start:], strict=False)]
+
+    def add(self, gaps: list[str], values: list[str], places: list[Place]) -> None:
+        starts = self._extend(gaps, values, places)
+        self.distinct_gaps.update(gaps)
+        for place in dict.fromkeys(places):
+            self.cells.setdefault(place, ([], []))
+        for value, place, start in zip(values, places, starts, strict=True):
+            raw, offsets = self.cells[place]
+            raw.append(value)
+            offsets.append(start)
+
+    def add_records(self, shape: _Shape, values: list[str]) -> None:
+        width = len(shape.gaps)
+        count = len(values) // width
+        starts = self._extend(shape.gaps, values, shape.places * count)
+        self.gaps += shape.gaps * (count - 1)
+        for at, place in enumerate(shape.places):
+            self.cells[place][0].extend(values[at::width])
+            self.cells[place][1].extend(starts[at::width])
+
+    def _extend(self, gaps: list[str], values: list[str], places: list[Place]) -> list[int]:
+        """`gaps` repeat for as long as there are values."""
+        lengths = cycle([*map(len, gaps[1:]), len(gaps[0])])
+        starts = list(accumulate(map(add, map(len, values), lengths), initial=self.end + len(gaps[0])))
+        self.end = starts.pop() - len(gaps[0])
+        self.gaps += gaps
+        self.places += places
+        self.starts += starts
+        return starts
+
+
+def scan(text: str, start: int, root: Place, *, is_last: bool) -> Tokens:
+    """The documents at `start`. Their last place is NOWHERE, unless more of them is still to come."""
+    tokens, size, shape = Tokens(start, root), _FIRST_WINDOW, None
+    while tokens.place is not NOWHERE:
+        if shape and shape.read(text, tokens):
+            size = _FIRST_WINDOW  # only enough to get back in step
+        reached, is_all = tokens.end, tokens.end + size >= len(text)
+        _tokenise(text[tokens.end : tokens.end + size], tokens, is_all=is_all, is_last=is_all and is_last)
+        if is_all:
+            break
+        shape = _Shape.find(tokens, shape) if tokens.end - start >= _WORTH_A_SHAPE else None
+        size = size * 4 if tokens.end == reached else min(size * 4, _LARGEST_WINDOW)
+    return tokens
+
+
+def _tokenise(window: str, tokens: Tokens, *, is_all: bool, is_last: bool) -> None:
+    parts = re.split(f"({_GAP})({_VALUE})", window)
+    gaps, values = parts[1::3], parts[2::3]
+    if len(gaps) > 1 and not values[-2]:  # the empty match at the very end
+        del gaps[-1], values[-1]
+    before, *places = accumulate(gaps, getitem, initial=tokens.place)
+    # What was cut off at the window's edge may yet turn out to be a key, or the next document.
+    count = len(gaps) if is_last else max(0, len(gaps) - 2)
+    if places[-1] is NOWHERE:
+        at = places.index(NOWHERE)
+        before = places[at - 1] if at else before
+        if at < count or (is_all and before.floors[gaps[at]] == 0):
+            gaps[at], values[at], count = gaps[at][: before.turns[gaps[at]]], "", at + 1
+    elif is_last and values[-1]:
+        gaps, values, places, count = [*gaps, ""], [*values, ""], [*places, NOWHERE], count + 1
+    elif is_last:
+        places[-1] = NOWHERE
+    if count:
+        tokens.add(gaps[:count], values[:count], places[:count])
+
+
+class _Shape(NamedTuple):
+    """Records of one shape, read by one regex with their gaps spelt out: six times as fast."""
+
+    gaps: list[str]
+    places: list[Place]
+
+    @classmethod
+    def find(cls, tokens: Tokens, known: _Shape | None) -> _Shape | None:
+        """The shape of the last four records, if they have one."""
+        places = tokens.places
+        backs = range(1, min(len(places) // 4, _MOST_FIELDS))
+        width = next((back for back in backs if places[~back] is places[-1]), 0)
+        gaps, record = tokens.gaps[-width:], places[-width:]
+        if width < 2 or len(set(record)) < width or tokens.gaps[-4 * width :] != gaps * 4:
+            return known
+        return known if known and set(known.gaps) == set(gaps) else cls(gaps, record)
+
+    def read(self, text: str, tokens: Tokens) -> bool:
+        """Adds the records of this shape that come next. False if there are none."""
+        if tokens.place not in self.places:
+            return False
+        turn = self.places.index(tokens.place) + 1
+        shape = _Shape(self.gaps[turn:] + self.gaps[:turn], self.places[turn:] + self.places[:turn])
+        window = text[tokens.end :]
+        string = r'"[^"\\\n]*+(?>(?:\\.[^"\\\n]*+)*)"' if '\\"' in window else r'"[^"]*+"'
+        value = rf"({string}|[-+.\w]++)"
+        # The second branch takes all that is left, so the first record of another shape ends the run.
+        parts = re.split(rf"{value.join(map(re.escape, shape.gaps))}{value}(?=[,}}\]\r\n])|(?s:.+)", window)
+        stride = len(shape.gaps) + 1  # before each record's values comes the empty text between two matches
+        del parts[::stride]
+        if parts and parts[-1] is None:
+            del parts[-len(shape.gaps) :]
+        if parts:
+            tokens.add_records(shape, parts)
+        return bool(parts)

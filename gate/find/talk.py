@@ -1,0 +1,125 @@
+"""Tells data from talk about data. Under `email` may stand an address, or `text NOT NULL`."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from gate.find.fields import Field
+
+NULLS = frozenset(("", "null", "NULL", "None", "\\N", "<null>", "NaN", "<NA>", "NaT", "nil", "(nil)"))
+_BOOLEANS = frozenset(("true", "false", "True", "False", "TRUE", "FALSE", "undefined", "..."))
+_FLAGS = _BOOLEANS | {"t", "f"}
+
+# None of these is also a surname, as Long, Short and Money are.
+_TYPE_NAMES = (
+    "string|str|text|n?varchar2?|character varying|character|bpchar|citext|integer|int[2468]{0,2}|bigint"
+    "|smallint|numeric|number|decimal|float[2468]{0,2}|boolean|bool|date|datetime|timestamp(?:tz)?|uuid|inet"
+    "|jsonb?|bytea|bytes|blob|object|array|any|keyword"
+)
+TYPE = (
+    rf"(?:{_TYPE_NAMES}|{_TYPE_NAMES.upper()}|String|Boolean|Number|Integer|Date|DateTime|Object)"
+    r"(?: ?\([\d, ]+\))?(?:\[\]|[?!])?(?: (?i:not null|null|default|primary|unique|with|references)\b[^\0]*)?"
+)
+_REFERENCE = (
+    r"#/[\w/.~-]+|\$\{[\w.:-]+\}|\$?\{\{ ?[\w. |]+ ?\}\}|<[a-zA-Z_ -]+>|%\(\w+\)s|%s|\{\}|\[\]|-+|\*{3,}"
+)
+_VERSION = r"(?:[\^~]|[<>=]=? ?)\d+\.[\dx][\w.*|<>=^~ -]*"
+# What a validator says. A capital or a long number in the rest of it may be the value that it refused.
+_COMPLAINT = (
+    r"(?:is (?:too|not|invalid|required|already|missing|reserved)|[Mm]ust |[Cc]an(?:'t|not) be|has already"
+    r"|should |does(?: not|n't)|may not|This (?:field|value)|Enter a|Ensure |[Ii]nvalid\b|Not a valid"
+    r"|Please (?:enter|provide)|The [a-z_ ]{3,30} (?:field|must|has already)|(?:[Ff]ield )?[Rr]equired\b"
+    r"|(?:A |This )?\w+ (?:[a-z]+ ){0,5}(?:is (?:required|invalid|too)|already exists|must be))"
+    r"(?>(?:[a-z .,'()/-]|\d{1,3}(?!\d))*)"
+)
+_CONDITIONS = ("medical", "health")  # "is not pregnant" complains of nothing
+
+_SENTENCE_WORDS = frozenset(
+    """
+    the an to of is are was be been for if or and in on that this which with when will not no it its as by
+    from should must can may your used use only
+    """.split()  # noqa: SIM905
+)
+_WORDY = ("medical", "health", "job_title", "employer", "demographic", "emergency_contact", "next_of_kin")
+_PLACES_AND_PEOPLE = ("name", "address", "lob", "nationality", "salutation")
+_SECRETS = ("password", "auth_token", "username", "photo", "swift", "biometric")
+_DIGITS = {"phone": 5, "ssn": 4, "credit_card": 4, "dob": 2, "gps": 3, "ip": 4, "cvv": 3, "salary": 2}
+_DIGITS |= dict.fromkeys(("bank_account", "tax_id", "national_id", "passport", "license", "iban", "id"), 3)
+_DIGITS |= dict.fromkeys(("visa", "resident_id", "expiry", "npi", "mac_address", "financial"), 2)
+_AMOUNTS = ("salary", "gps", "cvv", "financial")
+_NO_VALUE = (
+    r"(?i)none|null|nil|true|false|yes|no|on|off|n/a|optional|required|default|unknown|self|this|-?[01]"
+)
+
+
+def harmless(field: Field, texts: Sequence[str]) -> set[str]:
+    """Those of a personal column's texts that hold no value: nulls, flags, types, complaints and the like."""
+    if field.forced:
+        return set(NULLS.intersection(texts))
+    empty = NULLS | (_BOOLEANS if field.type == "gender" else _FLAGS)  # f is also a sex
+    found = set(empty.union(_echoes(field.name)).intersection(texts))
+    joined = "\0".join(["", *texts, ""])
+    found.update(_talk(field.type in _CONDITIONS).findall(joined))
+    if field.type == "gps" or field.name.lower().endswith("tokens"):  # a latency, and a count
+        found.update(re.findall(r"\0(\d{1,5})(?=\0)" if field.type == "gps" else r"\0(\d+)(?=\0)", joined))
+    return found
+
+
+def looks_the_part(field: Field, text: str) -> bool:
+    """Whether a text could be a value of this field. It is asked only where the format is in doubt."""
+    if re.fullmatch(_NO_VALUE, text) or not any(map(str.isalnum, text)):
+        return False
+    words = text.split()
+    if field.type == "email":
+        return "@" in text or (" at " in text and " dot " in text)
+    if field.type in _WORDY:
+        return not _mentions(field, text)
+    if _is_sentence(words) or (len(words) > 1 and _mentions(field, text) and field.type != "address"):
+        return field.type == "address" and text[0].isdigit()
+    if field.type in _DIGITS:
+        has_digits = sum(map(str.isdigit, text)) >= _DIGITS[field.type]
+        if field.type in _AMOUNTS and re.match(r"[^\W\d]{4}", text):
+            return False
+        return has_digits and not text.startswith("0x") and (len(words) < 4 or not text.islower())
+    if field.type in _PLACES_AND_PEOPLE:
+        if re.search(r"[_=<>{}\[\]*$%\\]|^0x|^[a-z]+[A-Z]|^[-.:/]", text):
+            return False
+        is_wordy = text[0].islower() and text.islower() and len(words) > 3
+        return not is_wordy and (field.type == "address" or any(map(str.isalpha, text)))
+    return field.type not in _SECRETS or len(words) < 3 or not re.fullmatch(r"[A-Z][a-z ,'()-]+\.?", text)
+
+
+def _is_sentence(words: Sequence[str]) -> bool:
+    small = sum(word in _SENTENCE_WORDS for word in words) + (words[0] in ("The", "A", "An", "If", "This"))
+    capitals = sum(not word[0].islower() for word in words)
+    return small > 0 and len(words) > 1 and capitals * 2 <= len(words)
+
+
+def _mentions(field: Field, text: str) -> bool:
+    """`username: Proxy username` describes the field."""
+    own = re.findall(r"[A-Z]?[a-z]+|[A-Z]+", field.name)
+    return bool(own) and own[-1].lower() in re.findall(r"[a-z]+", text.lower())
+
+
+@lru_cache(maxsize=4096)
+def _echoes(name: str) -> frozenset[str]:
+    """The ways to write a name again, as a repeated header, a caption or a constant does."""
+    words = [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", name)]
+    if words in (["street"], []):  # also a surname
+        return frozenset([name])
+    spaced = " ".join(words)
+    camel = words[0] + "".join(map(str.title, words[1:]))
+    joined = (
+        "_".join(words),
+        "-".join(words),
+        "_".join(words).upper(),
+        camel,
+        spaced.title().replace(" ", ""),
+    )
+    return frozenset((name, f"{{{name}}}", spaced, spaced.title(), spaced.capitalize(), *joined))
+
+
+@lru_cache
+def _talk(is_condition: bool) -> re.Pattern[str]:
+    kinds = [TYPE, _REFERENCE, _VERSION] + ([] if is_condition else [_COMPLAINT])
+    return re.compile(rf"\0({'|'.join(kinds)})(?=\0)")
