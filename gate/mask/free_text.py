@@ -16,6 +16,7 @@ from gate.mask.fpe import Cipher, Unmaskable
 from gate.mask.key import Key
 from gate.mask.policy import Rule, path_steps
 from gate.mask.roster.distinct import keep_distinct
+from gate.mask.roster.documents import stand_ins
 from gate.mask.schema import Column, Table
 from gate.mask.scrub import Secret, scrub
 
@@ -49,6 +50,7 @@ class FreeTextMask:
         # The two ends of a foreign key differ in name and in table.
         self._copies = None if column.linked else copies
         self._document_mask = lru_cache(256)(self._new_document_mask)
+        self._stand_ins: dict[str, str] = {}  # of the people in the page's documents
 
     def __call__(self, values: Values, secrets: Secrets, labels: Values, subjects: Values) -> Values:
         """The other arguments are empty, or hold for each value what its row says."""
@@ -88,6 +90,8 @@ class FreeTextMask:
 
     def _documents(self, texts: list[str], secrets: Secrets, subjects: Values) -> list[str]:
         """An empty text stays so."""
+        if self._finder:
+            self._stand_ins = stand_ins(texts, self._table.name, self._column.name, self._finder)
         alike: dict[Originals, list[int]] = defaultdict(list)
         for index, text in enumerate(texts):
             if text:
@@ -125,8 +129,10 @@ class FreeTextMask:
         return self._leaf_mask(NO_DATE if column.family == "date" else FOR_COPIES[rule.mask], Column(""))
 
     def _personal_mask(self, name: str, parent: str) -> LeafMask | None:
-        category = classify(name, parent)
-        return category and self._leaf_mask(NO_DATE if category.kind == "dob" else TOKEN, Column(""))
+        if not (category := classify(name, parent)):
+            return None
+        mask = self._leaf_mask(NO_DATE if category.kind == "dob" else TOKEN, Column(""))
+        return lambda text: self._stand_ins.get(text) or mask(text)
 
     def _leaf_mask(self, rule: Rule, column: Column) -> LeafMask:
         if rule.kind == "date":

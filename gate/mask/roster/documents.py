@@ -3,11 +3,13 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from gate.detect.names import about_people, classify
+from gate.find.finding import Finder
+from gate.mask.copytext import Values
 from gate.mask.roster.people import BETWEEN_PARTS, People, role_of
 from gate.mask.roster.store import Role
 
@@ -19,31 +21,66 @@ _LABEL = re.compile(r"(?i)(name|key|field|column|attribute|type|label)$")
 _CONTENT = re.compile(r"(?i)(old|new)?_?(val|values?|answer)|old|new|from|to|before|after|full|formatted")
 
 
+class Leaf(NamedTuple):
+    path: Path
+    role: Role | None  # by the keys around it
+    text: str  # or a given name and a surname of one object, together
+
+
 def people_in(
     documents: Iterable[str | None], table: str, column: str, paths: Mapping[Path, int | None], people: People
 ) -> dict[int, list[str]]:
-    """The values by origin. A text that is no document is passed over."""
+    """The values by origin. `paths` gives the origin of each ruled path."""
     found: dict[int, list[str]] = defaultdict(list)
     longest_first = sorted(paths, key=len, reverse=True)
-    outer = role_of(classify(column, table))
-    waiting: list[tuple[Any, Path, Role | None]] = [(_parse(text), (), outer) for text in documents if text]
-    waiting.reverse()
-    while waiting:
-        node, path, role = waiting.pop()
-        if isinstance(node, dict):
-            roles = _roles(node, path[-1] if path else column, role, "" if path else table)
-            waiting += [(value, (*path, key), roles.get(key)) for key, value in node.items() if value]
-            found[people.usual_pair] += _pairs(node, roles)
-        elif isinstance(node, list):
-            waiting += [(value, path, role) for value in node]
-        elif isinstance(node, str):
-            ruled = next((steps for steps in longest_first if _covers(steps, path)), None)
-            origin = paths[ruled] if ruled else people.usual[role] if role else None
-            if (inner := _parse(node)) is not None:
-                waiting.append((inner, path, role))
-            elif origin is not None:
-                found[origin].append(node)
+    for path, role, text in leaves(documents, table, column):
+        if ruled := next((steps for steps in longest_first if _covers(steps, path)), None):
+            origin = paths[ruled]
+        else:
+            origin = role and people.usual[role]
+        if origin is not None:
+            found[people.usual_pair if role is Role.NAME and BETWEEN_PARTS in text else origin].append(text)
     return found
+
+
+def labelled_people(labels: Values, values: Values, people: People) -> dict[int, list[str]]:
+    """The same for a table of keys and values."""
+    found: dict[int, list[str]] = defaultdict(list)
+    for label, value in zip(labels, values, strict=True):
+        if value and (role := role_of(classify(label or ""))):
+            found[people.usual[role]].append(value)
+    return found
+
+
+def leaves(documents: Iterable[str | None], table: str, column: str) -> Iterator[Leaf]:
+    """The strings of documents, and of documents in those strings. Other text is passed over."""
+    outer = role_of(classify(column, table))
+    for document in filter(None, documents):
+        waiting: list[tuple[Any, Path, Role | None]] = [(_parse(document), (), outer)]
+        while waiting:
+            node, path, role = waiting.pop()
+            if isinstance(node, dict):
+                roles = _roles(node, path[-1] if path else column, role, "" if path else table)
+                waiting += [(value, (*path, key), roles.get(key)) for key, value in node.items() if value]
+                yield from (Leaf(path, Role.NAME, pair) for pair in (_pairs(node, roles) if roles else ()))
+            elif isinstance(node, list):
+                waiting += [(value, path, role) for value in node]
+            elif isinstance(node, str):
+                if (inner := _parse(node)) is None:
+                    yield Leaf(path, role, node)
+                else:
+                    waiting.append((inner, path, role))
+
+
+def stand_ins(documents: Iterable[str], table: str, column: str, finder: Finder) -> dict[str, str]:
+    """For the values under personal keys, what the same people become in columns and in prose."""
+    values = list({leaf.text for leaf in leaves(documents, table, column) if leaf.role})
+    return {
+        values[index]: finding.replacement
+        for index, findings in finder(values).items()
+        for finding in findings
+        if finding.replacement and finding.end - finding.start == len(values[index])
+    }
 
 
 def _parse(text: str) -> Any:

@@ -1,25 +1,39 @@
 """Real values going into a roster: each whole, and the parts and digests that stand for it."""
 
 import hashlib
+import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import partial
+from itertools import filterfalse
+from typing import NamedTuple
 
 import numpy as np
 
+from gate.mask.copytext import Values
 from gate.mask.key import Key
 from gate.mask.roster.hashes import RunHasher, Runs
 from gate.mask.roster.letters import Letters
 from gate.mask.roster.parts import halves, is_particle, name_words, street_name
-from gate.mask.roster.people import Origin
+from gate.mask.roster.people import BETWEEN_PARTS, Origin
 from gate.mask.roster.store import Additions, Role, Roster
 
 DIGESTS = {32: "md5", 40: "sha1", 56: "sha224", 64: "sha256", 96: "sha384", 128: "sha512"}  # by hex digits
 
-LONGEST = 254  # characters, as an email may have; a longer value is a note in the wrong column
+_LONGEST = 254  # characters, as an email may have; a longer value is a note in the wrong column
 _SHORTEST = 2  # letters
 _MOST_NAME_WORDS = 6
+_UNSTORABLE = re.compile("[\\0\\ud800-\\udfff]")  # JSON can spell these, though no column can hold them
 _SPELT_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
 
 Pick = Callable[[str], str]  # from a whole masked value, the part that stands for a part of the real one
+
+
+class _Masks(NamedTuple):
+    """What the parts of a value need to know of its origin."""
+
+    role: Role
+    columns: int
+    mask: Callable[[Sequence[str]], Values]
 
 
 class Enrolment:
@@ -40,14 +54,31 @@ class Enrolment:
     def roster(self) -> Roster:
         return self._additions.roster()
 
+    def add_rows(self, number: int, columns: Mapping[str, Values]) -> None:
+        """`number` is that of an origin, and `columns` hold its inputs."""
+        origin = self._origins[number]
+        values, *family = (columns[name] for name in origin.columns)
+        if origin.fields is not None:
+            stand_ins = dict(zip(values, origin.fill(columns, self._key), strict=True))
+            filled = _Masks(origin.role, len(origin.parts), lambda wholes: [stand_ins[w] for w in wholes])
+            distinct = _usable(values)
+            self._add_parts(filled, origin.role, dict(zip(distinct, distinct, strict=True)), str)
+            self._add_derived(filled, distinct)
+        elif family:
+            pairs = zip(values, *family, strict=True)
+            self.add(number, (one + BETWEEN_PARTS + other for one, other in pairs if one and other))
+        else:
+            self.add(number, values)
+
     def add(self, number: int, values: Iterable[str | None]) -> None:
-        """`number` is that of the values' origin."""
-        distinct = [value for value in dict.fromkeys(values) if value and len(value) <= LONGEST]
-        origin, joined = self._origins[number], "".join(distinct)
-        if "\0" in joined:  # JSON can spell one
-            distinct = [value.replace("\0", " ") for value in distinct]
+        origin, distinct = self._origins[number], _usable(values)
         letters = Letters(distinct)
         self._enter(letters, origin.role, number, letters.shapes())
+        self._add_derived(
+            _Masks(origin.role, len(origin.parts), partial(origin.mask, key=self._key)), distinct
+        )
+
+    def _add_derived(self, origin: _Masks, distinct: Sequence[str]) -> None:
         if origin.role is Role.EMAIL:
             self._add_digests(origin, distinct)
         elif origin.role is Role.STREET:
@@ -55,18 +86,18 @@ class Enrolment:
             self._add_parts(origin, Role.STREET, {name: s for name, s in streets.items() if name != s}, _road)
         elif origin.role is not Role.LOGIN:
             self._add_name_parts(origin, distinct)
-        if not joined.isascii() and origin.role not in (Role.LOGIN, Role.EMAIL):
+        if origin.role not in (Role.LOGIN, Role.EMAIL) and not "".join(distinct).isascii():
             spelt = {_spelt_out(value): value for value in reversed(distinct)}
             self._add_parts(origin, origin.role, {s: v for s, v in spelt.items() if s != v.lower()}, str)
 
-    def _add_name_parts(self, origin: Origin, names: Sequence[str]) -> None:
+    def _add_name_parts(self, origin: _Masks, names: Sequence[str]) -> None:
         given: dict[str, str] = {}
         family: dict[str, str] = {}
         short: dict[str, str] = {}
-        for name in names:
+        for name in filterfalse(str.isalpha, names):
             words = name.split()
             is_plain = len(words) == 2 and "".join(words).isalpha()
-            if is_plain and len(origin.parts) == 2:  # each half is entered from its own column
+            if is_plain and origin.columns == 2:  # each half is entered from its own column
                 continue
             if not is_plain:
                 words = [word for word in name_words(name.replace("-", " ")) if not is_particle(word)]
@@ -85,16 +116,16 @@ class Enrolment:
         else:
             self._add_parts(origin, origin.role, given | family, str)
 
-    def _add_parts(self, origin: Origin, role: Role, wholes: Mapping[str, str], pick: Pick) -> None:
+    def _add_parts(self, origin: _Masks, role: Role, wholes: Mapping[str, str], pick: Pick) -> None:
         """`wholes` gives, for each part, the value that it is a part of."""
         if wholes:
-            masked = origin.mask(list(wholes.values()), self._key)
+            masked = origin.mask(list(wholes.values()))
             self._enter(Letters(list(wholes)), role, None, [pick(value) if value else "" for value in masked])
 
-    def _add_digests(self, origin: Origin, emails: Sequence[str]) -> None:
+    def _add_digests(self, origin: _Masks, emails: Sequence[str]) -> None:
         if not self._digests:
             return
-        masked = [value or "" for value in origin.mask(emails, self._key)]
+        masked = [value or "" for value in origin.mask(emails)]
         # Avatar and advertising services hash the address in lower case; a plain md5(email) does not.
         spellings = {email.strip().lower(): new.lower() for email, new in zip(emails, masked, strict=True)}
         spellings.update(zip(emails, masked, strict=True))
@@ -110,6 +141,13 @@ class Enrolment:
             runs, texts = runs.only(usable), [texts[index] for index in np.flatnonzero(usable).tolist()]
         hashes = RunHasher(self._secret, letters)(runs)
         self._additions.add(hashes, int(sizes.max(initial=0)), role, origin, texts)
+
+
+def _usable(values: Iterable[str | None]) -> list[str]:
+    distinct = [value for value in dict.fromkeys(values) if value and len(value) <= _LONGEST]
+    if _UNSTORABLE.search("".join(distinct)):
+        return [_UNSTORABLE.sub(" ", value) for value in distinct]
+    return distinct
 
 
 def _road(masked: str) -> str:

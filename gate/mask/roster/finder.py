@@ -60,7 +60,7 @@ class RosterFinder:
     key: Key | None = field(repr=False)
 
     def __call__(self, texts: Sequence[str]) -> dict[int, list[Finding]]:
-        if not len(self.roster.hashes):
+        if not len(self.roster.hashes) or not any(texts):
             return {}
         found: dict[str, list[Finding]] = {}
         for batch in _batches(list(dict.fromkeys(filter(None, texts)))):

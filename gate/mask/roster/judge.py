@@ -20,7 +20,7 @@ from gate.mask.roster.letters import fold, is_unspaced
 from gate.mask.roster.markup import TAG
 from gate.mask.roster.parts import is_particle, name_words
 from gate.mask.roster.search import SHORTEST_INSIDE
-from gate.mask.roster.sighting import WORD, Sighting
+from gate.mask.roster.sighting import WORD, Sighting, words_of
 from gate.mask.roster.store import Role
 
 _SHORTEST_NUMBER = 8  # digits; a shorter login is as likely to be an amount or a row's id
@@ -30,10 +30,11 @@ _INITIALS = 2  # letters that may stand against a name: twisniewski
 _CONTEXT = 40  # characters
 
 _FAR_APART = re.compile(rf"[\W_]{{{_LONGEST_GAP}}}")
+_STRUCTURE = re.compile(r'[<>"{}\[\]=|\t]')
+_PLAIN_NAME = re.compile(rf"[\w\s.+{TAG}-]+")
 _SENTENCE_BREAK = re.compile(r"\w{3}[.!?;:]\s")
 _BEFORE = re.compile(rf"(?:([^\W\d_]+) +)?([^\W\d_]+)(\.?[ ,_\xa0{TAG}-]+)\Z")
 _AFTER = re.compile(r"(['’]s\b)|[ _-]([^\W\d_]+)")
-_PIECES = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=\d)(?=\D)|(?<=\D)(?=\d)")
 
 
 def is_person(seen: Sighting) -> bool:
@@ -49,7 +50,7 @@ def is_person(seen: Sighting) -> bool:
     if role is Role.STREET:
         return _is_street(seen)
     words = [
-        word for word in _words(" ".join(name_words(seen.value))) if len(word) > 1 and not is_particle(word)
+        word for word in words_of(" ".join(name_words(seen.value))) if len(word) > 1 and not is_particle(word)
     ]
     if is_unspaced(seen.letters) or len(words) > 1:
         return is_unspaced(seen.letters) or _is_full_name(seen, words)
@@ -62,10 +63,13 @@ def follows_title(seen: Sighting) -> bool:
 
 def _breaks_as_the_value_does(seen: Sighting) -> bool:
     """`a dam` is not Adam, and `Elena` is not Lena E."""
-    if seen.written == seen.value:
+    if seen.is_exact or seen.written == seen.value:
         return seen.is_whole or _is_plausible_part(seen)
-    breaks = set(accumulate(len(fold(word)) for word in _words(seen.value)))
+    breaks = set(accumulate(len(fold(word)) for word in words_of(seen.value)))
     if _FAR_APART.search(seen.written):
+        return False
+    # A name's halves are replaced one by one. Anything else would take the text's own structure with it.
+    if seen.record.role is not Role.NAME and not set(_STRUCTURE.findall(seen.written)) <= set(seen.value):
         return False
     if seen.turn:
         if seen.record.role not in (Role.NAME, Role.STREET):
@@ -76,9 +80,17 @@ def _breaks_as_the_value_does(seen: Sighting) -> bool:
             return False
     words = WORD.findall((" ".join(ends) if seen.turn else seen.written).replace(TAG, ""))
     sizes = [len(fold(word)) for word in words]
-    if sum(sizes) > len(seen.letters):  # a middle initial that the source does not have
-        return seen.record.role is Role.NAME and len(breaks) > 1
+    if sum(sizes) > len(seen.letters):
+        return seen.record.role is Role.NAME and _has_middle_name(seen, breaks)
     return is_unspaced(seen.letters) or breaks.issuperset(accumulate(sizes))
+
+
+def _has_middle_name(seen: Sighting, breaks: set[int]) -> bool:
+    """One that the source does not have, or an initial."""
+    words = words_of(seen.written)
+    if len(words) != 3 or len(fold(words[0])) not in breaks or not _PLAIN_NAME.fullmatch(seen.written):
+        return False
+    return len(words[1]) == 1 or (is_given_name(words[1]) and _is_capitalised(seen))
 
 
 def _is_plausible_part(seen: Sighting) -> bool:
@@ -97,12 +109,12 @@ def _is_set_off(seen: Sighting) -> bool:
     head = re.search(r"[^\W\d_]*\Z", text[max(start - _CONTEXT, 0) : start])
     tail = re.match(r"[^\W\d_]*", text[end : end + _CONTEXT])
     assert head and tail
-    before = _words(head[0] + text[start])[-1][:-1]
-    after = _words(text[end - 1] + tail[0])[0][1:]
+    before = words_of(head[0] + text[start])[-1][:-1]
+    after = words_of(text[end - 1] + tail[0])[0][1:]
     if len(seen.letters) < SHORTEST_INSIDE:
         # Jane85 and JaneCV, but not xQJane7fK.
         around = _whole_word(seen)
-        return len(_words(around)) <= 2 and len(around) > len(seen.written) > 3
+        return len(words_of(around)) <= 2 and len(around) > len(seen.written) > 3
     if not before + after or (seen.record.role is Role.NAME and len(seen.letters) >= _SHORTEST_JOINED + 2):
         return True
     if standing(before + seen.written + after) is not Standing.NAME:
@@ -114,7 +126,7 @@ def _is_login(seen: Sighting) -> bool:
     is_exact = seen.written.lower() == seen.value.lower()
     if seen.letters.isdigit():
         return is_exact and len(seen.letters) >= _SHORTEST_NUMBER
-    words = _words(seen.value)
+    words = words_of(seen.value)
     if words[1:]:
         return is_exact or max(map(standing, words)) is Standing.NAME
     if standing(seen.letters) is Standing.EITHER:
@@ -125,7 +137,7 @@ def _is_login(seen: Sighting) -> bool:
 
 
 def _is_street(seen: Sighting) -> bool:
-    words = _words(seen.value)
+    words = words_of(seen.value)
     names = [word for word in words if word.isalpha() and len(word) > 1]
     if not names:
         return False
@@ -145,9 +157,9 @@ def _is_street(seen: Sighting) -> bool:
 
 
 def _is_full_name(seen: Sighting, words: list[str]) -> bool:
-    standings = list(map(standing, words))
-    if max(standings) is Standing.NAME:
+    if Standing.NAME in map(standing, words):
         return True
+    standings = list(map(standing, words))
     if max(standings) is Standing.WORD or _SENTENCE_BREAK.search(seen.written):
         return follows_title(seen)  # Credit Card
     if min(standings) is Standing.WORD:  # Grace Period, Cash Sale
@@ -190,14 +202,10 @@ def _before(seen: Sighting) -> tuple[str, str, str]:
 
 
 def _is_capitalised(seen: Sighting) -> bool:
-    words = _words(seen.written)
+    words = words_of(seen.written)
     return words[0][0].isupper() and not words[-1][0].islower()
 
 
 def _whole_word(seen: Sighting) -> str:
     words = WORD.finditer(seen.text, max(seen.start - _CONTEXT, 0), seen.end + _CONTEXT)
     return "".join(word[0] for word in words if word.end() > seen.start and word.start() < seen.end)
-
-
-def _words(text: str) -> list[str]:
-    return [piece for word in WORD.findall(text) for piece in _PIECES.split(word)]

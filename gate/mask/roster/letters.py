@@ -77,16 +77,22 @@ def is_unspaced(text: str) -> bool:
 
 def unfold(letters: str, shape: str) -> str | None:
     """The value that has these letters and this shape, or None if the two differ in length."""
-    chars, used = [], 0
-    for char in shape:
-        if char in (_SMALL, _CAPITAL):
-            letter = letters[used : used + 1]
-            chars.append(letter if char == _SMALL else letter.upper())
-            used += 1
-        else:
-            chars.append(char)
-            used += len(_FOLDING[ord(char)])
-    return "".join(chars) if used == len(letters) else None
+    pieces, size = _pieces(shape)
+    if size != len(letters):
+        return None
+    cases = {_SMALL: letters, _CAPITAL: letters.upper()}
+    return "".join([cases[piece[0]][part] if piece[0] in cases else piece for piece, part in pieces])
+
+
+@lru_cache(maxsize=16384)
+def _pieces(shape: str) -> tuple[list[tuple[str, slice]], int]:
+    """The stretches of a shape, each with the letters that it stands for, and how many those are in all."""
+    pieces: list[tuple[str, slice]] = []
+    used = 0
+    for piece in re.findall(f"{_SMALL}+|{_CAPITAL}+|[^{_SMALL}{_CAPITAL}]+", shape):
+        part = slice(used, used := used + len(fold(piece)))
+        pieces.append((piece, part))
+    return pieces, used
 
 
 class Letters:
@@ -94,16 +100,14 @@ class Letters:
 
     def __init__(self, texts: Sequence[str]) -> None:
         self._codes = _codes("\0".join([*texts, ""]))
-        self._chars = sorted({*range(128), *np.unique(self._codes[self._codes > 127]).tolist()})
+        self._chars = (*range(128), *np.unique(self._codes[self._codes > 127]).tolist())
         signs, sizes, folded = _tables(self._chars)
         self._signs = signs.take(self._codes)
         if sizes.max() == 1:
             self.places: Positions = np.flatnonzero(self._signs >= Sign.LOWER)
             self.codes: Codes = folded[0].take(self._codes.take(self.places))
         else:
-            counts = sizes.take(self._codes).astype(np.intp)
-            self.places = np.repeat(np.arange(len(counts)), counts)
-            nth = np.arange(len(self.places)) - (counts.cumsum() - counts).take(self.places)
+            self.places, nth = spread(sizes.take(self._codes).astype(np.intp))
             self.codes = folded[nth, self._codes.take(self.places)]
         lengths = np.fromiter(map(len, texts), np.intp, len(texts))
         self.text_places: Positions = np.concatenate(([0], (lengths + 1).cumsum()))
@@ -115,7 +119,7 @@ class Letters:
     def shapes(self) -> list[str]:
         """Each text's capitals, accents and punctuation: `Xxx X'Xxxxx`. No text may hold a NUL."""
         table = np.zeros(self._chars[-1] + 1, np.uint32)
-        table[self._chars] = [ord(_shape_of(chr(code))) for code in self._chars]
+        table[list(self._chars)] = [ord(_shape_of(chr(code))) for code in self._chars]
         return _text(table.take(self._codes)).split("\0")[:-1]
 
     def word_starts(self) -> Positions:
@@ -129,8 +133,8 @@ class Letters:
         starts |= np.diff((self._signs == Sign.GAP).cumsum(dtype=np.int32).take(self.places)) > 0
         return np.flatnonzero(np.concatenate(([len(signs) > 0], starts)))
 
-    def are_digits(self, positions: Positions) -> Flags:
-        return np.equal(self._signs.take(self.places.take(positions)), Sign.DIGIT)
+    def are(self, sign: Sign, positions: Positions) -> Flags:
+        return np.equal(self._signs.take(self.places.take(positions)), sign)
 
     def precede_comma(self, positions: Positions) -> Flags:
         return np.equal(self._codes.take(self.places.take(positions) + 1), ord(","))
@@ -143,12 +147,20 @@ class Letters:
         return places
 
 
-def _tables(chars: list[int]) -> tuple[NDArray[np.uint8], NDArray[np.uint8], Codes]:
+def spread(counts: Positions) -> tuple[Positions, Positions]:
+    """For the counts 2, 0, 1: the indexes 0, 0, 2 and the ordinals 0, 1, 0."""
+    which = np.repeat(np.arange(len(counts)), counts)
+    return which, np.arange(len(which)) - (counts.cumsum() - counts).take(which)
+
+
+@lru_cache(maxsize=2)
+def _tables(chars: tuple[int, ...]) -> tuple[NDArray[np.uint8], NDArray[np.uint8], Codes]:
     """By character code: its sign, how many letters it counts as, and each of those."""
     signs, sizes = np.zeros((2, chars[-1] + 1), np.uint8)
     folded = np.zeros((_MOST_LETTERS, chars[-1] + 1), np.uint32)
     rows = np.array(list(map(_row, chars)), np.uint32).T
-    signs[chars], sizes[chars], folded[:, chars] = rows[0], rows[1], rows[2:]
+    codes = list(chars)
+    signs[codes], sizes[codes], folded[:, codes] = rows[0], rows[1], rows[2:]
     return signs, sizes, folded
 
 

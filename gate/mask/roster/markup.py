@@ -28,10 +28,10 @@ _SHORT_FORMS = {
 }  # fmt: skip
 _OTHER_FORM = _SHORT_FORMS | {short: long for long, short in _SHORT_FORMS.items()}
 _OTHER_FORM |= {"str": "strasse", "strasse": "str", "straße": "str"}
-_STREET_TYPE = re.compile(
-    rf"(?<= )(?:{'|'.join(form for word in _OTHER_FORM for form in (word.title(), word.upper()))})\b"
-    r"|str(?:aße|asse)?(?=\.? \d)"
-)
+_TYPES = "|".join(form for word in _OTHER_FORM for form in (word.title(), word.upper()))
+_STREET_TYPE = re.compile(rf"(?<= )(?:{_TYPES})\b|str(?:aße|asse)?(?=\.? \d)")
+_STREET_HINT = re.compile(rf" (?=[A-Z])(?:{_TYPES})\b")  # several times as quick to rule out
+_ESCAPE_HINT = re.compile(r"[&%=\\]")
 
 
 class Swap(NamedTuple):
@@ -86,12 +86,12 @@ def readings(text: str) -> Iterator[Reading]:
     """All of them count: `C:\\tom` has no tab, and a name may stand inside a tag."""
     yield Reading(text)
     decoded = text
-    if any(sign in text for sign in "&%=\\") and _ESCAPE.search(text):
+    if _ESCAPE_HINT.search(text) and _ESCAPE.search(text):
         yield (reading := Reading(text, _ESCAPE, _decode))
         decoded = reading.text
     if "<" in text and (reading := Reading(text, _TAG_OR_ESCAPE, _decode)).text != decoded:
         yield reading
-    if _STREET_TYPE.search(text):
+    if _STREET_HINT.search(text) or ("str" in text and _STREET_TYPE.search(text)):
         yield Reading(text, _STREET_TYPE, _other_form)
 
 

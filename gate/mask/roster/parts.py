@@ -1,6 +1,7 @@
 """The parts of a name or a street that people write without the rest."""
 
 import re
+from functools import lru_cache
 
 from gate.detect.grammar import PARTICLES, TITLES
 from gate.mask.roster.people import BETWEEN_PARTS
@@ -39,5 +40,11 @@ def is_particle(word: str) -> bool:
 
 def street_name(street: str) -> str:
     """`Flat 2, 518 Hayden Drive, Leeds` gives `Hayden Drive`."""
+    number, _, rest = street.partition(" ")
+    return _street_name(rest if number.isdigit() else street)
+
+
+@lru_cache(maxsize=16384)
+def _street_name(street: str) -> str:
     match = _STREET.match(street)
     return match[1] if match else ""

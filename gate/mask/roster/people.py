@@ -10,8 +10,10 @@ from gate.mask.copytext import Values
 from gate.mask.key import Key
 from gate.mask.policy import Policy, Rule, path_steps
 from gate.mask.roster.store import Role
+from gate.mask.row_masks import from_template
 from gate.mask.rules import MASKS, describe, misfits, needs_key
 from gate.mask.schema import Column, Table
+from gate.mask.template import Template
 
 REVISION = 1  # raise it when the roster finds or writes anything differently, so that targets are reloaded
 BETWEEN_PARTS = "\x1f"  # in a value that is made of two columns
@@ -44,7 +46,7 @@ class Part(NamedTuple):
     rule: Rule
     column: Column
 
-    def mask(self, values: Sequence[str], key: Key | None) -> Values:
+    def mask(self, values: Values, key: Key | None) -> Values:
         return values if self.rule.mask == "keep" else ColumnMask(self.rule, self.column, key)(values)
 
 
@@ -53,6 +55,13 @@ class Origin(NamedTuple):
 
     role: Role
     parts: tuple[Part, ...]
+    fields: tuple[Part, ...] | None = None  # under `template`, the other columns that it is filled from
+
+    def fill(self, row: Mapping[str, Values], key: Key | None) -> Values:
+        """The stand-ins under `template`, which no value gives without its row."""
+        [(rule, column)] = self.parts
+        masked = {part.column.name: part.mask(row[part.column.name], key) for part in self.fields or ()}
+        return from_template(rule, column, key, row[column.name], masked)
 
     def mask(self, values: Sequence[str], key: Key | None) -> list[str | None]:
         if len(self.parts) == 1:
@@ -72,6 +81,10 @@ class Origin(NamedTuple):
     def columns(self) -> list[str]:
         return [part.column.name for part in self.parts]
 
+    @property
+    def inputs(self) -> list[str]:
+        return self.columns + [part.column.name for part in self.fields or ()]
+
 
 class Holding(NamedTuple):
     """What one table gives to the roster. The numbers are those of origins."""
@@ -80,6 +93,7 @@ class Holding(NamedTuple):
     is_synced: bool
     listed: list[int]
     documents: dict[str, dict[tuple[str, ...], int | None]]  # by column, then path; None is no person
+    labelled: dict[str, str]  # in a table of keys and values, the column of keys for each of values
     scrubbed: list[str]  # the columns in which people are looked for
 
 
@@ -103,6 +117,7 @@ class People:
                 bool(rules),
                 listed[table.label],
                 self._documents(table, rules),
+                _labelled(table, rules),
                 scrubbed_columns(table, rules),
             )
             for table, rules in ruled
@@ -112,7 +127,7 @@ class People:
         self.usual_pair = self._add(Origin(Role.NAME, (usual[Role.GIVEN], usual[Role.FAMILY])))
 
     def _add(self, origin: Origin, *place: str) -> int:
-        masks = [[part.column.name, describe(*part)] for part in origin.parts]
+        masks = [[part.column.name, describe(*part)] for part in (*origin.parts, *(origin.fields or ()))]
         self.facts.append([*place, origin.role.value, masks])
         self.origins.append(origin)
         return len(self.origins) - 1
@@ -123,7 +138,9 @@ class People:
             rule, category = rules.get(column.name), classify(column.name, table.name)
             if column.family == "text" and (role := _role(rule, category)):
                 part = self._part(role, rule, column)
-                if part.rule.mask != "keep":
+                if rule and (fields := self._fields(table, column, rules)) is not None:
+                    yield Origin(role, (Part(rule, column),), fields)
+                elif part.rule.mask != "keep":
                     yield Origin(role, (part,))
                 if role in halves and not column.array and not (category and category.kind == "middle_name"):
                     halves[role].append(part)
@@ -131,6 +148,16 @@ class People:
         for pair in zip(given, family, strict=True) if len(given) == len(family) else product(given, family):
             if any(part.rule.mask != "keep" for part in pair):
                 yield Origin(Role.NAME, pair)
+
+    def _fields(self, table: Table, column: Column, rules: Mapping[str, Rule]) -> tuple[Part, ...] | None:
+        """None unless the column has a template that can be filled from plain masks."""
+        rule = rules[column.name]
+        if rule.mask != "template" or column.array or not self._can_mask(rule, column):
+            return None
+        names = {field.column for field in Template(rule.value or "").fields} - {column.name}
+        parts = tuple(Part(rules[c.name], c) for c in table.stored if c.name in names & rules.keys())
+        is_plain = all(self._is_plain(*part) and not part.column.array for part in parts)
+        return parts if is_plain and len(parts) == len(names) else None
 
     def _documents(
         self, table: Table, rules: Mapping[str, Rule]
@@ -155,11 +182,13 @@ class People:
         return self._add(Origin(role, (self._part(role, rule, Column("")),)), table.label, column.name, path)
 
     def _part(self, role: Role, rule: Rule | None, column: Column) -> Part:
-        if rule and (
-            rule.mask == "keep" or (rule.hides and not rule.reads_row and self._can_mask(rule, column))
-        ):
+        if rule and self._is_plain(rule, column):
             return Part(rule, column)
         return Part(_USUAL[role] if self._has_key else _NO_STAND_IN, Column(column.name, array=column.array))
+
+    def _is_plain(self, rule: Rule, column: Column) -> bool:
+        """Whether a value alone gives its stand-in."""
+        return rule.mask == "keep" or (rule.hides and not rule.reads_row and self._can_mask(rule, column))
 
     def _can_mask(self, rule: Rule, column: Column) -> bool:
         """Masks are also tried under a policy that has faults, so that all can be listed at once."""
@@ -187,6 +216,15 @@ def _role(rule: Rule | None, category: Category | None) -> Role | None:
 def _precedence(policy: Policy, table: Table, origin: Origin) -> tuple[bool, bool, bool]:
     has_no_stand_in = any(part.rule.mask in ("null", "constant", "redact") for part in origin.parts)
     return policy.tables.get(table.label) is None, has_no_stand_in, len(origin.parts) == 1
+
+
+def _labelled(table: Table, rules: Mapping[str, Rule]) -> dict[str, str]:
+    texts = [column.name for column in table.stored if column.family in ("text", "enum") and not column.array]
+    return {
+        name: rule.label
+        for name, rule in rules.items()
+        if name in texts and rule.label in texts and rule.label
+    }
 
 
 def scrubbed_columns(table: Table, rules: Mapping[str, Rule]) -> list[str]:

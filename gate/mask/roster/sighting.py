@@ -7,6 +7,12 @@ from gate.mask.roster.people import BETWEEN_PARTS
 from gate.mask.roster.store import Record
 
 WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f\u0900-\u0dff\xad\u200b-\u200d])+")
+_PIECES = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=\d)(?=\D)|(?<=\D)(?=\d)")
+
+
+def words_of(text: str) -> list[str]:
+    """Also cut where the case changes, and where digits begin or end."""
+    return [piece for word in WORD.findall(text) for piece in _PIECES.split(word)]
 
 
 class Sighting(NamedTuple):

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from gate.errors import JobError
 from gate.mask.packed import Flags, Positions
 from gate.mask.roster.hashes import HEAD_BITS, TAIL_MASK, Hashes
+from gate.mask.roster.letters import spread
 
 Refs = NDArray[np.uint32]
 
@@ -78,9 +79,7 @@ class Roster:
     def find(self, hashes: Hashes) -> tuple[Positions, Refs]:
         """Every entry that has one of these hashes: which one it has, and its reference."""
         first = self.hashes.searchsorted(hashes)
-        counts = self.hashes.searchsorted(hashes, "right") - first
-        which = np.repeat(np.arange(len(hashes)), counts)
-        nth = np.arange(len(which)) - (counts.cumsum() - counts).take(which)
+        which, nth = spread(self.hashes.searchsorted(hashes, "right") - first)
         return which, self.refs.take(first.take(which) + nth)
 
     def record(self, ref: int) -> Record:

@@ -9,7 +9,7 @@ from gate.mask.roster.letters import fold
 from gate.mask.roster.markup import TAG
 from gate.mask.roster.parts import halves
 from gate.mask.roster.people import BETWEEN_PARTS
-from gate.mask.roster.sighting import WORD, Sighting
+from gate.mask.roster.sighting import Sighting, words_of
 from gate.mask.roster.store import Role
 
 _GAP = re.compile(r"[\W_]+")
@@ -32,29 +32,29 @@ def write(seen: Sighting, masked: str) -> str:
     return _cased(_spacer(written, seen.value).join(words), written)
 
 
-def sides(seen: Sighting) -> tuple[str, str, str]:
+def _sides(seen: Sighting) -> tuple[str, str, str]:
     """A full name as the text has it: its first half, the gap, and its second half."""
     written = seen.written
     if seen.turn:
         cut = seen.turn - seen.start
     else:
-        last = WORD.findall(seen.value)[-1] if "," in seen.value else halves(seen.value)[1]
-        size = len(fold(last))
+        given, family = halves(seen.value)
+        size = len(fold(family if given and "," not in seen.value else words_of(seen.value)[-1]))
         cut = next((at for at in range(len(written) - 1, 0, -1) if len(fold(written[at:])) >= size), 0)
     left = re.sub(r"[\W_]+\Z", "", written[:cut])
     gap = written[len(left) : cut]
-    if len(fold(written)) > len(seen.letters) and (first := _GAP.search(left)):  # a middle initial
+    if len(fold(written)) > len(seen.letters) and (first := _GAP.search(left)):  # a middle name is dropped
         left, gap = left[: first.start()], first[0]
     return left, gap, written[cut:]
 
 
-def has_family_first(seen: Sighting) -> bool:
+def _has_family_first(seen: Sighting) -> bool:
     return bool(seen.turn) != ("," in seen.value and BETWEEN_PARTS not in seen.value)
 
 
 def _name(seen: Sighting, given: str, family: str) -> str:
-    left, gap, right = sides(seen)
-    first, second = (family, given) if has_family_first(seen) else (given, family)
+    left, gap, right = _sides(seen)
+    first, second = (family, given) if _has_family_first(seen) else (given, family)
     inner = " " if any(map(str.isspace, gap)) else gap.replace(TAG, "")
     return _cased(inner.join(first.split()), left or right) + gap + _cased(inner.join(second.split()), right)
 

@@ -1,6 +1,9 @@
 -- name: any_row
 SELECT EXISTS (SELECT FROM {rows} {tail});
 
+-- name: unless
+CASE WHEN ({spared}) IS NOT TRUE THEN {column} END;
+
 -- name: is_document
 -- Only the start is fetched of a long text that is stored out of line.
 left({column}::text, 40) ~ '^\s*[{{[]';
@@ -13,4 +16,4 @@ FROM (SELECT {column}::text FROM {rows} {tail} AND {column}::text ~ '[0-9a-fA-F]
 
 -- name: rewritten
 -- A table that was rewritten after the snapshot was taken looks empty in it.
-SELECT bool_or(relfilenode <> pg_relation_filenode(oid)) FROM pg_class WHERE oid = ANY (%s::oid[]);
+SELECT oid FROM pg_class WHERE oid = ANY (%s::oid[]) AND relfilenode <> pg_relation_filenode(oid);

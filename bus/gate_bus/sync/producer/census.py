@@ -9,11 +9,10 @@ from psycopg import sql
 
 from gate.errors import JobError
 from gate.mask import copytext
-from gate.mask.roster.documents import people_in
+from gate.mask.roster.documents import labelled_people, people_in
 from gate.mask.roster.enrol import DIGESTS, Enrolment
 from gate.mask.roster.finder import RosterFinder
-from gate.mask.roster.people import BETWEEN_PARTS, Holding, People
-from gate.mask.schema import Table
+from gate.mask.roster.people import Holding, People
 from gate_bus.postgres.catalog import column_list, passing_locks, pieces, rows_of
 from gate_bus.postgres.connection import one
 from gate_bus.postgres.copy_out import copy_out
@@ -21,6 +20,7 @@ from gate_bus.postgres.errors import Interrupted, database_errors
 from gate_bus.sync.producer.cursor import Cursor, digest, mode
 from gate_bus.sync.producer.snapshot import SQL as SOURCE_SQL
 from gate_bus.sync.producer.snapshot import Snapshot
+from gate_bus.sync.producer.unless import Unless
 from gate_sql import queries
 
 SQL = queries("roster")
@@ -41,25 +41,27 @@ class Edition:
 
 
 class Census:
-    """One pass over the rows that `base` has not seen."""
+    """One pass over the rows that an earlier edition has not seen."""
 
-    def __init__(self, snapshot: Snapshot, people: People, base: Edition) -> None:
-        self._snapshot, self._connection = snapshot, snapshot.connection
-        self._people, self._base = people, base
+    def __init__(self, snapshot: Snapshot, people: People, unless: Unless) -> None:
+        self.snapshot, self._connection = snapshot, snapshot.connection
+        self.people, self._unless = people, unless
         self._cursors = {holding.table.label: self._cursor(holding) for holding in people.holdings}
 
-    def edition(self) -> Edition:
-        base, old = self._base, self._base.finder
-        changed = list(filter(self._has_news, self._people.holdings))
-        digests = base.digests.union(*map(self._hex_lengths, changed))
+    def edition(self, base: Edition) -> Edition:
+        old = base.finder
+        unseen = {label: self._unseen(label, base) for label in self._cursors}
+        changed = [h for h in self.people.holdings if self._has_news(h, unseen[h.table.label])]
+        digests = base.digests.union(*(self._hex_lengths(h, unseen[h.table.label]) for h in changed))
         enrolment = Enrolment(old.roster, old.origins, old.secret, old.key, digests)
         # A new kind of digest is wanted of the emails that were read before, too.
         reads_all = digests != base.digests
-        for holding in self._people.holdings if reads_all else changed:
-            unseen = EVERY_ROW if reads_all else self._unseen(holding.table)
+        for holding in self.people.holdings if reads_all else changed:
+            rows = EVERY_ROW if reads_all else unseen[holding.table.label]
             try:
-                self._enrol_columns(enrolment, holding, unseen)
-                self._enrol_documents(enrolment, holding, unseen)
+                self._enrol_columns(enrolment, holding, rows)
+                self._enrol_labelled(enrolment, holding, rows)
+                self._enrol_documents(enrolment, holding, rows)
             except JobError as error:
                 if holding.is_synced or isinstance(error, Interrupted):
                     raise
@@ -67,59 +69,60 @@ class Census:
                     f"{error} The table is skipped, but its people are looked for in other tables' text. "
                     "To do without that, revoke the role's SELECT on it."
                 ) from None
+        self._check_skipped_tables()
         roster = enrolment.roster()
         stamp = base.stamp if roster is old.roster else secrets.randbits(64)
         finder = RosterFinder(roster, old.origins, old.secret, old.key)
-        return Edition(finder, base.made_for, self._snapshot.xmax, self._cursors, digests, stamp)
+        return Edition(finder, base.made_for, self.snapshot.xmax, self._cursors, digests, stamp)
 
     def _cursor(self, holding: Holding) -> Cursor:
         table = holding.table
         shape = [table.oid, [[c.name, c.type, c.position] for c in table.stored], holding.scrubbed]
-        shape.append(list(holding.documents))
-        return Cursor(self._snapshot.xmin, digest(shape), digest(self._snapshot.history(table)))
+        shape += [
+            list(holding.documents),
+            holding.labelled,
+            self._unless.facts(table) if holding.is_synced else [],
+        ]
+        return Cursor(self.snapshot.xmin, digest(shape), digest(self.snapshot.history(table)))
 
-    def _unseen(self, table: Table) -> sql.Composable:
-        old = self._base.cursors.get(table.label)
-        if not old or mode(old, self._cursors[table.label], self._snapshot.xmax) != "changes":
+    def _unseen(self, label: str, base: Edition) -> sql.Composable:
+        old = base.cursors.get(label)
+        if not old or mode(old, self._cursors[label], self.snapshot.xmax) != "changes":
             return EVERY_ROW
         return sql.SQL("WHERE " + SOURCE_SQL["changed"]).format(xid=str(old.xmin % 2**32))
 
-    def _has_news(self, holding: Holding) -> bool:
+    def _has_news(self, holding: Holding, unseen: sql.Composable) -> bool:
         """One scan, which spares a table without changes the three that would follow."""
         if not holding.listed and not holding.documents:
             return False
         for piece in pieces(holding.table):
-            query = sql.SQL(SQL["any_row"]).format(rows=rows_of(piece), tail=self._unseen(piece))
+            query = sql.SQL(SQL["any_row"]).format(rows=rows_of(piece), tail=unseen)
             with database_errors(f"source: {piece.label}"), passing_locks(self._connection):
                 if one(self._connection, query):
                     return True
-                # Only synced tables were locked before the snapshot.
-                if not holding.is_synced and one(self._connection, SQL["rewritten"], [list(piece.parts)]):
-                    return True
         return False
 
-    def _hex_lengths(self, holding: Holding) -> Iterator[int]:
+    def _hex_lengths(self, holding: Holding, unseen: sql.Composable) -> Iterator[int]:
         if not holding.scrubbed:
             return
         cells = sql.SQL("ROW({})").format(column_list(holding.scrubbed))
         for piece in pieces(holding.table):
-            query = sql.SQL(SQL["hex_lengths"]).format(
-                column=cells, rows=rows_of(piece), tail=self._unseen(holding.table)
-            )
+            query = sql.SQL(SQL["hex_lengths"]).format(column=cells, rows=rows_of(piece), tail=unseen)
             with database_errors(f"source: {piece.label}"), passing_locks(self._connection):
                 lengths = self._connection.execute(query).fetchall()
             yield from (length for (length,) in lengths if length in DIGESTS)
 
     def _enrol_columns(self, enrolment: Enrolment, holding: Holding, unseen: sql.Composable) -> None:
-        origins = {number: self._people.origins[number] for number in holding.listed}
-        names = list(dict.fromkeys(name for origin in origins.values() for name in origin.columns))
+        names = [name for number in holding.listed for name in self.people.origins[number].inputs]
         for page in self._pages(holding, names, unseen):
-            for number, origin in origins.items():
-                values, *family = (page[name] for name in origin.columns)
-                if family:
-                    pairs = zip(values, *family, strict=True)
-                    values = [one + BETWEEN_PARTS + other for one, other in pairs if one and other]
-                enrolment.add(number, values)
+            for number in holding.listed:
+                enrolment.add_rows(number, page)
+
+    def _enrol_labelled(self, enrolment: Enrolment, holding: Holding, unseen: sql.Composable) -> None:
+        for page in self._pages(holding, [*holding.labelled, *holding.labelled.values()], unseen):
+            for name, labels in holding.labelled.items():
+                for number, values in labelled_people(page[labels], page[name], self.people).items():
+                    enrolment.add(number, values)
 
     def _enrol_documents(self, enrolment: Enrolment, holding: Holding, unseen: sql.Composable) -> None:
         names, table = list(holding.documents), holding.table
@@ -127,23 +130,35 @@ class Census:
         tail = sql.SQL("{} AND ({})").format(unseen, sql.SQL(" OR ").join(tests))
         for page in self._pages(holding, names, tail):
             for name, paths in holding.documents.items():
-                for number, values in people_in(page[name], table.name, name, paths, self._people).items():
+                for number, values in people_in(page[name], table.name, name, paths, self.people).items():
                     enrolment.add(number, values)
 
     def _pages(
         self, holding: Holding, names: Sequence[str], tail: sql.Composable
     ) -> Iterator[dict[str, copytext.Values]]:
         """By column. That of an array has the elements of all its rows."""
-        table = holding.table
+        table, names = holding.table, list(dict.fromkeys(names))
+        spared = self._unless.conditions(table)
+        # Whom the policy lets through in their own row, the roster leaves alone.
+        selected = [
+            sql.SQL(SQL["unless"]).format(spared=sql.SQL(spared[name]), column=sql.Identifier(name))
+            if name in spared
+            else name
+            for name in names
+        ]
         for piece in pieces(table) if names else ():
-            with passing_locks(self._connection):
-                with closing(copy_out(self._connection, piece, names, PAGE_ROWS, tail)) as pages:
-                    for text in filter(None, pages):
-                        columns = zip(names, copytext.columns(text, len(names)), strict=True)
-                        yield {name: _values(cells, table.column(name).array) for name, cells in columns}
-                # Only synced tables were locked before the snapshot.
-                if not holding.is_synced and one(self._connection, SQL["rewritten"], [list(table.parts)]):
-                    raise Interrupted(f"source: {table.label} was rewritten during the round. Try again.")
+            pages = copy_out(self._connection, piece, selected, PAGE_ROWS, tail)
+            with passing_locks(self._connection), closing(pages):
+                for text in filter(None, pages):
+                    columns = zip(names, copytext.columns(text, len(names)), strict=True)
+                    yield {name: _values(cells, table.column(name).array) for name, cells in columns}
+
+    def _check_skipped_tables(self) -> None:
+        """Only synced tables were locked before the snapshot."""
+        skipped = [h.table for h in self.people.holdings if not h.is_synced and (h.listed or h.documents)]
+        labels = {part: table.label for table in skipped for part in table.parts}
+        if labels and (part := one(self._connection, SQL["rewritten"], [list(labels)])):
+            raise Interrupted(f"source: {labels[part]} was rewritten during the round. Try again.")
 
 
 def _values(cells: Sequence[str], is_array: bool) -> copytext.Values:

@@ -11,10 +11,11 @@ from gate.mask.roster.finder import RosterFinder
 from gate.mask.roster.people import People, scrubbed_columns
 from gate.mask.roster.store import Roster
 from gate.mask.schema import Table
-from gate_bus.postgres.catalog import denials
+from gate_bus.postgres.catalog import Catalog, denials
 from gate_bus.sync.producer.census import Census, Edition
 from gate_bus.sync.producer.cursor import digest
 from gate_bus.sync.producer.snapshot import Snapshot
+from gate_bus.sync.producer.unless import Unless
 
 
 class RosterClaim(NamedTuple):
@@ -35,9 +36,8 @@ class RosterKeeper:
     def claim(self) -> RosterClaim:
         return RosterClaim(self, self.latest)
 
-    def edition(
-        self, snapshot: Snapshot, people: People, key: Key | None, earlier: Edition | None
-    ) -> Edition:
+    def edition(self, census: Census, key: Key | None, earlier: Edition | None) -> Edition:
+        snapshot, people = census.snapshot, census.people
         secret = key.derive("roster") if key else self._own_secret
         made_for = digest(people.facts, secret)
         with self._turn:
@@ -46,7 +46,7 @@ class RosterKeeper:
             replaces_latest = base is latest
             if not base or base.made_for != made_for:
                 base = Edition(RosterFinder(Roster(), people.origins, secret, key), made_for)
-            edition = Census(snapshot, people, base).edition()
+            edition = census.edition(base)
             if replaces_latest:
                 self.latest = edition
         return edition
@@ -55,7 +55,16 @@ class RosterKeeper:
 class SourceRoster:
     """The roster for one snapshot. Nothing is read until a table needs it."""
 
-    def __init__(self, claim: RosterClaim, snapshot: Snapshot, policy: Policy, key: Key | None) -> None:
+    def __init__(
+        self,
+        claim: RosterClaim,
+        snapshot: Snapshot,
+        catalog: Catalog,
+        policy: Policy,
+        unless: Unless,
+        key: Key | None,
+    ) -> None:
+        self._catalog, self._unless = catalog, unless
         self._claim, self._snapshot, self._policy, self._key = claim, snapshot, policy, key
 
     def finder(self, table: Table) -> RosterFinder | None:
@@ -73,14 +82,15 @@ class SourceRoster:
     @cached_property
     def people(self) -> People:
         """A skipped table is left out if the role cannot read all of it, or cannot follow its changes."""
-        tables = self._snapshot.catalog.values()
+        tables = self._catalog.values()
         closed = [*denials(self._snapshot.connection, tables, "SELECT"), *self._snapshot.untracked(tables)]
         labels = {table.label for table, _ in closed}
         return People(self._policy, [table for table in tables if table.label not in labels], bool(self._key))
 
     @cached_property
     def _edition(self) -> Edition:
-        return self._claim.keeper.edition(self._snapshot, self.people, self._key, self._claim.earlier)
+        census = Census(self._snapshot, self.people, self._unless)
+        return self._claim.keeper.edition(census, self._key, self._claim.earlier)
 
     def _scrubbed(self, table: Table) -> list[str]:
         return scrubbed_columns(table, self._policy.tables.get(table.label) or {})

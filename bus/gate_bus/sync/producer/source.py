@@ -40,7 +40,6 @@ class CheckedSource:
     ) -> None:
         self.snapshot, self.connection = snapshot, snapshot.connection
         self.policy, self._key = policy, key
-        self._roster = SourceRoster(roster, snapshot, policy, key)
         self.rules = policy.synced
         references = References(policy, snapshot.catalog)
         catalog = references.linked_catalog()
@@ -48,6 +47,7 @@ class CheckedSource:
         self.subset = Subset(self.connection, policy, self.tables, references.polymorphic, key)
         self._copies = Copies(self.tables.values(), self.rules)
         self._unless = Unless(self.connection, policy, catalog)
+        self._roster = SourceRoster(roster, snapshot, catalog, policy, self._unless, key)
 
         found = list(check.problems(policy, catalog, key is not None, references.pairs))
         tables = self.tables.values()
