@@ -25,6 +25,7 @@ _RARE_RANK = 6000
 _FAMILIAR_RANK = 100
 _UNUSUAL_RANK = 500
 _FREQUENT_RANK = 300
+_SHORT_WORD = 4  # letters
 _SHORTEST_NAME = 3  # letters; shorter entries are mostly abbreviations, and need a second name beside them
 
 # Only a word has these forms: marked, graceful, pricing.
@@ -106,6 +107,8 @@ def _kind(word: str) -> Kind:
         return Kind.WORD
     is_word = _rank(word) < _RARE_RANK or _has_derivations(word) or _is_inflected(word)
     is_word = is_word or len(word) < _SHORTEST_NAME or word in _regions()
+    # So many languages have so many short names that most short words are one somewhere: Git, Coda.
+    is_word = is_word or (len(word) <= _SHORT_WORD and _is_listed(word) and word not in _english_given())
     if word in _given():
         return Kind.GIVEN_OR_WORD if is_word else Kind.GIVEN
     if word in _surnames():

@@ -13,6 +13,7 @@ from itertools import pairwise, zip_longest
 import sqlglot
 from sqlglot import exp
 
+from gate.detect.names import holds_things
 from gate.lineage import harmless
 from gate.lineage.relations import (
     NOTHING,
@@ -286,7 +287,10 @@ class Tracer:
         if not relations:
             return self._judge(name, "")
         origins = union(lookup(name, relation, self._judge) for _, relation in relations)
-        if scope.declares(name):
+        # `select city from city` means the column, and the row of such a table would be nobody's anyway.
+        stars = [column.star for alias, relation in relations if alias == name.lower() for column in relation]
+        is_namesake = holds_things(name) and stars == [name]
+        if scope.declares(name) or is_namesake:
             return origins
         return origins.union(*(whole(relation) for alias, relation in relations if alias == name.lower()))
 

@@ -70,7 +70,7 @@ def test_names_and_streets_are_found(expected):
     "text",
     [
         *("The Martin Guitar Orchestra played", "Lopez and Coleman is a law firm"),
-        *("It took 500 ms. Retrying", "Cache Miss Rate", "MR Review"),
+        *("It took 500 ms. Retrying", "Cache Miss Rate", "Git Manual", "See RFC5322", "MR Review"),
         *("Pending Review", "Mark As Read", "Max Retries Exceeded", "Bill To", "HTTP/1.1 404 Not Found"),
         *("Calvin Klein Slim Jeans", "Rose Gold Necklace", "Western Digital 2 TB Hard Drive", "3 Way Switch"),
         *("USB 3 Flash Drive", "12 Inch Square Pan", "San Francisco", "Sierra Leone", "We flew to Florence"),

@@ -65,6 +65,7 @@ def forced(sql, **pii):
         ("select query_to_xml('select email x from users', true, true, '')", "email"),
         ("select u, id from users u", "row -"),
         ("select users from users", "row"),
+        ("select city, country from city, users country", "- row"),
         ("select row_to_json(u), to_jsonb(u.*), u::text from users as u", "row row row"),
         ("select t from (select 1 + 1, full_name from users) t", "name"),
         ("select json_agg(t) from (select id, total from orders) t", "-"),
