@@ -67,7 +67,7 @@ def _why_empty(subset: Subset, table: Table) -> str:
         if not picked:
             return "no row meets its entry, and no kept row needs one"
         if owners:
-            return f"{picked:,} rows meet its entry, but none belongs to a chosen row by {links}"
+            return f"{picked:,} meet its entry, but none belongs to a chosen row by {links}"
     if subset.choice.barred.of[name]:
         return "'strict' keeps out every row that it would have had"
     if not owners:
