@@ -11,6 +11,7 @@ import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from hashlib import sha256
 from pathlib import Path
 from statistics import median
 
@@ -56,7 +57,7 @@ class Bench:
             GATE_TARGET_URL=server.url("target"),
             GATE_BUS_URL=server.url("bus"),
             GATE_POLICY=str(folder / "policy.yaml"),
-            GATE_MASK_KEY="a key for the benchmark",
+            GATE_MASK_KEY=sha256(b"a key for the benchmark").hexdigest(),
         )
 
     def shell(self, line: str) -> Cost:

@@ -80,6 +80,9 @@ def test_both_ends_of_a_reference_need_the_same_mask(shop):
         shop, "references: {notes.about: gifts.id}", {"notes.about": "fpe", "gifts.id": "fpe"}
     )
     assert "a mask treats their types (text and integer) differently" in problem
+    sections = "references: {notes.about: {by: kind, to: {C: customers.email}}}\nunless: {customers: id = 1}"
+    [problem] = problems(shop, sections, {"notes.about": "token", "customers.email": "token"})
+    assert "'unless' would spare one end and not the other" in problem
 
 
 def test_a_table_that_inherits_from_a_cut_one_needs_a_decision(rig):

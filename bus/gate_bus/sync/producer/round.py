@@ -128,7 +128,7 @@ class Round:
             # It compares only keys, or else whole rows.
             how, compared = "check" if compared and how == "changes" else how, []
         elif how == "check" and self._source.subset.involves(table):
-            compared = _all_columns(table)  # so that only the rows that differ cross
+            how, compared = "changes", _all_columns(table)  # as thorough, and only rows that differ cross
         return Offer(
             entity=table.label,
             columns={column.name: column.type for column in table.columns},
