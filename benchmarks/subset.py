@@ -23,7 +23,9 @@ ALTER TABLE orders ADD PRIMARY KEY (id), ADD FOREIGN KEY (customer_id) REFERENCE
 ALTER TABLE cards ADD PRIMARY KEY (id), ADD FOREIGN KEY (customer_id) REFERENCES customers;
 CREATE INDEX ON orders (customer_id);
 CREATE INDEX ON cards (customer_id)"""
-COUNTS = "SELECT (SELECT count(*) FROM customers), (SELECT count(*) FROM orders), (SELECT count(*) FROM cards)"
+COUNTS = (
+    "SELECT (SELECT count(*) FROM customers), (SELECT count(*) FROM orders), (SELECT count(*) FROM cards)"
+)
 
 
 class SubsetBench(Bench):

@@ -3,7 +3,6 @@
 It shares no code with the producer. A row is a dict, and `n` tells rows apart, but for exact twins.
 """
 
-import hashlib
 from dataclasses import dataclass, field
 
 KEYS = {"integer": ["id"], "composite": ["region", "id"], "masked": ["code"], "none": []}
@@ -212,10 +211,10 @@ def until_stable(start, joins, candidates):
 
 
 class Model:
-    """`draw_secret` is what a percentage's hash is keyed with."""
+    """`draw(table, text)` gives the place of a key, spelt as a row, between 0 and 100."""
 
-    def __init__(self, world, draw_secret):
-        self.world, self.secret = world, draw_secret
+    def __init__(self, world, draw):
+        self.world, self.draw = world, draw
         self.rows = {id(row): (table, row) for table in world.tables for row in table.rows}
         self.picks = {t: e for t in world.tables if isinstance(e := world.entries.get(t.name), dict)}
         self.cut = self.descendants(self.picks)
@@ -231,8 +230,7 @@ class Model:
         if "below" in pick:
             return row["grade"] is not None and row["grade"] < pick["below"]
         cells = ["" if row[c] is None else str(row[c]) for c in table.key or table.columns]
-        digest = hashlib.sha256(self.secret + f"({','.join(cells)})".encode()).digest()
-        return int.from_bytes(digest[:8]) / 2**64 < pick["percent"] / 100
+        return self.draw(table.name, f"({','.join(cells)})") < pick["percent"]
 
     def is_barred(self, row_id, barred):
         table, row = self.rows[row_id]

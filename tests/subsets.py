@@ -1,4 +1,4 @@
-"""What the tests of subsets share: a small shop, and policies that keep every column unless told otherwise."""
+"""For the tests of subsets: a small shop, and policies that keep every column unless told otherwise."""
 
 from contextlib import contextmanager
 
@@ -15,12 +15,15 @@ SHOP = """
 CREATE TABLE products (id int PRIMARY KEY);
 CREATE TABLE customers (id int PRIMARY KEY, tenant int, referrer int REFERENCES customers, email text);
 CREATE TABLE orders (id int PRIMARY KEY, customer int REFERENCES customers, total int);
-CREATE TABLE lines (id int PRIMARY KEY, "order" int NOT NULL REFERENCES orders, product int NOT NULL REFERENCES products);
-CREATE TABLE gifts (id int PRIMARY KEY, giver int NOT NULL REFERENCES customers, taker int NOT NULL REFERENCES customers)"""
+CREATE TABLE lines (id int PRIMARY KEY, "order" int NOT NULL REFERENCES orders,
+                    product int NOT NULL REFERENCES products);
+CREATE TABLE gifts (id int PRIMARY KEY, giver int NOT NULL REFERENCES customers,
+                    taker int NOT NULL REFERENCES customers)"""
 # Customers 1 and 2 are tenant 7's. Order 50 is a guest's.
 SHOP_ROWS = """
 INSERT INTO products VALUES (1), (2), (3);
-INSERT INTO customers SELECT *, 'buyer' || column1 || '@corp.example' FROM (VALUES (1, 7, NULL), (2, 7, 3), (3, 8, NULL), (4, 8, 1), (5, 9, NULL)) v;
+INSERT INTO customers SELECT *, 'buyer' || column1 || '@corp.example'
+FROM (VALUES (1, 7, NULL), (2, 7, 3), (3, 8, NULL), (4, 8, 1), (5, 9, NULL)) v;
 INSERT INTO orders VALUES (10, 1, 5), (11, 1, 500), (20, 2, 5), (30, 3, 500), (40, 4, 5), (50, NULL, 500);
 INSERT INTO lines SELECT id * 10, id, 1 FROM orders;
 INSERT INTO gifts VALUES (1, 1, 2), (2, 5, 1), (3, 3, 4)"""

@@ -4,6 +4,7 @@ import pytest
 
 from gate_bus.postgres import catalog
 from gate_bus.sync.producer.subset import addresses
+from gate_bus.sync.producer.subset.search import Search
 from tests.rig import rows, until
 from tests.subsets import SHOP, SHOP_ROWS, STRICT_TENANT, TENANT, ids, set_up, write_policy
 
@@ -98,6 +99,23 @@ def test_stores_and_their_managers_refer_to_each_other(either):
     write_policy(rig, "subset: {store: {where: id = 1, strict: true}}")
     rig.sync()
     assert ids(rig, "store", "staff") == [[], []]
+
+
+def test_a_long_chain_is_followed_both_ways_in_a_few_statements(rig, monkeypatch):
+    schema = """
+    CREATE TABLE users (id int PRIMARY KEY);
+    CREATE TABLE versions (id int PRIMARY KEY, author int REFERENCES users, previous int REFERENCES versions);
+    CREATE INDEX ON versions (previous)"""
+    data = """
+    INSERT INTO users VALUES (1), (2);
+    INSERT INTO versions SELECT n, 2 - (n = 1000)::int, nullif(n - 1, 0) FROM generate_series(1, 2000) n;
+    INSERT INTO versions VALUES (0, 2, 999); ANALYZE"""
+    statements, run = [], Search._addresses
+    monkeypatch.setattr(
+        Search, "_addresses", lambda self, query: statements.append(query) or run(self, query)
+    )
+    set_up(rig, schema, data, "subset: {users: {where: id = 1}}").sync()
+    assert ids(rig, "versions") == [list(range(1, 2001))] and len(statements) < 20
 
 
 def test_a_table_without_a_key_keeps_its_twins_and_notices_a_swap(rig):

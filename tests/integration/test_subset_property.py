@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from functools import cache, partial
 from random import Random
 
 import pytest
@@ -9,6 +10,7 @@ import yaml
 from psycopg import sql
 
 from gate.mask.key import Key
+from gate_bus.postgres.connection import connect, one
 from tests.rig import KEY, rows, until
 from tests.subset_model import Model, World
 
@@ -29,6 +31,11 @@ def statement(table, old, new):
     return f"{action} WHERE (tableoid, ctid) = ({twins} LIMIT 1)"
 
 
+def place_of(connection, table, key):
+    seed = int.from_bytes(Key(KEY).derive(f"subset {table}")[:8], signed=True)
+    return 50 + 100 * one(connection, "SELECT hashtextextended(%s, %s)", [key, seed]) / 2**64
+
+
 def visible(table, row):
     """Of a masked key, only whether it is there. That its joins hold is tested apart."""
     return tuple(row[name] is None if name.endswith("code") else row[name] for name in table.columns)
@@ -44,12 +51,13 @@ def test_each_round_matches_the_model_and_moves_only_the_difference(rig, seed):
     data = ";".join(statement(table, None, row) for table in world.tables for row in table.rows)
     rig.set_up(world.tables_sql(), data, yaml.safe_dump(world.policy()))
     before, changes = {}, []
-    with rig.serving():
+    with rig.serving(), connect(rig.source, "test") as source:
+        draw = cache(partial(place_of, source))
         for _ in range(ROUNDS):
             # A transaction that is open anywhere in the cluster would make the next round send rows again.
-            until(lambda: rows(rig.source, NOTHING_IS_OPEN)[0][0])
+            until(lambda: one(source, NOTHING_IS_OPEN))
             moved = rig.consume()
-            model = Model(world, Key(KEY).derive("subset")[:16])
+            model = Model(world, draw)
             expected = model.subset()
             copy = {table.name: copy_of(rig, table) for table in world.tables}
             for table in world.tables:

@@ -2,6 +2,15 @@
 -- A cursor's plan would otherwise favour its first rows.
 SELECT set_config('cursor_tuple_fraction', '1', true);
 
+-- name: chains
+-- The limit bounds the server's memory.
+WITH RECURSIVE found AS (
+    {start}
+    UNION
+    SELECT {next}.gate_address, {onward} FROM found AS {found} JOIN ({all}) AS {next} ON {equal}
+)
+SELECT gate_address FROM found LIMIT {most};
+
 -- name: partitions
 SELECT c.oid, n.nspname, c.relname
 FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace

@@ -29,6 +29,7 @@ class Store:
         # Pages are read ahead by a thread, but never by two at once.
         self._database = sqlite3.connect("", check_same_thread=False)
         self._numbers = count()
+        self.read("PRAGMA journal_mode = OFF")
 
     def new_table(self, definition: str) -> str:
         name = f"t{next(self._numbers)}"
@@ -65,6 +66,7 @@ class RowSet:
 
     def add(self, addresses: Iterable[Address]) -> int:
         """How many were new."""
+        addresses = sorted(addresses)  # the index is then written a page at a time
         added = self._store.write(f"INSERT OR IGNORE INTO {self._name} (address) VALUES (?)", zip(addresses))
         self._size += added
         return added

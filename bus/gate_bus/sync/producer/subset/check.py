@@ -84,8 +84,10 @@ def _reference_problems(
         }
         if _failure(subset.connection, sql.SQL("{} LIMIT 0").format(join)):
             yield f"{start}, but their types ({types}) cannot be compared. Name the right columns."
-        elif link.type_column and any(_stays_at_times(subset.policy, *end) for pair in link.pairs for end in pair):
-            yield f"{start}, but 'unless' would spare one end and not the other. Mask that column in every row."
+        elif link.type_column and any(
+            _stays_at_times(subset.policy, *end) for pair in link.pairs for end in pair
+        ):
+            yield f"{start}, but 'unless' would spare one end and not the other. Mask it in every row."
         elif masks.difference(ALIKE_IN_ANY_TYPE):
             yield f"{start}, but a mask treats their types ({types}) differently. Use 'keep' for both."
 

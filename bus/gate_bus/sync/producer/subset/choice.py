@@ -11,7 +11,7 @@ from psycopg import sql
 from gate_bus.sync.producer.subset.addresses import Address, RowSet, Store
 from gate_bus.sync.producer.subset.links import Link
 from gate_bus.sync.producer.subset.plan import Plan
-from gate_bus.sync.producer.subset.search import TRUE, Search, all_of, is_of_any_type, is_unset
+from gate_bus.sync.producer.subset.search import TRUE, End, Search, all_of, is_of_any_type, is_unset
 
 Batches = Iterator[list[Address]]
 Admits = Callable[[str, Address], bool]  # whether a row of that table may join
@@ -137,12 +137,22 @@ class Choice:
 
     def _down(self, link: Link, condition: sql.Composable = TRUE) -> Step:
         def follow(parents: Sequence[Address]) -> Batches:
-            return self._of(link.child, self._search.children(link, parents, condition))
+            yield from self._of(link.child, self._search.children(link, parents, condition))
+            yield from self._chains(link, parents, "child")
 
         return Step(link.parent, link.child, Cause("child", link), follow)
 
     def _up(self, link: Link) -> Step:
-        return Step(link.child, link.parent, Cause("parent", link), partial(self._search.parents, link))
+        def follow(children: Sequence[Address]) -> Batches:
+            yield from self._search.parents(link, children)
+            yield from self._chains(link, children, "parent")
+
+        return Step(link.child, link.parent, Cause("parent", link), follow)
+
+    def _chains(self, link: Link, rows: Sequence[Address], wanted: End) -> Batches:
+        # A chain must stop where a reference is cleared, and Postgres does not know where that is.
+        if link.child == link.parent and link not in self._plan.loose:
+            yield from self._search.chains(link, rows, wanted)
 
     def _of(self, name: str, batches: Batches) -> Batches:
         with self._errors_of(name):

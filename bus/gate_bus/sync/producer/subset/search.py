@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from functools import cached_property
+from typing import Literal
 
 from psycopg import RawServerCursor, sql
 
@@ -18,8 +19,11 @@ from gate_sql import queries
 
 SQL = queries("subset")
 TRUE = sql.SQL("true")
-DRAW_BYTES = 8  # of a key's hash, which decide its place among the percentages
+FEW = 100  # rows, for which a statement costs more than its join does
+KEY_FAMILIES = ("integer", "text", "uuid")
+HASHES = 2**64  # half of them are negative
 
+End = Literal["child", "parent"]
 Scope = tuple[Table, sql.Composable]  # a table or a piece of one, and a condition on its rows
 
 
@@ -48,6 +52,31 @@ class Search:
             for piece in pieces(self._tables[link.parent]):
                 yield from self._addresses(self.join(link, scope, (piece, TRUE), "parent"))
 
+    def chains(self, link: Link, rows: Sequence[Address], wanted: End) -> Iterator[list[Address]]:
+        """Some of the further ancestors or descendants, by a table's reference to itself.
+
+        It is only a shortcut: a chain of versions would otherwise take a statement for each of its rows.
+        """
+        table = self._tables[link.child]
+        is_hashable = all(
+            table.column(name).family in KEY_FAMILIES for name in link.columns + link.parent_columns
+        )
+        if len(rows) > FEW or link.type_column or not is_hashable or pieces(table) != [table]:
+            return
+        arriving, leaving = link.columns, link.parent_columns
+        if wanted == "parent":
+            arriving, leaving = leaving, arriving
+        query = sql.SQL(SQL["chains"]).format(
+            start=_select((table, is_one_of(rows)), leaving),
+            all=_select((table, TRUE), arriving + leaving),
+            onward=column_list(f"end{len(arriving) + index}" for index in range(len(leaving))),
+            found=sql.SQL(_other(wanted)),
+            next=sql.SQL(wanted),
+            equal=self._equal(link),
+            most=BATCH,
+        )
+        yield from self._addresses(query)
+
     def scopes(self, table: Table, rows: Iterable[Address]) -> Iterator[Scope]:
         """These rows and no others: a scope for each run of them in one partition."""
         for relation, tids in stretches(rows):
@@ -63,18 +92,20 @@ class Search:
                 template = sql.SQL("{} AND {} AND CASE WHEN tableoid = {}::oid THEN true END")
                 yield table, template.format(these, self._bounds_of(relation), relation)
 
-    def join(self, link: Link, child: Scope, parent: Scope, wanted: str) -> sql.Composed:
+    def join(self, link: Link, child: Scope, parent: Scope, wanted: End) -> sql.Composed:
         """Selects the rows of the `wanted` end that have a partner at the other."""
         ends = {
             "child": _select((child[0], all_of([child[1], _is_of_type(link)])), link.columns),
             "parent": _select(parent, link.parent_columns),
         }
-        [other] = ends.keys() - {wanted}
-        equal = all_of(self._equal(link, index) for index in range(len(link.columns)))
+        other, equal = _other(wanted), self._equal(link)
         template = "SELECT gate_address FROM ({}) AS {} WHERE EXISTS (SELECT FROM ({}) AS {} WHERE {})"
         return sql.SQL(template).format(ends[wanted], sql.SQL(wanted), ends[other], sql.SQL(other), equal)
 
-    def _equal(self, link: Link, index: int) -> sql.Composable:
+    def _equal(self, link: Link) -> sql.Composable:
+        return all_of(self._equal_at(link, index) for index in range(len(link.columns)))
+
+    def _equal_at(self, link: Link, index: int) -> sql.Composable:
         """As the foreign key itself compares them: by the parent's type and collation."""
         child, parent = self._tables[link.child], self._tables[link.parent]
         ours, theirs = child.column(link.columns[index]), parent.column(link.parent_columns[index])
@@ -164,11 +195,18 @@ def named_rows(table: Table) -> sql.Composable:
 
 
 def _is_drawn(table: Table, percent: Decimal, key: Key) -> sql.Composable:
-    """The hash is keyed, so that being in the subset says nothing about a masked key."""
+    """The seed is secret, so that being in the subset does not narrow down a masked key.
+
+    Every round hashes every key in production, and sha256() would take five times as long.
+    """
+    seed = int.from_bytes(key.derive(f"subset {table.label}")[:8], signed=True)
     columns = column_list(table.key or [column.name for column in table.stored])
-    limit = int(percent / 100 * 256**DRAW_BYTES).to_bytes(DRAW_BYTES)
-    template = sql.SQL("sha256({} || convert_to(ROW({})::text, 'UTF8')) < {}")
-    return template.format(key.derive("subset")[:16], columns, limit)
+    limit = int(percent / 100 * HASHES) - HASHES // 2
+    return sql.SQL('hashtextextended(ROW({})::text COLLATE "C", {}) < {}').format(columns, seed, limit)
+
+
+def _other(end: End) -> End:
+    return "parent" if end == "child" else "child"
 
 
 def _is_of_type(link: Link) -> sql.Composable:
