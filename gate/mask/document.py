@@ -72,12 +72,14 @@ class DocumentMask:
         by_name: Callable[[str, str], LeafMask | None],
         rename: Callable[[str], str],
         finder: Finder | None = None,
+        names_in_text: bool = True,
     ) -> None:
         self._outer = (table, column)
         self._paths = sorted(paths.items(), key=lambda entry: -len(entry[0]))
         self._by_name = by_name
         self._rename = rename
         self._finder = finder
+        self._names_in_text = names_in_text
 
     def __call__(self, document: str, secrets: Iterable[Secret] = ()) -> str:
         return self.page([document], [secrets])[0]
@@ -138,7 +140,8 @@ class DocumentMask:
             inner += [leaf for leaf in group if field.name != KEYS and is_document(leaf.text)]
             group = [leaf for leaf in group if field.name == KEYS or not is_document(leaf.text)]
             secrets = [leaf.document.secrets for leaf in group]
-            for at, findings in find([leaf.text for leaf in group], field, secrets, finder).items():
+            found = find([leaf.text for leaf in group], field, secrets, finder, self._names_in_text)
+            for at, findings in found.items():
                 document, column, cell, text = group[at]
                 # Two keys that became one placeholder would lose a value.
                 is_lost = field.name == KEYS and any(finding.replacement is None for finding in findings)

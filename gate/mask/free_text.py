@@ -47,6 +47,7 @@ class FreeTextMask:
         finder: Finder | None,
     ) -> None:
         self._table, self._column, self._rule, self._key, self._finder = table, column, rule, key, finder
+        self._names_in_text = rule.names_in_text is not False
         # The two ends of a foreign key differ in name and in table.
         self._copies = None if column.linked else copies
         self._document_mask = lru_cache(256)(self._new_document_mask)
@@ -64,7 +65,9 @@ class FreeTextMask:
         elif column.family == "json":
             masked = self._documents(texts, secrets, subjects)
         else:
-            masked = scrub(texts, "" if column.linked else column.name, secrets, self._finder)
+            masked = scrub(
+                texts, "" if column.linked else column.name, secrets, self._finder, self._names_in_text
+            )
             documents = self._documents(
                 [text if is_document(text) else "" for text in texts], secrets, subjects
             )
@@ -114,11 +117,23 @@ class FreeTextMask:
         copies = self._copies
         copied = {name: self._copy_mask(*copies.rule(original)) for name, original in originals if copies}
         by_name = lru_cache(4096)(lambda name, parent: copied.get(name) or self._personal_mask(name, parent))
-        return DocumentMask(self._column.name, self._table.name, paths, by_name, self._rename, self._finder)
+        return DocumentMask(
+            self._column.name,
+            self._table.name,
+            paths,
+            by_name,
+            self._rename,
+            self._finder,
+            self._names_in_text,
+        )
 
     def _path_mask(self, rule: Rule) -> LeafMask | None:
         if not rule.hides:
-            return None if rule.mask == "keep" else lambda text: scrub([text], "", None, self._finder)[0]
+            return (
+                None
+                if rule.mask == "keep"
+                else lambda text: scrub([text], "", None, self._finder, self._names_in_text)[0]
+            )
         if rule.mask == "fpe" and self._key and not rule.pattern:
             return Cipher(self._key).json_scalar
         return self._leaf_mask(rule, Column(""))

@@ -55,6 +55,7 @@ class Rule(BaseModel):
     paths: dict[str, "Rule"] | None = None
     like: Annotated[tuple[str, ...], BeforeValidator(_as_list)] | None = None
     label: str | None = None
+    names_in_text: bool | None = None
     public: bool | None = None
     pattern: str | None = None
     by: str | None = None

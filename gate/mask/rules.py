@@ -29,8 +29,8 @@ MASKS = {
     "null": Mask(distinct=True),  # NULLs do not collide in a unique index
     "constant": Mask(options=("value",)),
     "redact": Mask(TEXT, ("pattern",), length=len(partial.REDACTED)),
-    "scrub": Mask(("text", "json"), ("label", "like"), distinct=True, revision=2),
-    "json": Mask(("text", "json"), ("paths", "label", "like"), distinct=True, revision=2),
+    "scrub": Mask(("text", "json"), ("label", "like", "names_in_text"), distinct=True, revision=2),
+    "json": Mask(("text", "json"), ("paths", "label", "like", "names_in_text"), distinct=True, revision=2),
     "token": Mask(("text", *token.OTHER_TYPES), ("length", "pattern"), length=2, keyed=True, distinct=True),
     "fake": Mask(("text", "date", *NUMBERS), ("kind", "pattern"), keyed=True, revision=2),
     "fpe": Mask(("text", "integer", "decimal", "date"), ("pattern",), keyed=True, distinct=True, revision=2),

@@ -28,9 +28,9 @@ WRITER = Writer(lambda type, _: f"[PII:{type}]", is_by_value=True)
 
 
 @cache
-def engine() -> Engine:
+def engine(names_in_text: bool = True) -> Engine:
     """It remembers no value, so that a row is masked the same on whichever page it comes."""
-    return Engine(Pii(), Placeholders(Pii()))
+    return Engine(Pii(names_in_text=names_in_text), Placeholders(Pii()))
 
 
 def scrub(
@@ -38,20 +38,25 @@ def scrub(
     column: str,
     secrets: Sequence[Iterable[Secret]] | None = None,
     finder: Finder | None = None,
+    names_in_text: bool = True,
 ) -> list[str]:
     """`secrets` holds, for each value, what else to remove from it."""
     scrubbed = list(values)
     field = Field(column, subject=column, is_role=is_role(column))
-    for index, findings in find(values, field, secrets, finder).items():
+    for index, findings in find(values, field, secrets, finder, names_in_text).items():
         scrubbed[index] = WRITER.replaced(values[index], findings)
     return scrubbed
 
 
 def find(
-    values: Sequence[str], field: Field, secrets: Sequence[Iterable[Secret]] | None, finder: Finder | None
+    values: Sequence[str],
+    field: Field,
+    secrets: Sequence[Iterable[Secret]] | None,
+    finder: Finder | None,
+    names_in_text: bool,
 ) -> Found:
     """The findings in each value that has any, in order and apart."""
-    found = engine().find_in_cells(field, values)
+    found = engine(names_in_text).find_in_cells(field, values)
     has_shapes = _AUDIT_HINT.search("\n".join(values).encode(errors="replace"))
     for index in range(len(values)) if secrets or has_shapes else list(found):
         if value := values[index]:

@@ -44,6 +44,13 @@ def masked_json(document, rule="json", key=KEY):
     return masked_row({"data": rule}, [Column("data", base="jsonb")], key, data=document)["data"]
 
 
+def test_names_in_text_can_be_switched_off_for_a_column():
+    text, off = "By Mary Shelley, ann@corp.test", {"mask": "scrub", "names_in_text": "false"}
+    assert masked_row({"blurb": "scrub"}, blurb=text) == {"blurb": "By [PII:name], [PII:email]"}
+    assert masked_row({"blurb": off}, blurb=text) == {"blurb": "By Mary Shelley, [PII:email]"}
+    assert masked_json(f'["{text}"]', off | {"mask": "json"}) == '["By Mary Shelley, [PII:email]"]'
+
+
 @pytest.mark.parametrize(
     ("name", "value", "expected"),
     [
