@@ -5,6 +5,7 @@ import pickle
 import random
 import string
 from dataclasses import replace
+from unicodedata import normalize
 
 import pytest
 from hypothesis import given, settings
@@ -30,6 +31,7 @@ RULES = {
 NAMES = [
     "Tomasz Wiśniewski", "Will Page", "Credit Card", "Jürgen Müller", "Li Wu", "Grace Period", "Amber Hill",
     "Иван Петров", "Siobhán O'Brien", "May Day", "Test User", "Rose Baker", "Adam Pending", "明 王",
+    "성민 홍", "Eve Newlin",
 ]  # fmt: skip
 SOURCE = {
     "first_name": [name.split()[0] for name in NAMES] + ["Mary Ann"],
@@ -144,6 +146,7 @@ def test_a_name_becomes_its_own_masked_value_in_the_same_spelling(finder, text, 
         ("Иван", "Петров", "ПЕТРОВ Иван", "{LL} {F}"),
         ("明", "王", "王明さんへ", "{L}{F}さんへ"),
         ("Mary Ann", "van der Berg", "van der Berg, Mary Ann", "{L}, {F}"),
+        ("성민", "홍", normalize("NFD", "홍_성민.png"), "{L}_{F}.png"),
         ("Mary Ann", "van der Berg", "Mary Berg", "{F} {L}"),
     ],
 )
@@ -181,6 +184,7 @@ def test_streets(finder):
     assert replaced(finder, "Juniper Hollow 12") == f"{road} {number}"
     assert replaced(finder, "12-juniper-hollow") == f"{number} {road}".lower().replace(" ", "-")
     assert replaced(finder, "somewhere on Juniper Hollow") == f"somewhere on {road}"
+    assert replaced(finder_for({"street": ["8/3 वर्मा"]}), "at 8/3 वर्मा") == "at " + fake("street", "8/3 वर्मा")
     assert replaced(finder, '<a id="12">Juniper Hollow') == f'<a id="12">{road}'
     whole = fake("street", "8487 Smith Villages Suite 247")
     assert replaced(finder, "8487 SMITH VILLAGES, SUITE 247") == whole.upper()
@@ -219,6 +223,7 @@ def test_a_digest_of_an_email_becomes_that_of_the_masked_email(finder, name, spe
         "pending", "we will page you", "Will you pay in May?", "Page 2 of 3", "page", "grace period",
         "grace-period", "up the hill, prices rose", "the baker", "Rose Garden Tours", "<li>one</li>",
         "Not Available", "Floor 2", "admin", "the bill", "order 1234", "a dam", "xQRose7fKLiWu9", "Christmas",
+        "newline", "Xk-ADam_9f",
         hashlib.md5(b"somebody@else.test").hexdigest(),
     ],
 )  # fmt: skip

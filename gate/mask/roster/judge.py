@@ -19,19 +19,21 @@ from gate.mask.roster.everyday import (
 from gate.mask.roster.letters import fold, is_unspaced
 from gate.mask.roster.markup import TAG
 from gate.mask.roster.parts import is_particle, name_words
-from gate.mask.roster.search import SHORTEST_INSIDE
+from gate.mask.roster.search import SHORTEST_ENCLOSED, SHORTEST_INSIDE
 from gate.mask.roster.sighting import WORD, Sighting, words_of
 from gate.mask.roster.store import Role
 
 _SHORTEST_NUMBER = 8  # digits; a shorter login is as likely to be an amount or a row's id
-_SHORTEST_JOINED = 8  # letters, for a whole name inside a longer word
+_SHORTEST_JOINED = 8  # letters, for a name that is joined surname first to be more than an anagram
 _LONGEST_GAP = 100  # characters between two words of one value, as indented HTML may have
 _INITIALS = 2  # letters that may stand against a name: twisniewski
+_ENDINGS = ("e", "s", "es", "d", "ed", "er", "y", "ly")  # these make another word, and are no initials
 _CONTEXT = 40  # characters
 
 _FAR_APART = re.compile(rf"[\W_]{{{_LONGEST_GAP}}}")
 _STRUCTURE = re.compile(r'[<>"{}\[\]=|\t]')
 _PLAIN_NAME = re.compile(rf"[\w\s.+{TAG}-]+")
+_ODD_CASE = re.compile("[A-Z]{2}[a-z]|[a-z][A-Z]")
 _SENTENCE_BREAK = re.compile(r"\w{3}[.!?;:]\s")
 _BEFORE = re.compile(rf"(?:([^\W\d_]+) +)?([^\W\d_]+)(\.?[ ,_\xa0{TAG}-]+)\Z")
 _AFTER = re.compile(r"(['’]s\b)|[ _-]([^\W\d_]+)")
@@ -76,7 +78,7 @@ def _breaks_as_the_value_does(seen: Sighting) -> bool:
             return False
         ends = seen.text[seen.turn : seen.end], seen.text[seen.start : seen.turn]
         is_joined = ends[1][-1].isalpha() and ends[0][0].islower()
-        if is_joined and len(seen.letters) < _SHORTEST_JOINED:
+        if is_joined and len(seen.letters) < _SHORTEST_JOINED and not is_unlisted(seen.written):
             return False
     words = WORD.findall((" ".join(ends) if seen.turn else seen.written).replace(TAG, ""))
     sizes = [len(fold(word)) for word in words]
@@ -115,10 +117,10 @@ def _is_set_off(seen: Sighting) -> bool:
         # Jane85 and JaneCV, but not xQJane7fK.
         around = _whole_word(seen)
         return len(words_of(around)) <= 2 and len(around) > len(seen.written) > 3
-    if not before + after or (seen.record.role is Role.NAME and len(seen.letters) >= _SHORTEST_JOINED + 2):
+    if not before + after or (seen.record.role is Role.NAME and len(seen.letters) >= SHORTEST_ENCLOSED):
         return True
-    if standing(before + seen.written + after) is not Standing.NAME:
-        return False  # Christmas has no Christ in it
+    if after.lower() in _ENDINGS or standing(before + seen.written + after) is not Standing.NAME:
+        return False  # `newline` has no Newlin in it, and `Christmas` no Christ
     return not any(is_unlisted(rest) for rest in (before, after) if len(rest) > _INITIALS)
 
 
@@ -138,7 +140,7 @@ def _is_login(seen: Sighting) -> bool:
 
 def _is_street(seen: Sighting) -> bool:
     words = words_of(seen.value)
-    names = [word for word in words if word.isalpha() and len(word) > 1]
+    names = [word for word in words if not word.isdigit() and len(word) > 1]
     if not names:
         return False
     most = max(map(standing, names))
@@ -171,6 +173,8 @@ def _is_full_name(seen: Sighting, words: list[str]) -> bool:
 
 def _is_lone_name(seen: Sighting, word: str) -> bool:
     earlier, last, gap = _before(seen)
+    if len(word) < SHORTEST_INSIDE and not seen.is_exact and _ODD_CASE.search(seen.written):
+        return False  # a piece of a generated id: SAm
     if standing(word) is Standing.NAME:
         is_noun = seen.written.islower() and gap == " " and last.lower() in ("a", "an", "the")
         return not (is_noun and is_familiar(word))  # the mason

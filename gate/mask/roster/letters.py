@@ -24,7 +24,8 @@ class Sign(IntEnum):
 
 
 _MOST_LETTERS = 3  # that one character stands for, as the ligature ffi does
-_ACCENTS = re.compile("[\u0300-\u036f]")
+ACCENTS = "\u0300-\u036f\u05b0-\u05bd\u064b-\u065f"  # also Hebrew and Arabic vowels, which most text omits
+_ACCENTS = re.compile(f"[{ACCENTS}]")
 _UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff\u3040-\u9fff\uac00-\ud7af\U00020000-\U0003ffff]")
 # Letters that Unicode does not take apart, as people type them without their own keyboard.
 _TYPED = str.maketrans(

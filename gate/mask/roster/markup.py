@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
 from html import unescape
 from typing import NamedTuple
+from unicodedata import normalize
 from urllib.parse import unquote
 
 TAG = "\x1e"  # what a tag reads as
@@ -16,6 +17,8 @@ _ESCAPES = (
     rf"|%(?:25){{0,2}}(?:[0-7]{_HEX}|[c-fC-F]{_HEX}(?:%(?:25){{0,2}}[89abAB]{_HEX}){{0,3}})"
     r"|=(?:[C-F][0-9A-F](?:=[89AB][0-9A-F]){0,3}|20|40|\r?\n)"  # quoted-printable, as in a stored email
     rf"|\\{{1,4}}(?:u{_HEX}{{4}}|[nrt])|\\x[c-fC-F]{_HEX}(?:\\x[89abAB]{_HEX}){{0,3}}"
+    # Korean and Japanese syllables in pieces, as in a file name from a Mac.
+    r"|[\u1100-\u1112][\u1161-\u1175][\u11a8-\u11c2]?|[\u3041-\u30fe][\u3099\u309a]"
 )
 _ESCAPE = re.compile(_ESCAPES)
 _TAG_OR_ESCAPE = re.compile(rf"</?[A-Za-z][A-Za-z0-9:-]*(?:\s[^<>]{{0,2000}})?/?>|<!-- ?-->|{_ESCAPES}")
@@ -31,7 +34,7 @@ _OTHER_FORM |= {"str": "strasse", "strasse": "str", "straße": "str"}
 _TYPES = "|".join(form for word in _OTHER_FORM for form in (word.title(), word.upper()))
 _STREET_TYPE = re.compile(rf"(?<= )(?:{_TYPES})\b|str(?:aße|asse)?(?=\.? \d)")
 _STREET_HINT = re.compile(rf" (?=[A-Z])(?:{_TYPES})\b")  # several times as quick to rule out
-_ESCAPE_HINT = re.compile(r"[&%=\\]")
+_ESCAPE_HINT = re.compile(r"[&%=\\\u1100-\u1112\u3099\u309a]")
 
 
 class Swap(NamedTuple):
@@ -99,6 +102,8 @@ def readings(text: str) -> Iterator[Reading]:
 def _decode(written: str) -> str:
     if written[0] == "<":
         return TAG
+    if not written.isascii():
+        return normalize("NFC", written)
     if written[0] == "&":
         return unescape(re.sub("^&(?:amp;)+(?=.)", "&", written))
     code = written.lstrip("\\")

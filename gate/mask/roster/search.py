@@ -17,7 +17,7 @@ _MARKED_TURNS = ((2, 2), (3, 1), (3, 2), (4, 1))
 # A word is searched inside if it could be two names, or an initial and a name, and is not just noise.
 _JOINED_LETTERS = range(7, 49)
 SHORTEST_INSIDE = 6  # letters, at one end of a word; shorter names turn up there by chance
-_SHORTEST_ENCLOSED = 10  # letters, with others on both sides
+SHORTEST_ENCLOSED = 10  # letters, with others on both sides
 
 
 def search(roster: Roster, secret: bytes, letters: Letters) -> tuple[Runs, Refs]:
@@ -100,6 +100,6 @@ def _cuts(size: int) -> list[tuple[int, int, int, int]]:
     """The runs within a word of this size: its ends, its long middles, and itself turned at each letter."""
     ends = [(0, cut) for cut in range(SHORTEST_INSIDE, size)]
     ends += [(size - length, size) for _, length in ends]
-    middles = [(start, end) for start in range(1, size) for end in range(start + _SHORTEST_ENCLOSED, size)]
+    middles = [(start, end) for start in range(1, size) for end in range(start + SHORTEST_ENCLOSED, size)]
     turned = [(cut, size, 0, cut) for cut in range(2, size - 1)]
     return [(start, end, end, end) for start, end in ends + middles] + turned

@@ -3,10 +3,11 @@
 import re
 from typing import NamedTuple
 
+from gate.mask.roster.letters import ACCENTS
 from gate.mask.roster.people import BETWEEN_PARTS
 from gate.mask.roster.store import Record
 
-WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f\u0900-\u0dff\xad\u200b-\u200d])+")
+WORD = re.compile(rf"(?:[^\W_]|[{ACCENTS}\u0900-\u0dff\xad\u200b-\u200d])+")
 _PIECES = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=\d)(?=\D)|(?<=\D)(?=\d)")
 
 
