@@ -134,7 +134,8 @@ def _is_login(seen: Sighting) -> bool:
     if standing(seen.letters) is Standing.EITHER:
         # As a whole cell it is a reference, and after an @ a mention.
         is_mention = seen.text[seen.start - 1 : seen.start] == "@"
-        return seen.text == seen.value or is_mention or _is_lone_name(seen, seen.letters)
+        is_rare = len(seen.letters) > 3 and not lexicon.is_common(seen.letters)
+        return is_rare or seen.text == seen.value or is_mention or _is_lone_name(seen, seen.letters)
     return standing(seen.letters) is Standing.NAME
 
 
