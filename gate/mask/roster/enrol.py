@@ -2,10 +2,11 @@
 
 import hashlib
 import re
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import partial
 from itertools import filterfalse
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -22,9 +23,11 @@ DIGESTS = {32: "md5", 40: "sha1", 56: "sha224", 64: "sha256", 96: "sha384", 128:
 _LONGEST = 254  # characters, as an email may have; a longer value is a note in the wrong column
 _SHORTEST = 2  # letters
 _MOST_NAME_WORDS = 6
+_MOST_REMEMBERED = 20_000  # values of one origin, while the roster is being built
 _UNSTORABLE = re.compile("[\\0\\ud800-\\udfff]")  # JSON can spell these, though no column can hold them
 _SPELT_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
 
+Value = TypeVar("Value", bound=str | None)
 Pick = Callable[[str], str]  # from a whole masked value, the part that stands for a part of the real one
 
 
@@ -48,6 +51,7 @@ class Enrolment:
         digests: Collection[int],
     ) -> None:
         self._additions = Additions(base)
+        self._entered: dict[int | None, set[str | None]] = defaultdict(set)  # by origin
         self._origins, self._secret, self._key = origins, secret, key
         self._digests = [getattr(hashlib, DIGESTS[length]) for length in digests]
 
@@ -61,7 +65,7 @@ class Enrolment:
         if origin.fields is not None:
             stand_ins = dict(zip(values, origin.fill(columns, self._key), strict=True))
             filled = _Masks(origin.role, len(origin.parts), lambda wholes: [stand_ins[w] for w in wholes])
-            distinct = _usable(values)
+            distinct = _usable(stand_ins)
             self._add_parts(filled, origin.role, dict(zip(distinct, distinct, strict=True)), str)
             self._add_derived(filled, distinct)
         elif family:
@@ -71,19 +75,28 @@ class Enrolment:
             self.add(number, values)
 
     def add(self, number: int, values: Iterable[str | None]) -> None:
-        origin, distinct = self._origins[number], _usable(values)
+        origin, distinct = self._origins[number], _usable(self._new(number, values))
         letters = Letters(distinct)
         self._enter(letters, origin.role, number, letters.shapes())
         self._add_derived(
             _Masks(origin.role, len(origin.parts), partial(origin.mask, key=self._key)), distinct
         )
 
+    def _new(self, number: int | None, values: Iterable[Value]) -> list[Value]:
+        """Given names, surnames and the names of streets come again on every page, and are entered once."""
+        entered = self._entered[number]
+        new = list(filterfalse(entered.__contains__, dict.fromkeys(values)))
+        if len(entered) < _MOST_REMEMBERED:
+            entered.update(new)
+        return new
+
     def _add_derived(self, origin: _Masks, distinct: Sequence[str]) -> None:
         if origin.role is Role.EMAIL:
             self._add_digests(origin, distinct)
         elif origin.role is Role.STREET:
             streets = dict(zip(map(street_name, reversed(distinct)), reversed(distinct), strict=True))
-            self._add_parts(origin, Role.STREET, {name: s for name, s in streets.items() if name != s}, _road)
+            names = {name: streets[name] for name in self._new(None, streets) if name != streets[name]}
+            self._add_parts(origin, Role.STREET, names, _road)
         elif origin.role is not Role.LOGIN:
             self._add_name_parts(origin, distinct)
         if origin.role not in (Role.LOGIN, Role.EMAIL) and not "".join(distinct).isascii():
@@ -144,8 +157,9 @@ class Enrolment:
 
 
 def _usable(values: Iterable[str | None]) -> list[str]:
-    distinct = [value for value in dict.fromkeys(values) if value and len(value) <= _LONGEST]
-    if _UNSTORABLE.search("".join(distinct)):
+    distinct = [value for value in values if value and len(value) <= _LONGEST]
+    joined = "".join(distinct)
+    if "\0" in joined or (not joined.isascii() and _UNSTORABLE.search(joined)):
         return [_UNSTORABLE.sub(" ", value) for value in distinct]
     return distinct
 

@@ -5,6 +5,7 @@ hash. A hash's leading bits depend only on the run's first letters, so that one 
 starts that way, and no longer run need be tried.
 """
 
+from functools import lru_cache
 from hashlib import blake2b
 from typing import NamedTuple, Self
 
@@ -19,6 +20,7 @@ Hashes = NDArray[np.uint64]
 
 HEAD = 10  # letters; with fewer, many places in ordinary text would start like somebody's name
 HEAD_BITS = 28
+_USUAL_BITS = 19  # powers for this many letters serve nearly every batch, so they are made once
 TAIL_MASK = np.uint64(2 ** (64 - HEAD_BITS) - 1)
 
 
@@ -52,9 +54,9 @@ class RunHasher:
         material = blake2b(b"runs", key=secret, digest_size=40).digest()
         self._encrypt = Cipher(algorithms.AES(material[:32]), modes.ECB()).encryptor().update
         base, size = int.from_bytes(material[32:]) | 1, len(letters.codes)
-        self._powers, self._inverses = _powers(base, size), _powers(pow(base, -1, 2**64), size)
+        self._powers, self._inverses = _powers(base, max(size.bit_length(), _USUAL_BITS))
         self._totals = np.zeros(size + 1, np.uint64)
-        np.cumsum(letters.codes * self._powers[:-1], out=self._totals[1:])
+        np.cumsum(letters.codes * self._powers[:size], out=self._totals[1:])
 
     def heads(self, runs: Runs) -> Hashes:
         """The leading bits of each run's hash, and zeros."""
@@ -75,7 +77,10 @@ class RunHasher:
         return (self._totals.take(end) - self._totals.take(start)) * self._inverses.take(start)
 
 
-def _powers(base: int, highest: int) -> Hashes:
-    factors = np.full(highest + 1, base, np.uint64)
-    factors[0] = 1
-    return factors.cumprod()
+@lru_cache(maxsize=1)
+def _powers(base: int, bits: int) -> tuple[Hashes, Hashes]:
+    """Of the base and of its inverse, with exponents of this many bits."""
+    factors = np.empty((2, 2**bits), np.uint64)
+    factors[0], factors[1], factors[:, 0] = base, pow(base, -1, 2**64), 1
+    powers, inverses = factors.cumprod(axis=1)
+    return powers, inverses

@@ -1,7 +1,7 @@
 """Texts reduced to what every spelling of a name shares: its letters and digits, without case or accents."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from enum import IntEnum
 from functools import lru_cache
 from unicodedata import category, digit, normalize
@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from gate.mask.packed import Flags, Positions
 
-Codes = NDArray[np.uint32]
+Codes = NDArray[np.uint8] | NDArray[np.uint32]
+Signs = NDArray[np.uint8]
 
 
 class Sign(IntEnum):
@@ -23,7 +24,6 @@ class Sign(IntEnum):
     UNSPACED = 5  # of a script without spaces, where a word may start at any character
 
 
-_MOST_LETTERS = 3  # that one character stands for, as the ligature ffi does
 ACCENTS = "\u0300-\u036f\u05b0-\u05bd\u064b-\u065f"  # also Hebrew and Arabic vowels, which most text omits
 _ACCENTS = re.compile(f"[{ACCENTS}]")
 _UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff\u3040-\u9fff\uac00-\ud7af\U00020000-\U0003ffff]")
@@ -35,7 +35,6 @@ _TYPED = str.maketrans(
 _SMALL, _CAPITAL = "x", "X"
 
 
-@lru_cache(maxsize=65536)
 def _read(char: str) -> tuple[Sign, str]:
     """What a character is, and the letters that it counts as."""
     group = category(char)
@@ -46,7 +45,7 @@ def _read(char: str) -> tuple[Sign, str]:
     if group[0] not in "LM" or char in "ʻʼ":
         return Sign.GAP, ""
     bare = normalize("NFC", _ACCENTS.sub("", normalize("NFKD", char.casefold())))
-    letters = bare.casefold().translate(_TYPED).replace(" ", "")[:_MOST_LETTERS] or char
+    letters = bare.casefold().translate(_TYPED).replace(" ", "") or char
     if _UNSPACED.match(char):
         return Sign.UNSPACED, letters
     return Sign.UPPER if char.isupper() else Sign.LOWER, letters
@@ -59,12 +58,20 @@ def _shape_of(char: str) -> str:
     return _CAPITAL if sign is Sign.UPPER and letters.upper() == char and len(letters) == 1 else char
 
 
-class _Folding(dict[int, str]):
-    def __missing__(self, code: int) -> str:
-        return self.setdefault(code, _read(chr(code))[1])
+class _Table(dict[int, str | None]):
+    """For str.translate. It is filled as characters are met."""
+
+    def __init__(self, translate: Callable[[str], str]) -> None:
+        self._translate = translate
+
+    def __missing__(self, code: int) -> str | None:
+        return self.setdefault(code, self._translate(chr(code)) or None)
 
 
-_FOLDING = _Folding()
+_FOLDING = _Table(lambda char: _read(char)[1])
+_SIGNS = _Table(lambda char: chr(_read(char)[0]))
+_SIZES = _Table(lambda char: chr(len(_read(char)[1])))
+_SHAPES = _Table(_shape_of)
 
 
 def fold(text: str) -> str:
@@ -100,28 +107,20 @@ class Letters:
     """The letters of many texts as one array. Positions count letters, unless they are called places."""
 
     def __init__(self, texts: Sequence[str]) -> None:
-        self._codes = _codes("\0".join([*texts, ""]))
-        self._chars = (*range(128), *np.unique(self._codes[self._codes > 127]).tolist())
-        signs, sizes, folded = _tables(self._chars)
-        self._signs = signs.take(self._codes)
-        if sizes.max() == 1:
-            self.places: Positions = np.flatnonzero(self._signs >= Sign.LOWER)
-            self.codes: Codes = folded[0].take(self._codes.take(self.places))
-        else:
-            self.places, nth = spread(sizes.take(self._codes).astype(np.intp))
-            self.codes = folded[nth, self._codes.take(self.places)]
+        self._joined = "\0".join([*texts, ""])
+        self._signs, self.places, self.codes = (_read_ascii if self._joined.isascii() else _read_any)(
+            self._joined
+        )
         lengths = np.fromiter(map(len, texts), np.intp, len(texts))
         self.text_places: Positions = np.concatenate(([0], (lengths + 1).cumsum()))
         self.text_starts: Positions = np.searchsorted(self.places, self.text_places)  # and the last one's end
 
     def folded(self) -> str:
-        return _text(self.codes)
+        return self._joined.translate(_FOLDING)
 
     def shapes(self) -> list[str]:
         """Each text's capitals, accents and punctuation: `Xxx X'Xxxxx`. No text may hold a NUL."""
-        table = np.zeros(self._chars[-1] + 1, np.uint32)
-        table[list(self._chars)] = [ord(_shape_of(chr(code))) for code in self._chars]
-        return _text(table.take(self._codes)).split("\0")[:-1]
+        return self._joined.translate(_SHAPES).split("\0")[:-1]
 
     def word_starts(self) -> Positions:
         """A word starts after a gap, and where the case changes or digits begin or end: CV|Anna|Lee|2."""
@@ -138,7 +137,8 @@ class Letters:
         return np.equal(self._signs.take(self.places.take(positions)), sign)
 
     def precede_comma(self, positions: Positions) -> Flags:
-        return np.equal(self._codes.take(self.places.take(positions) + 1), ord(","))
+        chars = np.frombuffer(self._joined.encode("ascii", "replace"), np.uint8)
+        return np.equal(chars.take(self.places.take(positions) + 1), ord(","))
 
     def places_after(self, positions: Positions) -> Positions:
         """Where the text goes on after each of these letters and its accents."""
@@ -154,26 +154,14 @@ def spread(counts: Positions) -> tuple[Positions, Positions]:
     return which, np.arange(len(which)) - (counts.cumsum() - counts).take(which)
 
 
-@lru_cache(maxsize=2)
-def _tables(chars: tuple[int, ...]) -> tuple[NDArray[np.uint8], NDArray[np.uint8], Codes]:
-    """By character code: its sign, how many letters it counts as, and each of those."""
-    signs, sizes = np.zeros((2, chars[-1] + 1), np.uint8)
-    folded = np.zeros((_MOST_LETTERS, chars[-1] + 1), np.uint32)
-    rows = np.array(list(map(_row, chars)), np.uint32).T
-    codes = list(chars)
-    signs[codes], sizes[codes], folded[:, codes] = rows[0], rows[1], rows[2:]
-    return signs, sizes, folded
+def _read_ascii(text: str) -> tuple[Signs, Positions, Codes]:
+    """What `_read_any` gives, several times as fast."""
+    signs = np.frombuffer(text.translate(_SIGNS).encode(), np.uint8)
+    return signs, np.flatnonzero(signs >= Sign.LOWER), np.frombuffer(fold(text).encode(), np.uint8)
 
 
-@lru_cache(maxsize=65536)
-def _row(code: int) -> tuple[int, ...]:
-    sign, letters = _read(chr(code))
-    return int(sign), len(letters), *map(ord, letters.ljust(_MOST_LETTERS, "\0"))
-
-
-def _codes(text: str) -> Codes:
-    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
-
-
-def _text(codes: Codes) -> str:
-    return codes.astype("<u4", copy=False).tobytes().decode("utf-32-le", "surrogatepass")
+def _read_any(text: str) -> tuple[Signs, Positions, Codes]:
+    """Each character's sign, and each letter's place and code."""
+    signs = np.frombuffer(text.translate(_SIGNS).encode(), np.uint8)
+    sizes = np.frombuffer(text.translate(_SIZES).encode(), np.uint8)
+    return signs, np.repeat(np.arange(len(text)), sizes), np.frombuffer(fold(text).encode("utf-32-le"), "<u4")

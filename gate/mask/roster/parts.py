@@ -44,7 +44,7 @@ def street_name(street: str) -> str:
     return _street_name(rest if number.isdigit() else street)
 
 
-@lru_cache(maxsize=16384)
+@lru_cache(maxsize=4096)
 def _street_name(street: str) -> str:
     match = _STREET.match(street)
     return match[1] if match else ""
