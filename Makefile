@@ -39,6 +39,7 @@ test-wheel: postgres
 bench: postgres .tools/bin/pg_anon
 	$(BIN)/python benchmarks/sync.py --pg-anon $(CURDIR)/.tools/bin/pg_anon
 	$(BIN)/python benchmarks/subset.py
+	$(BIN)/python benchmarks/roster.py
 	$(BIN)/python benchmarks/redactor.py
 	$(BIN)/python benchmarks/hook.py
 	$(BIN)/python benchmarks/mcp_proxy.py

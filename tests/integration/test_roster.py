@@ -306,6 +306,24 @@ def test_a_skipped_table_that_is_rewritten_mid_round_fails_the_round(rig):
             notes(source)
 
 
+def test_after_a_crash_everybody_is_read_again_and_nobody_forgotten(own_rig, server):
+    service = producer(own_rig.set_up(SCHEMA, f"{USERS}; {NOTES}", POLICY))
+    before = asked(service)
+    cursors = service.keeper.latest.cursors
+    rows(own_rig.source, "DELETE FROM users")
+    server.stop()
+    server.start()
+    assert asked(service) == before
+    assert service.keeper.latest.cursors["users"].history != cursors["users"].history
+
+
+def test_a_subset_knows_the_people_whom_it_leaves_out(rig):
+    rig.set_up(SCHEMA, f"{USERS}; {NOTES}", POLICY + "subset:\n  users: {where: id = 1}\n")
+    rig.sync()
+    assert rows(rig.target, "SELECT (SELECT count(*) FROM users), count(*) FROM notes") == [(1, 35)]
+    assert not crossed(rig, "volkov", "okafor", "priya")
+
+
 def test_nothing_is_read_for_a_policy_that_scrubs_nothing(rig):
     service = producer(rig.set_up(SCHEMA, USERS, POLICY.replace("scrub", "redact")))
     with service.source(try_masks=True) as source:

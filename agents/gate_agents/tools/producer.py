@@ -1,6 +1,7 @@
 """The producer's tools. Rows come from the masking reader every time, and never from the model."""
 
 import time
+from functools import cache
 from typing import Self
 
 from pydantic import Field, model_validator
@@ -13,6 +14,7 @@ from gate_bus.cli.producer import mask_key, policy_file
 from gate_bus.mailbox import Delivery, Mailbox
 from gate_bus.messages import BadMessage, Failure, MaskedPage, Note, Query, Reply
 from gate_bus.sync.producer import query
+from gate_bus.sync.producer.roster import RosterKeeper
 from gate_bus.sync.producer.service import Producer
 
 
@@ -114,4 +116,11 @@ def _sort_out(producer: Producer, mailbox: Mailbox, delivery: Delivery) -> Query
 
 
 def _producer(setup: Setup) -> Producer:
-    return Producer(setup.option("source"), policy_file(setup.option("policy")), mask_key())
+    source = setup.option("source")
+    return Producer(source, policy_file(setup.option("policy")), mask_key(), keeper=_keeper(source))
+
+
+@cache
+def _keeper(source: str) -> RosterKeeper:
+    """One for each source, so that a tool call does not read everybody again."""
+    return RosterKeeper()

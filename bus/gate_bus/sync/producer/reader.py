@@ -1,4 +1,4 @@
-"""The one place where the producer holds raw rows. Only masked pages come out."""
+"""The one place where raw rows become pages. Only masked pages come out."""
 
 from collections.abc import Generator, Sequence
 from contextlib import closing
