@@ -31,7 +31,8 @@ RULES = {
 NAMES = [
     "Tomasz Wiśniewski", "Will Page", "Credit Card", "Jürgen Müller", "Li Wu", "Grace Period", "Amber Hill",
     "Иван Петров", "Siobhán O'Brien", "May Day", "Test User", "Rose Baker", "Adam Pending", "明 王",
-    "성민 홍", "Eve Newlin",
+    "성민 홍", "Eve Newlin", "Carolina Vasari", "Jan Fit",
+    "Aidan Jones", "Cancelled Order",
 ]  # fmt: skip
 SOURCE = {
     "first_name": [name.split()[0] for name in NAMES] + ["Mary Ann"],
@@ -138,6 +139,9 @@ def test_a_name_becomes_its_own_masked_value_in_the_same_spelling(finder, text, 
         ("Amber", "Hill", "amber hill rang", "{f} {l} rang"),
         ("Grace", "Period", "ask Grace Period", "ask {F} {L}"),
         ("Rose", "Baker", "Spoke to Baker today", "Spoke to {L} today"),
+        ("Carolina", "Vasari", "vasari_carolina.jpg", "{l}_{f}.jpg"),
+        ("Jan", "Fit", "jan-fit", "{f}-{l}"),
+        ("Aidan", "Jones", "aidan jones", "{f} {l}"),
         ("Li", "Wu", "Li Wu", "{F} {L}"),
         ("Jürgen", "Müller", "juergen.mueller", "{f}.{l}"),
         ("Jürgen", "Müller", "J%FCrgen Muller", "{F} {L}"),
@@ -185,6 +189,8 @@ def test_streets(finder):
     assert replaced(finder, "12-juniper-hollow") == f"{number} {road}".lower().replace(" ", "-")
     assert replaced(finder, "somewhere on Juniper Hollow") == f"somewhere on {road}"
     assert replaced(finder_for({"street": ["8/3 वर्मा"]}), "at 8/3 वर्मा") == "at " + fake("street", "8/3 वर्मा")
+    twenty = fake("street", "20 Elm Row").replace(" ", "%20")
+    assert replaced(finder_for({"street": ["20 Elm Row"]}), "?a=20%20Elm%20Row") == f"?a={twenty}"
     assert replaced(finder, '<a id="12">Juniper Hollow') == f'<a id="12">{road}'
     whole = fake("street", "8487 Smith Villages Suite 247")
     assert replaced(finder, "8487 SMITH VILLAGES, SUITE 247") == whole.upper()
@@ -223,7 +229,7 @@ def test_a_digest_of_an_email_becomes_that_of_the_masked_email(finder, name, spe
         "pending", "we will page you", "Will you pay in May?", "Page 2 of 3", "page", "grace period",
         "grace-period", "up the hill, prices rose", "the baker", "Rose Garden Tours", "<li>one</li>",
         "Not Available", "Floor 2", "admin", "the bill", "order 1234", "a dam", "xQRose7fKLiWu9", "Christmas",
-        "newline", "Xk-ADam_9f",
+        "newline", "cancelled_order", "Xk-ADam_9f",
         hashlib.md5(b"somebody@else.test").hexdigest(),
     ],
 )  # fmt: skip

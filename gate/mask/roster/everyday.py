@@ -29,7 +29,7 @@ def standing(word: str) -> Standing:
         return Standing.WORD if lexicon.is_common(word) and word not in _names() else Standing.EITHER
     if kind is Kind.UNKNOWN:
         return Standing.NAME
-    return Standing.NAME if kind in (Kind.GIVEN, Kind.SURNAME) and not _inflects(word) else Standing.EITHER
+    return Standing.NAME if kind in (Kind.GIVEN, Kind.SURNAME) and not inflects(word) else Standing.EITHER
 
 
 def is_given_name(word: str) -> bool:
@@ -41,18 +41,26 @@ def is_mostly_name(word: str) -> bool:
     return lexicon.kind(word) in (Kind.GIVEN, Kind.SURNAME)
 
 
-def is_familiar(word: str) -> bool:
-    """An English name, which may well have begun as a trade or a thing."""
+def is_english_name(word: str) -> bool:
+    """Such a name may well have begun as a trade or a thing."""
     return word.lower() in _names()
+
+
+def is_plain_word(word: str) -> bool:
+    """Credit and Cash, but not Jones, nor Aidan, whom the lists know only from how often he is mentioned."""
+    word = word.lower()
+    is_participle = word.endswith(("ed", "ing")) and word in _english()
+    is_english = word in grammar.NEVER_NAMES or word in _vocabulary() or is_participle or inflects(word)
+    return is_english and not is_mostly_name(word)
 
 
 def is_unlisted(word: str) -> bool:
     return lexicon.kind(word) is Kind.UNKNOWN
 
 
-def _inflects(word: str) -> bool:
+def inflects(word: str) -> bool:
     """Names have no plural and no comparative: roses, younger. Nor do they come from a verb: gates, baker."""
-    forms = [word + "s", word + "est", word[:-1] + "ies" if word.endswith("y") else word + "es"]
+    forms = [word + "s", word + "ed", word + "est", word[:-1] + "ies" if word.endswith("y") else word + "es"]
     if word.endswith("er"):
         forms.append(word[:-2] + "ing")
     if word.endswith("s"):
@@ -67,10 +75,16 @@ def _english() -> frozenset[str]:
 
 
 @cache
+def _vocabulary() -> frozenset[str]:
+    return frozenset(wordlists.english("text", "words")) - _names()
+
+
+@cache
 def _given_names() -> frozenset[str]:
     return frozenset(name.lower() for name in wordlists.english("person", "names"))
 
 
 @cache
 def _names() -> frozenset[str]:
-    return _given_names() | {name.lower() for name in wordlists.english("person", "surnames")}
+    english = wordlists.english("person", "names") + wordlists.english("person", "surnames")
+    return frozenset(name.lower() for name in english)

@@ -10,9 +10,11 @@ from itertools import accumulate
 from gate.detect import grammar, lexicon
 from gate.mask.roster.everyday import (
     Standing,
-    is_familiar,
+    inflects,
+    is_english_name,
     is_given_name,
     is_mostly_name,
+    is_plain_word,
     is_unlisted,
     standing,
 )
@@ -160,16 +162,23 @@ def _is_street(seen: Sighting) -> bool:
 
 
 def _is_full_name(seen: Sighting, words: list[str]) -> bool:
-    if Standing.NAME in map(standing, words):
+    if Standing.NAME in map(standing, words) or follows_title(seen):
         return True
-    standings = list(map(standing, words))
-    if max(standings) is Standing.WORD or _SENTENCE_BREAK.search(seen.written):
-        return follows_title(seen)  # Credit Card
-    if min(standings) is Standing.WORD:  # Grace Period, Cash Sale
-        return follows_title(seen) or (_is_capitalised(seen) and is_given_name(words[0]))
-    reads_as_prose = " " in seen.written and not grammar.FUNCTION_WORDS.isdisjoint(map(str.lower, words))
-    is_short = len(seen.letters) < SHORTEST_INSIDE and seen.written.isalpha()
-    return _is_capitalised(seen) or not (reads_as_prose or is_short)  # will page you
+    if _SENTENCE_BREAK.search(seen.written):
+        return False
+    has_word = Standing.WORD in map(standing, words)
+    has_function_word = not grammar.FUNCTION_WORDS.isdisjoint(map(str.lower, words))
+    # The lists take many a famous name for a word, so only a name of plain words alone can be a junk row.
+    is_doubtful = has_word and all(map(is_plain_word, words))
+    if is_doubtful and not is_given_name(words[0]):
+        return False  # Credit Card, Cash Sale
+    if _is_capitalised(seen):
+        return True
+    if has_function_word and (has_word or " " in seen.written):
+        return False  # we will page you
+    if len(seen.letters) < SHORTEST_INSIDE and seen.written.isalpha():
+        return False
+    return not (is_doubtful and inflects(words[0].lower()))  # grace-period
 
 
 def _is_lone_name(seen: Sighting, word: str) -> bool:
@@ -178,7 +187,7 @@ def _is_lone_name(seen: Sighting, word: str) -> bool:
         return False  # a piece of a generated id: SAm
     if standing(word) is Standing.NAME:
         is_noun = seen.written.islower() and gap == " " and last.lower() in ("a", "an", "the")
-        return not (is_noun and is_familiar(word))  # the mason
+        return not (is_noun and is_english_name(word))  # the mason
     if not seen.written[0].isupper():
         return last.lower() in ("mr", "mrs") and word.lower() not in grammar.NEVER_NAMES
     if last.lower() in grammar.TITLES:

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from html import unescape
 from typing import NamedTuple
 from unicodedata import normalize
@@ -15,13 +15,14 @@ _HEX = "[0-9a-fA-F]"
 _ESCAPES = (
     r"&(?:amp;){0,2}(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,31});"
     rf"|%(?:25){{0,2}}(?:[0-7]{_HEX}|[c-fC-F]{_HEX}(?:%(?:25){{0,2}}[89abAB]{_HEX}){{0,3}})"
-    r"|=(?:[C-F][0-9A-F](?:=[89AB][0-9A-F]){0,3}|20|40|\r?\n)"  # quoted-printable, as in a stored email
     rf"|\\{{1,4}}(?:u{_HEX}{{4}}|[nrt])|\\x[c-fC-F]{_HEX}(?:\\x[89abAB]{_HEX}){{0,3}}"
     # Korean and Japanese syllables in pieces, as in a file name from a Mac.
     r"|[\u1100-\u1112][\u1161-\u1175][\u11a8-\u11c2]?|[\u3041-\u30fe][\u3099\u309a]"
 )
 _ESCAPE = re.compile(_ESCAPES)
-_TAG_OR_ESCAPE = re.compile(rf"</?[A-Za-z][A-Za-z0-9:-]*(?:\s[^<>]{{0,2000}})?/?>|<!-- ?-->|{_ESCAPES}")
+# Quoted-printable, as in a stored email. It has readings of its own, because ?page=20 is no space.
+_MAIL_ESCAPE = re.compile(r"=(?:[C-F][0-9A-F](?:=[89AB][0-9A-F]){0,3}|20|40|\r?\n)")
+_TAG = re.compile(r"</?[A-Za-z][A-Za-z0-9:-]*(?:\s[^<>]{0,2000})?/?>|<!-- ?-->")
 
 # The source may have `Hayden Drive` where a note has `Hayden Dr`, or the other way round.
 _SHORT_FORMS = {
@@ -34,7 +35,7 @@ _OTHER_FORM |= {"str": "strasse", "strasse": "str", "straße": "str"}
 _TYPES = "|".join(form for word in _OTHER_FORM for form in (word.title(), word.upper()))
 _STREET_TYPE = re.compile(rf"(?<= )(?:{_TYPES})\b|str(?:aße|asse)?(?=\.? \d)")
 _STREET_HINT = re.compile(rf" (?=[A-Z])(?:{_TYPES})\b")  # several times as quick to rule out
-_ESCAPE_HINT = re.compile(r"[&%=\\\u1100-\u1112\u3099\u309a]")
+_MARKUP_HINT = re.compile(r"[<&%=\\\u1100-\u1112\u3099\u309a]")
 
 
 class Swap(NamedTuple):
@@ -88,14 +89,19 @@ class Reading:
 def readings(text: str) -> Iterator[Reading]:
     """All of them count: `C:\\tom` has no tab, and a name may stand inside a tag."""
     yield Reading(text)
-    decoded = text
-    if _ESCAPE_HINT.search(text) and _ESCAPE.search(text):
-        yield (reading := Reading(text, _ESCAPE, _decode))
-        decoded = reading.text
-    if "<" in text and (reading := Reading(text, _TAG_OR_ESCAPE, _decode)).text != decoded:
-        yield reading
+    if _MARKUP_HINT.search(text):
+        kinds = tuple(kind for kind in (_ESCAPE, _MAIL_ESCAPE, _TAG) if kind.search(text))
+        for count in range(1, len(kinds) + 1):
+            yield Reading(text, _any_of(kinds[:count]), _decode)
+        if _MAIL_ESCAPE in kinds and _TAG in kinds:
+            yield Reading(text, _any_of((_ESCAPE, _TAG)), _decode)
     if _STREET_HINT.search(text) or ("str" in text and _STREET_TYPE.search(text)):
         yield Reading(text, _STREET_TYPE, _other_form)
+
+
+@cache
+def _any_of(kinds: tuple[re.Pattern[str], ...]) -> re.Pattern[str]:
+    return re.compile("|".join(kind.pattern for kind in kinds))
 
 
 @lru_cache(maxsize=8192)
