@@ -17,6 +17,7 @@ from gate_bus.draft.draft import draft
 from gate_bus.draft.draft_text import draft_text
 from gate_bus.mailbox import Mailbox
 from gate_bus.postgres.connection import connect
+from gate_bus.postgres.programs import find_pg_dump, run_pg_dump
 from gate_bus.sync.consumer.sync import Consumer
 from gate_bus.sync.producer.service import Producer
 from gate_bus.verify import verify_wire
@@ -162,6 +163,17 @@ class Rig:
 
     def same(self, *queries):
         return all(source == target for source, target in map(self.both, queries))
+
+    def schemas(self):
+        """Both ends' definitions, as pg_dump prints them."""
+        program = find_pg_dump(self.version * 10_000)
+        flags = ["--schema-only", "--no-owner", "--no-privileges", "--no-comments", "--exclude-schema=gate"]
+        dumps = (run_pg_dump(program, url, flags).stdout.splitlines() for url in (self.source, self.target))
+        return [[line for line in dump if line and not line.startswith(("\\", "--"))] for dump in dumps]
+
+    def migrate(self, statements):
+        """In the source, and the producer may read what they make."""
+        rows(self.source, f"{statements};\n{GRANT_ALL_SCHEMAS.format(self.producer)}")
 
     def wire(self):
         return rows(self.bus, "SELECT coalesce(string_agg(body::text, E'\\n'), '') FROM mq.messages")[0][0]

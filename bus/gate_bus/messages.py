@@ -7,6 +7,7 @@ from pydantic_core import to_json
 
 from gate.errors import GateError
 from gate.mask.policy import ROW_CAP
+from gate.mask.schema import label
 
 __all__ = ["Failure", "MaskedPage", "Note", "Query"]
 
@@ -71,6 +72,7 @@ class Open(RoundMessage):
     protocol: Annotated[int, Field(ge=1, le=PROTOCOL)] = 1
     entities: list[str] | None = None
     cursors: dict[str, str] = {}
+    wants_schema: bool = False  # since protocol 2
 
 
 class Read(RoundMessage):
@@ -105,6 +107,13 @@ class Fetch(Message):
     hashes: Annotated[list[Spelt], Field(max_length=HASHES_A_PAGE)]
 
 
+class Describe(Message):
+    """Asks for the schema's definitions, or for a hash of each part of its structure. Since protocol 2."""
+
+    kind: Literal["describe"] = "describe"
+    what: Literal["definitions", "structure"]
+
+
 class Close(Message):
     kind: Literal["close"] = "close"
 
@@ -128,6 +137,7 @@ class Offer(Strict):
     large: bool
     # Since protocol 2:
     partitions: list[str] = []
+    is_ledger: bool = False  # a framework's record of its migrations
     compared: list[str] = []  # the columns that key checksums are of, where the key alone would miss a change
 
 
@@ -145,6 +155,8 @@ class Opened(RoundMessage):
     # Since protocol 2:
     xmax: Spelt = spell(0)
     sequences: list[SequenceState] = []
+    definitions: Spelt | None = None  # their digest, if the consumer wants them and the policy allows it
+    warnings: list[str] = []
 
 
 class MaskedPage(Message):
@@ -163,6 +175,46 @@ class MaskedPage(Message):
     @property
     def text(self) -> str:
         return "\n".join([*self.rows, ""])
+
+
+class Link(Strict):
+    columns: list[str]
+    parent: str
+    parent_columns: list[str]
+
+
+class TableFacts(Strict):
+    """What lets rows find their place again after a rename."""
+
+    origin: Spelt  # the table's oid in the source
+    positions: dict[str, int]
+    links: list[Link]
+
+
+class Definition(Strict):
+    """One entry of pg_dump's archive."""
+
+    id: Spelt  # a digest of its name and text
+    kind: str
+    namespace: str
+    name: str
+    create: str
+    drop: str
+    needs: list[Spelt]
+    table: TableFacts | None = None
+
+    @property
+    def label(self) -> str:
+        return label(self.namespace or "public", self.name)
+
+    @property
+    def title(self) -> str:
+        return f"{self.kind.lower()} {self.label}"
+
+
+class Definitions(Message):
+    kind: Literal["definitions"] = "definitions"
+    items: list[Definition]
 
 
 class KeyHashes(Message):
@@ -184,8 +236,8 @@ class Failure(Message):
     message: str
 
 
-Request = Query | Open | Read | SumKeys | ListKeys | Fetch | Close | Note
-Reply = Opened | MaskedPage | KeyHashes | Done | Failure | Note
+Request = Query | Open | Read | SumKeys | ListKeys | Fetch | Describe | Close | Note
+Reply = Opened | MaskedPage | Definitions | KeyHashes | Done | Failure | Note
 
 
 class BadMessage(GateError):
@@ -204,6 +256,8 @@ _BODIES: TypeAdapter[Request | Reply] = TypeAdapter(
         | Annotated[SumKeys, Tag("sum")]
         | Annotated[ListKeys, Tag("list")]
         | Annotated[Fetch, Tag("fetch")]
+        | Annotated[Describe, Tag("describe")]
+        | Annotated[Definitions, Tag("definitions")]
         | Annotated[Close, Tag("close")]
         | Annotated[Note, Tag("note")]
         | Annotated[Opened, Tag("opened")]

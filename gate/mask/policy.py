@@ -109,6 +109,10 @@ def _skip_as_none(data: Any) -> Any:
     return data
 
 
+def _lowered(word: Any) -> Any:
+    return word.strip().lower() if isinstance(word, str) else word
+
+
 class Policy(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
@@ -116,6 +120,10 @@ class Policy(BaseModel):
     page_rows: Annotated[int, Field(ge=1, le=100_000)] = ROW_CAP
     tables: dict[str, Annotated[dict[str, Rule] | None, BeforeValidator(_skip_as_none)]]
     unless: dict[str, Condition] = {}
+    sends_schema: bool = Field(False, alias="schema")
+    definitions: dict[str, Annotated[Literal["keep", "skip"], BeforeValidator(_lowered)]] = {}
+    new_columns: Annotated[Literal["stop", "hide"], BeforeValidator(_lowered)] = "stop"
+    ledgers: list[str] = []
     subset: Entries = {}
     references: References = {}
     _file: YamlFile | None = PrivateAttr(None)

@@ -16,6 +16,17 @@ FAMILIES = {
     "json": ("json", "jsonb"),
     "inet": ("inet", "cidr"),
 }
+_BLANKS = {
+    **dict.fromkeys(("text", "bytea", "tsvector", "hstore", "xml", "ltree"), ""),
+    **dict.fromkeys(("integer", "decimal", "float", "money", "interval"), "0"),
+    **dict.fromkeys(("time", "timetz"), "00:00"),
+    "bool": "false",
+    "date": "1970-01-01",
+    "json": "{}",
+    "range": "empty",
+    "inet": "0.0.0.0",
+    "uuid": "00000000-0000-0000-0000-000000000000",
+}
 _FAMILY_OF = {base: family for family, bases in FAMILIES.items() for base in bases}
 
 
@@ -40,6 +51,11 @@ class Column:
     @property
     def family(self) -> str:
         return "enum" if self.labels else _FAMILY_OF.get(self.base, self.base)
+
+    @property
+    def blank(self) -> str | None:
+        """A value of the type that says nothing, where one is known."""
+        return "{}" if self.array else self.labels[0] if self.labels else _BLANKS.get(self.family)
 
 
 @dataclass(frozen=True)

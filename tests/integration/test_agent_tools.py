@@ -215,7 +215,7 @@ def test_inserted_rows_and_a_later_sync(bank):
     }
     rows(bank.source, "UPDATE customers SET created_at = now() WHERE id = 1")
     bank.sync()
-    assert consumer.watermark()["tables"]["customers"]["sync"]["cursor"].startswith("a-")
+    assert consumer.watermark()["tables"]["customers"]["sync"]["cursor"].startswith("b-")
     consumer.insert_rows(message=old)  # a stale page, which a cursor alone would never notice
     assert bank.moved() == {"customers": 20}
     source, target = bank.both("SELECT created_at FROM customers ORDER BY id")

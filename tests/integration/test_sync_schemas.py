@@ -200,7 +200,7 @@ def test_a_role_that_does_not_own_the_target_is_given_each_grant(rig):
 def test_a_target_that_differs_is_reported_column_by_column(rig):
     rig.set_up(
         "CREATE TABLE t (a int, b int, c int, d int); CREATE TABLE u (a int)",
-        target_schema="CREATE TABLE t (a bigint, c int NOT NULL, d int GENERATED ALWAYS AS (1) STORED, e int)",
+        target_schema="CREATE TABLE t (a bigint, c int NOT NULL, d int GENERATED ALWAYS AS (1) STORED, e int NOT NULL, f int)",
     )
     with pytest.raises(GateError) as refusal:
         rig.sync()
@@ -209,7 +209,7 @@ def test_a_target_that_differs_is_reported_column_by_column(rig):
         "target: t.b is missing",
         "target: t.c is NOT NULL, but not in the source",
         "target: t.d is generated at one end only",
-        "target: t.e is not in the source",
+        "target: t.e is not in the source, and is NOT NULL",
         "target: u does not exist",
     ]
 

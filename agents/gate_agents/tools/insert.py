@@ -63,8 +63,9 @@ def _store(
             known = ", ".join(list(target.catalog)[:50])
             raise Refusal("arguments", f"the target has no table '{entity[:130]}'. It has: {known}.")
         table = target.catalog[entity]
-        target.refuse_routes([table])
-        load = target.load(entity, table.key or key)
+        target.refuse_routes([entity])
+        load = target.load(entity)
+        load.key = table.key or key
         load.add(
             [column.name for column in table.stored], "".join(_line(table, row) for row in rows), len(rows)
         )
@@ -74,10 +75,11 @@ def _store(
             _refuse_orphans(target, load)
             load.make_room()
             load.merge()
-            if entity in target.cursors():
+            if entity in target.cursors:
                 target.connection.execute(SQL["reset_cursor"], [entity])
             elif was_empty and not setup.trust_target:  # a cursor marks a table as filled by gate alone
                 target.save_cursors({entity: ""})
+        target.settle()
     stored = {"entity": entity, "written": len(rows) - unchanged, "unchanged": unchanged}
     return stored | ({"warning": KEYLESS} if unchanged and not load.key else {})
 

@@ -16,6 +16,7 @@ from gate_bus.postgres import migrate
 from gate_bus.postgres.catalog import Catalog, column_list, read_catalog, readable_tables, rows_of
 from gate_bus.postgres.connection import Connection, connect, one
 from gate_bus.postgres.errors import database_errors, describe
+from gate_bus.sync.consumer.local.registry import Registry
 from gate_sql import queries
 
 SQL = queries("agent")
@@ -48,12 +49,17 @@ def refuse_unknown_rows(connection: Connection, catalog: Catalog, setup: Setup) 
 
 
 def _maybe_raw(connection: Connection, catalog: Catalog, setup: Setup) -> list[str]:
-    """Readable tables with rows that gate never filled, as when a sync replaced only part of a raw copy."""
+    """Readable tables with rows that no sync put there: part of a raw copy, or what --keep-local has kept."""
     if setup.trust_target or not migrate.version(connection, "gate"):
         return []
     filled = {entity for entity, _ in connection.execute(queries("target")["cursors"])}
-    unfilled = (name for name in readable_tables(connection) if name in catalog and name not in filled)
-    return [name for name in unfilled if _has_rows(connection, catalog[name])]
+    registry = Registry(connection)
+    tables = (catalog[name] for name in readable_tables(connection) if name in catalog)
+    return [
+        table.label
+        for table in tables
+        if (registry.count_local(table) if table.label in filled else _has_rows(connection, table))
+    ]
 
 
 def _has_rows(connection: Connection, table: Table) -> bool:

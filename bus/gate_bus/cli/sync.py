@@ -1,61 +1,82 @@
 """`gate sync`."""
 
+import argparse
 import re
 import signal
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 
-from gate.cli.parsing import command_parser
-from gate.errors import GateError
+from gate.cli.parsing import Parser, command_parser
+from gate.errors import ConfigError, GateError
 from gate_bus.cli import options
-from gate_bus.sync.consumer.sync import Consumer, Moved
+from gate_bus.cli.outcome import show
+from gate_bus.sync.consumer.after import Script
+from gate_bus.sync.consumer.conversation import PolicyRefused
+from gate_bus.sync.consumer.sync import Consumer
 from gate_bus.sync.retry import keep_trying
 
 
 def sync(argv: list[str]) -> int:
     parser = command_parser("sync", example="gate sync --target postgresql://app@staging/shop --bus $BUS")
     options.add(parser, "target", "bus")
-    parser.add_argument("--follow", action="store_true", help="keep syncing, and reconnect after a failure")
-    parser.add_argument("--tables", metavar="A,B", help="only these, named as in the policy")
-    parser.add_argument(
-        "--replace", action="store_true", help="let a first sync delete the rows that a table has"
-    )
-    parser.add_argument(
-        "--repair", action="store_true", help="compare whole rows, and reload a table that differs"
-    )
     parser.add_argument(
         "--producer", default="producer", metavar="NAME", help="the --name of the producer to ask"
     )
+    add_sync_flags(parser)
+    args = parser.parse_args(argv)
+    run_rounds(consumer_of(args, args.target, args.bus, args.producer), args)
+    return 0
+
+
+def add_sync_flags(parser: Parser) -> None:
+    def switch(flag: str, summary: str) -> None:
+        parser.add_argument(flag, action="store_true", help=summary)
+
+    switch("--follow", "keep syncing, and reconnect after a failure")
+    parser.add_argument("--tables", metavar="A,B", help="only these, named as in the policy")
+    switch("--replace", "let a first sync delete the rows that a table has")
+    switch("--repair", "compare whole rows, and reload a table that differs")
+    switch("--schema", "replace the target's definitions with the source's, and follow them from then on")
+    switch("--keep-local", "keep the rows that testers add to the target")
+    parser.add_argument("--after", metavar="FILE.sql", help="run this at the end of each round's transaction")
     options.add_seconds(parser, "--timeout", 30, "how long to wait for a producer or a lock")
     options.add_seconds(parser, "--interval", 5, "the pause between rounds with --follow")
     parser.json_flag()
-    args = parser.parse_args(argv)
 
-    tables = None if args.tables is None else _names(args.tables)
-    warn_once = cache(options.note)
-    consumer = Consumer(
-        args.target,
-        args.bus,
-        tables,
-        args.replace,
-        args.repair,
-        args.producer,
-        args.timeout,
-        _progress(),
-        warn_once,
+
+def consumer_of(args: argparse.Namespace, target: str, bus: str, producer: str) -> Consumer:
+    return Consumer(
+        target,
+        bus,
+        tables=None if args.tables is None else _names(args.tables),
+        replace=args.replace,
+        repair=args.repair,
+        producer=producer,
+        timeout=args.timeout,
+        progress=_progress(),
+        warn=cache(options.note),
+        schema=args.schema,
+        keep_local=args.keep_local,
+        after=None if args.after is None else Script.read(args.after),
     )
+
+
+def run_rounds(consumer: Consumer, args: argparse.Namespace) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    _show(keep_trying(consumer.sync, options.note) if args.follow else consumer.sync(), args.json)
-    # Both flags were about the target as it stood, not about tables that appear later.
-    consumer = replace(consumer, replace=False, repair=False)
+    show(
+        keep_trying(consumer.sync, options.note, (PolicyRefused,)) if args.follow else consumer.sync(),
+        args.json,
+    )
+    # These flags were about the target as it stood, not about tables that appear later.
+    consumer = replace(consumer, replace=False, repair=False, schema=False)
     while args.follow:
         time.sleep(args.interval)
-        moved = keep_trying(consumer.sync, options.note)
-        if changed := {name: counts for name, counts in moved.items() if any(counts)}:
-            _show(changed, args.json)
-    return 0
+        # A target that fitted a moment ago is waiting for its own migration.
+        show(
+            keep_trying(consumer.sync, options.note, (PolicyRefused, ConfigError)), args.json, only_news=True
+        )
 
 
 def _names(text: str) -> list[str]:
@@ -75,13 +96,3 @@ def _progress() -> Callable[[str, int], None]:
             options.note(f"{table}: {rows:,} rows so far")
 
     return tell
-
-
-def _show(moved: Mapping[str, Moved], as_json: bool) -> None:
-    rows, deleted = (sum(counts[index] for counts in moved.values()) for index in (0, 1))
-    width = max(map(len, ["table", *moved]))
-    lines = [f"{'table':<{width}} {'rows':>11} {'deleted':>9}"]
-    for name, counts in [*moved.items(), ("total", Moved(rows, deleted, False))]:
-        lines.append(f"{name:<{width}} {counts.rows:>11,} {counts.deleted:>9,}{'  whole' * counts.reloaded}")
-    tables = {name: counts._asdict() for name, counts in moved.items()}
-    options.show({"rows": rows, "deleted": deleted, "tables": tables}, lines, as_json)

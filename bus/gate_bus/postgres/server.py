@@ -2,7 +2,6 @@
 
 import os
 import pwd
-import re
 import shutil
 import signal
 import subprocess
@@ -11,7 +10,6 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from glob import glob
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlencode
@@ -21,18 +19,10 @@ from psycopg.conninfo import conninfo_to_dict
 
 from gate.errors import GateError
 from gate_bus.postgres.connection import connect
+from gate_bus.postgres.programs import installed
 
 URL_VARIABLE = "GATE_POSTGRES_URL"
 IMAGE = "postgres:17"
-FOLDERS = (
-    "/usr/lib/postgresql/*/bin",
-    "/usr/pgsql-*/bin",
-    "/opt/homebrew/opt/postgresql*/bin",
-    "/usr/local/opt/postgresql*/bin",
-    "/home/linuxbrew/.linuxbrew/opt/postgresql*/bin",
-    "/opt/gate-postgres/bin",  # the last two are where `make postgres` installs
-    "~/.cache/gate-postgres/bin",
-)
 # The socket's folder is private, so only roles that stand for separate parties need passwords.
 ACCESS = "local all,replication postgres trust\nlocal all all scram-sha-256\n"
 
@@ -144,10 +134,7 @@ def cluster(binaries: Path) -> Iterator[Cluster]:
 
 def find_binaries() -> Path | None:
     """The first folder with a server that can run: PATH, then the newest in each usual place."""
-    folders = [Path(found).resolve().parent] if (found := shutil.which("initdb")) else []
-    for pattern in FOLDERS:
-        matches = glob(os.path.expanduser(pattern))
-        folders += map(Path, sorted(matches, key=lambda path: [-int(n) for n in re.findall(r"\d+", path)]))
+    folders = (path.resolve().parent for path in installed("initdb"))
     return next((folder for folder in folders if _runs(folder / "postgres")), None)
 
 

@@ -161,6 +161,8 @@ def kind_for(rule: Rule | None, category: Category | None) -> str | None:
 
 
 def _mismatches(catalog: Catalog, policy: Policy) -> Iterator[str]:
+    if policy.new_columns == "hide" and policy.synced.keys() & catalog.keys():
+        return  # such a policy stays in use after a migration has dropped or renamed something
     for name, rules in policy.synced.items():
         columns = {column.name for column in catalog[name].columns} if name in catalog else set()
         for what in [f"{name}.{column}" for column in rules if column not in columns] if columns else [name]:

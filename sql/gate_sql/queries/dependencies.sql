@@ -38,7 +38,9 @@ UNION ALL
 SELECT attrelid, oid FROM types JOIN pg_constraint ON contypid = atttypid;
 
 -- name: subscriptions
-SELECT srrelid, subname FROM pg_subscription_rel JOIN pg_subscription s ON s.oid = srsubid WHERE subenabled;
+-- Postgres 13 shows a subscription's oid only in the statistics.
+SELECT srrelid, subname
+FROM pg_subscription_rel JOIN pg_stat_subscription ON subid = srsubid JOIN pg_subscription USING (subname) WHERE subenabled;
 
 -- name: foreign_tables_used
 SELECT c.oid::regclass::text FROM pg_locks l JOIN pg_class c ON c.oid = l.relation

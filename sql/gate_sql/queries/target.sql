@@ -16,6 +16,9 @@ SELECT entity, cursor FROM gate.cursors;
 INSERT INTO gate.cursors (entity, cursor) SELECT * FROM unnest(%s::text[], %s::text[])
 ON CONFLICT (entity) DO UPDATE SET cursor = excluded.cursor, synced_at = now();
 
+-- name: forget_cursor
+DELETE FROM gate.cursors WHERE entity = %s;
+
 -- name: triggers
 -- This and the next two give: what it is, whether this role may alter it, how to turn it off and how back on.
 WITH firing AS (

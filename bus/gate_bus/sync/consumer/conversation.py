@@ -9,7 +9,12 @@ from gate_bus.mailbox import Delivery, Mailbox
 from gate_bus.messages import PROTOCOL, Close, Done, Failure, Message, Open, Opened, Request
 from gate_bus.postgres.errors import Interrupted
 
-_ERRORS = {"bad_request": GateError, "unavailable": Interrupted}
+
+class PolicyRefused(JobError):
+    """The producer's policy does not cover the source. It reads the file again for each round."""
+
+
+_ERRORS = {"bad_request": GateError, "unavailable": Interrupted, "policy": PolicyRefused}
 _FIRST_RELEASE = "malformed message: protocol: Extra inputs"  # its producer knows no such field
 
 
@@ -18,7 +23,11 @@ class Conversation:
         self._mailbox, self._timeout = mailbox, timeout
         self._producer = self._address = producer
         self._held = ExitStack()
-        self._open = 0
+        self._open = self._last = 0
+
+    @property
+    def messages(self) -> range:
+        return range(self._open, self._last + 1)
 
     def ask(self, request: Request) -> Iterator[Message]:
         """Send now. The result gives the replies, up to and including the one that ends the answer."""
@@ -45,7 +54,7 @@ class Conversation:
         return delivery.reply_to == self._open and isinstance(delivery.message(), Failure)
 
     def _take(self, delivery: Delivery) -> Message:
-        reply = delivery.message()
+        reply, self._last = delivery.message(), delivery.id
         if isinstance(reply, Opened):
             # Its lease tells the producer that this end is alive, however long the target keeps it busy.
             self._held.enter_context(self._mailbox.holding(delivery))

@@ -14,6 +14,12 @@ from gate_bus.postgres.connection import Connection, one
 from gate_bus.postgres.errors import database_errors
 from gate_bus.sync.consumer.dependencies import Dependencies
 from gate_bus.sync.sequences import SQL, sequence_states
+from gate_sql import queries
+
+LOCAL = queries("local")
+TYPE_LIMITS = {"int2": 2**15 - 1, "int4": 2**31 - 1}
+# The first fits an integer column that holds ids without a foreign key, and the second a JavaScript number.
+LOCAL_STARTS = (1_500_000_000, 2**52)
 
 
 class Counter(NamedTuple):
@@ -43,7 +49,12 @@ class Feed(NamedTuple):
 
 
 class Counters:
-    def __init__(self, connection: Connection, catalog: Catalog, dependencies: Dependencies) -> None:
+    def __init__(
+        self, connection: Connection, catalog: Catalog, dependencies: Dependencies, keeps_local: bool
+    ) -> None:
+        self._starts: dict[str, int] | None = (
+            dict(connection.execute(LOCAL["ranges"])) if keeps_local else None
+        )
         self._connection, self._catalog, self._dependencies = connection, catalog, dependencies
 
     def advance(
@@ -64,6 +75,8 @@ class Counters:
                 )
             changed = [feed for feed in fed if feed.table.oid in written and (feed.is_direct or not known)]
             places = [*filter(None, [known]), *(p for feed in changed for p in self._furthest(counter, feed))]
+            if self._starts is not None:
+                places.append(self._local_start(counter, fed, known, places, self._starts))
             furthest, here = max(places, key=counter.distance, default=None), ours.get(counter.name)
             if not furthest or (here and counter.distance(here) >= counter.distance(furthest)):
                 continue
@@ -76,6 +89,23 @@ class Counters:
                 )
             else:
                 warn(f"target: sequence {counter.name} may be behind the source's. Run: {counter.grant};")
+
+    def _local_start(
+        self,
+        counter: Counter,
+        fed: list[Feed],
+        known: Place | None,
+        taken: list[Place],
+        starts: dict[str, int],
+    ) -> Place:
+        """Where the target's own ids begin. It is chosen once, and again only if the source gets there."""
+        sign, start = (1 if counter.step > 0 else -1), starts.get(counter.name)
+        if start is None or (known and sign * known.last >= sign * start):
+            limits = (TYPE_LIMITS.get(feed.table.column(feed.column).base) for feed in fed)
+            end = min([abs(counter.highest if sign > 0 else counter.lowest), *filter(None, limits)])
+            start = sign * far_from(max((sign * place.last for place in taken), default=0), end)
+            self._connection.execute(LOCAL["save_range"], [counter.name, start])
+        return Place(start, is_called=False)
 
     def _feeds(self) -> dict[int, list[Feed]]:
         tables = {part: table for table in self._catalog.values() for part in table.parts}
@@ -97,6 +127,11 @@ class Counters:
                 last = one(self._connection, sql.SQL(template).format(*parts))
             if last is not None:
                 yield Place(last)
+
+
+def far_from(used: int, end: int) -> int:
+    """A number between the two that the source is far from reaching."""
+    return next((start for start in LOCAL_STARTS if used * 3 < start * 2 and start < end), (used + end) // 2)
 
 
 def _places(states: Iterable[SequenceState]) -> dict[str, Place | None]:

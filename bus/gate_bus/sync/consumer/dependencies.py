@@ -28,6 +28,11 @@ class Dependencies:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
 
+    def forget(self) -> None:
+        """Call when definitions have changed."""
+        for cached in ("_objects", "_uses", "_by_name"):
+            self.__dict__.pop(cached, None)
+
     def recorded(self, roots: Iterable[int]) -> set[int]:
         """The roots, and what Postgres knows them to use."""
         return self._reach(roots, guess=False)

@@ -1,6 +1,6 @@
 """The target's triggers, rules, constraints and indexes: held back while rows move, then settled."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -31,6 +31,7 @@ class Guards:
         self._connection, self._dependencies = connection, dependencies
         self.written: set[int] = set()  # tables and their partitions
         self._restore: list[tuple[str, str]] = []  # what it is, and the statement
+        self._indexes: list[tuple[str, str]] = []
         self._checks: list[HeldCheck] = []
         # Replica mode needs no lock that stops readers. An owner who may not use it alters the tables.
         self._replica = False
@@ -51,26 +52,34 @@ class Guards:
         with database_errors(f"target: {table.label}"):
             self._connection.execute(sql.SQL("LOCK {} IN EXCLUSIVE MODE").format(rows_of(table)))
             for what in ("cloned_triggers", "triggers", "replica_identities"):
-                self._turn_off(what, table)
+                self._restore += self._turn_off(what, table)
             self._take_off_checks("table_checks", {"parts": list(table.parts)})
             if not self._replica:
-                self._turn_off("foreign_keys", table)
+                self._restore += self._turn_off("foreign_keys", table)
 
     def defer_indexes(self, table: Table) -> None:
-        self._turn_off("indexes", table)
+        self._indexes += self._turn_off("indexes", table)
+
+    def build_indexes(self) -> None:
+        self._turn_on(self._indexes)
 
     def settle(self, warn: Callable[[str], object]) -> None:
-        self._connection.execute("SET CONSTRAINTS ALL IMMEDIATE")  # ALTER TABLE refuses pending checks
-        for name, statement in reversed(self._restore):
-            with database_errors(f"target: {name}"):
-                self._connection.execute(statement)
+        self._turn_on(self._restore)
         for check in self._checks:
             with database_errors(f"target: {check.name}"):
                 self._put_back(check, warn)
         if self._replica:
             self._refuse_orphans()
+            self._connection.execute("SET LOCAL session_replication_role = DEFAULT")
 
-    def _turn_off(self, what: str, table: Table) -> None:
+    def _turn_on(self, statements: list[tuple[str, str]]) -> None:
+        self._connection.execute("SET CONSTRAINTS ALL IMMEDIATE")  # ALTER TABLE refuses pending checks
+        for name, statement in reversed(statements):
+            with database_errors(f"target: {name}"):
+                self._connection.execute(statement)
+
+    def _turn_off(self, what: str, table: Table) -> Iterator[tuple[str, str]]:
+        """Gives each thing's name, and the statement that turns it on again."""
         for name, owned, off, on in self._connection.execute(SQL[what], {"parts": list(table.parts)}):
             if not owned:
                 role = sql.Identifier(self._connection.info.user).as_string()
@@ -80,7 +89,7 @@ class Guards:
                     f"Connect as its owner{'.' if self._replica else grant}"
                 )
             self._connection.execute(off)
-            self._restore.append((name, on))
+            yield name, on
 
     def _take_off_checks(self, what: str, scope: dict[str, list[int]]) -> None:
         """Those that may refuse a row of the source: the NOT VALID, and those that read another table."""
@@ -110,5 +119,6 @@ class Guards:
                 if one(self._connection, query):
                     raise JobError(
                         f"target: {child} would have rows whose parent is missing from {parent} "
-                        f"(foreign key {name}). Load both tables, {parent} first."
+                        f"(foreign key {name}). Load both tables, {parent} first. If those rows are the "
+                        "target's own, --keep-local deals with them."
                     )

@@ -2,20 +2,29 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import Protocol
 
 from psycopg import errors, sql
 
 from gate.errors import JobError
 from gate.mask.schema import ForeignKey, Table
-from gate_bus.messages import MOST_BUCKETS
+from gate_bus.messages import MOST_BUCKETS, Offer
 from gate_bus.postgres.catalog import column_list, name_of, passing_locks, pieces, rows_of
 from gate_bus.postgres.connection import Connection, one
 from gate_bus.postgres.errors import database_errors
 from gate_bus.sync import checksums
-from gate_bus.sync.consumer.guards import Guards
 from gate_bus.sync.consumer.listing import Listing
 
 BUCKET_BYTES = 32 * 1024
+
+
+class Site(Protocol):
+    """What a load needs of the target around its table."""
+
+    def admit_values(self, table: Table) -> None: ...
+    def hold_back(self, table: Table) -> None: ...
+    def defer_indexes(self, table: Table) -> None: ...
+    def synced_rows(self, table: Table) -> list[checksums.Rows]: ...
 
 
 class Load:
@@ -24,19 +33,14 @@ class Load:
     The wait lets deletes go first: a new row may take over a deleted row's unique value.
     """
 
-    def __init__(
-        self,
-        connection: Connection,
-        guards: Guards,
-        table: Table,
-        key: Sequence[str],
-        partitions: Sequence[str],
-        compared: Sequence[str],
-    ) -> None:
-        self._absent_partitions = sorted(set(partitions) - {part.label for part in table.partitions})
-        self._connection, self._guards, self.table, self.key = connection, guards, table, key
+    def __init__(self, connection: Connection, site: Site, table: Table, offer: Offer | None) -> None:
+        """`table` has only the source's columns. Without an `offer`, it is taken to be like the source's."""
+        self._connection, self._site, self.table = connection, site, table
+        self.key: Sequence[str] = offer.key if offer else table.key
+        self.compared = list(map(table.column, (offer and offer.compared) or self.key))
+        partitions = set(offer.partitions if offer else ())
+        self._absent_partitions = sorted(partitions - {part.label for part in table.partitions})
         self._columns = [column.name for column in table.stored]
-        self.compared = list(map(table.column, compared or key))
         self._stage: sql.Identifier | None = None
         self.whole = False
         self.received = self.deleted = 0
@@ -45,18 +49,18 @@ class Load:
         return not any(self._has_rows(piece, "true") for piece in pieces(self.table))
 
     def clear(self, large: bool) -> None:
-        self._guards.admit_values(self.table)
-        self._guards.hold_back(self.table)
+        self._site.admit_values(self.table)
+        self._site.hold_back(self.table)
         self._drop_stage()
         self.whole, self.received, self.deleted = True, 0, 0
         # Not TRUNCATE, after which a reader with an older snapshot would find the table empty.
         if not self._delete("true") and large:
-            self._guards.defer_indexes(self.table)
+            self._site.defer_indexes(self.table)
 
     def add(self, columns: Sequence[str], text: str, count: int) -> None:
         """`text` is `count` rows of COPY text."""
         if not self.whole and not self._stage:
-            self._guards.admit_values(self.table)
+            self._site.admit_values(self.table)
             self._stage = sql.Identifier("pg_temp", f"gate_stage_{self.table.oid}")
             self._run(
                 "CREATE TEMP TABLE {stage} ON COMMIT DROP AS SELECT {columns} FROM ONLY {table} WITH NO DATA"
@@ -100,7 +104,7 @@ class Load:
     def make_room(self) -> None:
         """Delete the old versions of the staged rows."""
         if self._stage and self.key:
-            self._guards.hold_back(self.table)
+            self._site.hold_back(self.table)
             self._run("ANALYZE {stage} ({key})")
             self._delete("({key}) IN (SELECT {key} FROM {stage})")
 
@@ -110,7 +114,7 @@ class Load:
 
     def row_sum(self) -> str:
         columns = list(map(self.table.column, sorted(self._columns)))
-        return checksums.sums(self._connection, checksums.stored_rows(self.table), columns)[0]
+        return checksums.sums(self._connection, self._site.synced_rows(self.table), columns)[0]
 
     @property
     def buckets(self) -> int:
@@ -120,7 +124,7 @@ class Load:
         return Listing(self._connection, self.compared, self.buckets, buckets)
 
     def delete_unlisted(self, listing: Listing) -> None:
-        self._guards.hold_back(self.table)
+        self._site.hold_back(self.table)
         self.deleted += self._delete("{unlisted}", unlisted=listing.unlisted())
 
     def missing(self, listing: Listing) -> Iterator[list[str]]:
@@ -134,12 +138,12 @@ class Load:
 
     def merge(self) -> None:
         if self._stage:
-            self._guards.hold_back(self.table)
+            self._site.hold_back(self.table)
             self._run("INSERT INTO {table} ({columns}) OVERRIDING SYSTEM VALUE SELECT {columns} FROM {stage}")
             self._drop_stage()
 
     def _rows_after_merge(self) -> list[checksums.Rows]:
-        return checksums.stored_rows(self.table) + ([checksums.Rows(self._stage)] if self._stage else [])
+        return self._site.synced_rows(self.table) + ([checksums.Rows(self._stage)] if self._stage else [])
 
     def _drop_stage(self) -> None:
         if self._stage:

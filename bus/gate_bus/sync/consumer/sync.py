@@ -1,39 +1,37 @@
 """The consumer's half of a round: after it, the target mirrors one masked snapshot of the source."""
 
 import secrets
-from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping, Set
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from gate.errors import GateError, JobError
+from gate.errors import GateError
 from gate_bus.mailbox import Mailbox
-from gate_bus.messages import (
-    PROTOCOL,
-    Done,
-    Fetch,
-    KeyHashes,
-    ListKeys,
-    MaskedPage,
-    Message,
-    Offer,
-    Open,
-    Opened,
-    Read,
-    SumKeys,
-    spell,
-)
+from gate_bus.messages import PROTOCOL, Definitions, Describe, KeyHashes, Offer, Open, Opened, spell, unspell
+from gate_bus.postgres import migrate
+from gate_bus.postgres.identity import refuse_source_as_target
+from gate_bus.sync.consumer.after import Script
 from gate_bus.sync.consumer.conversation import Conversation
-from gate_bus.sync.consumer.listing import Listing
-from gate_bus.sync.consumer.load import Load
+from gate_bus.sync.consumer.local.orphans import Fate
+from gate_bus.sync.consumer.schema.migration import Migration, followed_digest, is_empty
 from gate_bus.sync.consumer.target import Target, open_target
+from gate_bus.sync.consumer.transfer import Transfer
+from gate_bus.sync.ledgers import structure
 
 
 class Moved(NamedTuple):
     rows: int
     deleted: int
     reloaded: bool
+
+
+class Outcome(dict[str, Moved]):
+    """What moved, by table, and what else the round did."""
+
+    created = dropped = 0  # definitions
+    local: Mapping[str, Mapping[Fate, int]] = {}  # by table, the target's own rows that gave way
+    messages = range(0)  # the ids on the bus that the round's messages lie among
 
 
 @dataclass(frozen=True)
@@ -47,96 +45,119 @@ class Consumer:
     timeout: float = 30
     progress: Callable[[str, int], None] = lambda table, rows: None
     warn: Callable[[str], object] = lambda text: None
+    schema: bool = False
+    keep_local: bool = False
+    after: Script | None = None
+    before_commit: Callable[[Outcome], None] = lambda outcome: None  # may raise, and then nothing commits
 
-    def sync(self) -> dict[str, Moved]:
-        address = f"sync-{spell(secrets.randbits(64))}"
+    def sync(self) -> Outcome:
+        address, outcome = f"sync-{spell(secrets.randbits(64))}", Outcome()
         with (
             Mailbox(self.bus_url, "consumer", address) as bus,
-            open_target(self.target_url, self.timeout, self.warn) as target,
+            open_target(self.target_url, self.timeout) as target,
         ):
             talk = Conversation(bus, self.producer, self.timeout)
             try:
-                loads = self._round(talk, target)
+                opened = self._open(talk, target)
+                self._round(talk, target, opened, outcome)
             finally:
                 with suppress(GateError):  # the producer also gives up by itself
                     talk.close()
-        return {name: Moved(load.received, load.deleted, load.whole) for name, load in loads.items()}
+            target.settle(opened.sequences, self.warn, self.after)
+            outcome.local, outcome.messages = dict(target.local.fates), talk.messages
+            self.before_commit(outcome)
+        return outcome
 
-    def _round(self, talk: Conversation, target: Target) -> dict[str, Load]:
-        cursors = target.cursors()
-        *_, opened = talk.ask(Open(protocol=PROTOCOL, entities=self.tables, cursors=cursors))
+    def _open(self, talk: Conversation, target: Target) -> Opened:
+        follows = followed_digest(target.connection) is not None
+        wants_schema = self.schema or follows or is_empty(target.connection)
+        request = Open(
+            protocol=PROTOCOL, entities=self.tables, cursors=target.cursors, wants_schema=wants_schema
+        )
+        *_, opened = talk.ask(request)
         assert isinstance(opened, Opened)
-        target.check(opened)
+        refuse_source_as_target(target.connection, opened.source, unspell(opened.xmax))
+        if self.schema and not opened.definitions:
+            raise GateError("--schema needs a policy that lets definitions cross. Set 'schema: true' in it.")
+        if follows and not opened.definitions:
+            self.warn("the policy no longer lets definitions cross, so the target's schema stays as it is.")
+        for warning in opened.warnings:
+            self.warn(warning)
+        return opened
+
+    def _round(self, talk: Conversation, target: Target, opened: Opened, outcome: Outcome) -> None:
         offers = {offer.entity: offer for offer in opened.offers}
-        for name in cursors.keys() & target.catalog.keys() - offers.keys() if self.tables is None else ():
-            if not target.load(name).is_empty():
-                self.warn(f"{name} is no longer synced, but still has rows in the target. Delete them there.")
-        loads = {
-            name: target.load(name, offer.key, offer.partitions, offer.compared)
-            for name, offer in offers.items()
-        }
-        occupied = [name for name, load in loads.items() if name not in cursors and not load.is_empty()]
-        if occupied and not self.replace:
+        cursors = {name: offer.cursor for name, offer in offers.items()}
+        target.refuse_routes(offers)
+        if not opened.definitions:
+            cursors |= {name: "" for name, offer in offers.items() if offer.is_ledger}
+            offers = self._without_ledgers(talk, target, offers)
+            target.check(offers.values())
+        self._refuse_to_lose_rows(target, offers)
+        migrate.migrate(target.connection, "gate")
+        target.local.begin(target.catalog, offers.keys(), self.keep_local)
+        if opened.definitions:
+            if migration := self._migration(talk, target, opened.definitions):
+                target.migrate(migration, offers)
+                outcome.created, outcome.dropped = len(migration.plan.fresh), migration.dropped
+            target.check(offers.values())
+        self._warn_of_leftovers(target, cursors.keys())
+        loads = {name: target.load(name, offer) for name, offer in offers.items()}
+        for load in loads.values() if self.keep_local else ():
+            if target.local.track(load.table, list(map(load.table.column, load.key)) or load.table.stored):
+                target.hold_back(load.table)
+        Transfer(talk, offers, loads, self.progress).run(self.repair)
+        target.save_cursors(cursors)
+        outcome.update({name: Moved(load.received, load.deleted, load.whole) for name, load in loads.items()})
+
+    def _migration(self, talk: Conversation, target: Target, digest: str) -> Migration | None:
+        followed = followed_digest(target.connection)
+        anew = not followed or (self.schema and self.repair)
+        if followed == digest and not anew:
+            return None
+        replies = talk.ask(Describe(what="definitions"))
+        definitions = [item for reply in replies if isinstance(reply, Definitions) for item in reply.items]
+        return Migration(target.connection, digest, definitions, anew)
+
+    def _without_ledgers(
+        self, talk: Conversation, target: Target, offers: dict[str, Offer]
+    ) -> dict[str, Offer]:
+        """Whoever migrates the target keeps its ledger. An empty one is filled if the schema bears it out."""
+        others = {name: offer for name, offer in offers.items() if not offer.is_ledger}
+        ledgers = (name for name in offers.keys() - others.keys() if name in target.catalog)
+        if not (empty := sorted(name for name in ledgers if target.load(name).is_empty())):
+            return others
+        replies = talk.ask(Describe(what="structure"))
+        theirs = {part for reply in replies if isinstance(reply, KeyHashes) for part in reply.hashes}
+        if theirs <= set(structure(target.connection, target.catalog.values())):
+            return others | {name: offers[name].model_copy(update={"mode": "whole"}) for name in empty}
+        self.warn(
+            f"{', '.join(empty)} stays empty, since the target lacks part of the source's schema. "
+            "Copy the schema again, or pass --schema."
+        )
+        return others
+
+    def _warn_of_leftovers(self, target: Target, offered: Set[str]) -> None:
+        if self.tables is None:
+            for name in target.cursors.keys() & target.catalog.keys() - offered:
+                if not target.load(name).is_empty():
+                    self.warn(
+                        f"{name} is no longer synced, but still has rows in the target. Delete them there."
+                    )
+
+    def _refuse_to_lose_rows(self, target: Target, offers: Mapping[str, Offer]) -> None:
+        if self.replace:
+            return
+        present = [name for name, offer in offers.items() if name in target.catalog and not offer.is_ledger]
+        if occupied := [n for n in present if n not in target.cursors and not target.load(n).is_empty()]:
             raise GateError(
                 f"target: there are rows that no sync put there, in {', '.join(occupied)}. "
                 "The target becomes a mirror, so they would be lost. To allow that, pass --replace."
             )
-        changes = [name for name, offer in offers.items() if offer.mode != "whole"]
-        check = [name for name in changes if self.repair or offers[name].mode == "check"]
-        whole = [name for name in offers if name not in changes]
-        done = self._read(talk, Read(whole=whole, changes=changes, check=check), loads, offers)
-        if astray := [name for name in changes if not self._catch_up(talk, loads[name], name, done)]:
-            self._read(talk, Read(whole=astray), loads, offers)
-        target.save_cursors({name: offer.cursor for name, offer in offers.items()})
-        return loads
-
-    def _read(
-        self, talk: Conversation, read: Read, loads: Mapping[str, Load], offers: Mapping[str, Offer]
-    ) -> Done:
-        for name in read.whole:
-            loads[name].clear(offers[name].large)
-        return self._receive(talk.ask(read), loads)
-
-    def _receive(self, replies: Iterable[Message], loads: Mapping[str, Load]) -> Done:
-        arrived: Counter[str] = Counter()
-        for reply in replies:
-            if isinstance(reply, MaskedPage):
-                loads[reply.entity].add(reply.columns, reply.text, len(reply.rows))
-                arrived[reply.entity] += len(reply.rows)
-                self.progress(reply.entity, loads[reply.entity].received)
-        assert isinstance(reply, Done)
-        for name, sent in reply.sent.items():
-            if arrived[name] != sent:
-                raise JobError(f"{arrived[name]} of the {sent} rows of {name} arrived. Sync again.")
-        return reply
-
-    def _catch_up(self, talk: Conversation, load: Load, entity: str, done: Done) -> bool:
-        """Apply a table's changes and deletes. False if it still differs from the source."""
-        load.make_room()
-        expected = [done.key_sums[entity]]
-        if load.key_sums() != expected and not (load.compared and self._mend(talk, load, entity, expected)):
-            return False
-        load.merge()
-        return entity not in done.row_sums or load.row_sum() == done.row_sums[entity]
-
-    def _mend(self, talk: Conversation, load: Load, entity: str, expected: list[str]) -> bool:
-        """Delete the rows that have gone, and fetch those that are missing though they have not changed."""
-        listing = _list_differing(talk, load, entity)
-        load.delete_unlisted(listing)
-        if load.key_sums() == expected:
-            return True
-        for hashes in load.missing(listing):
-            self._receive(talk.ask(Fetch(entity=entity, hashes=hashes)), {entity: load})
-        return load.key_sums() == expected
-
-
-def _list_differing(talk: Conversation, load: Load, entity: str) -> Listing:
-    answer = talk.ask(SumKeys(entity=entity, buckets=load.buckets))
-    ours = load.key_sums(load.buckets)  # while the producer works out its own
-    *_, done = answer
-    assert isinstance(done, Done)
-    differing = [index for index, theirs in enumerate(done.bucket_sums) if theirs != ours[index]]
-    listing = load.listing(differing)
-    replies = talk.ask(ListKeys(entity=entity, buckets=load.buckets, wanted=differing))
-    listing.fill(reply.hashes for reply in replies if isinstance(reply, KeyHashes))
-    return listing
+        if not self.keep_local and (
+            own := [n for n in present if target.local.registry.count_local(target.catalog[n])]
+        ):
+            raise GateError(
+                f"target: --keep-local has kept rows in {', '.join(own)}. "
+                "Pass it again, or pass --replace to delete them."
+            )

@@ -1,23 +1,32 @@
 """One transaction on the target. Rows and cursors commit together, or neither does."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
 import psycopg
+from psycopg import sql
 
 from gate.errors import ConfigError, GateError
 from gate.mask.schema import Table
-from gate_bus.messages import Offer, Opened, SequenceState, unspell
+from gate_bus.messages import Offer, SequenceState
 from gate_bus.postgres import migrate
 from gate_bus.postgres.catalog import denials, read_catalog
 from gate_bus.postgres.connection import Connection, connect, one
 from gate_bus.postgres.errors import Interrupted, database_errors
-from gate_bus.postgres.identity import refuse_source_as_target
-from gate_bus.sync.consumer import routes
+from gate_bus.sync import checksums
+from gate_bus.sync.consumer import fit, routes
+from gate_bus.sync.consumer.after import Script
 from gate_bus.sync.consumer.counters import Counters
 from gate_bus.sync.consumer.dependencies import Dependencies
 from gate_bus.sync.consumer.guards import SQL, Guards
 from gate_bus.sync.consumer.load import Load
+from gate_bus.sync.consumer.local.columns import ExtraColumns
+from gate_bus.sync.consumer.local.registry import NONE
+from gate_bus.sync.consumer.local.rows import LocalRows
+from gate_bus.sync.consumer.schema.carry import shelve_rows
+from gate_bus.sync.consumer.schema.migration import Migration
+from gate_bus.sync.consumer.schema.plan import Phase
 from gate_bus.sync.consumer.views import refresh_views
 
 
@@ -25,88 +34,132 @@ class Target:
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
         self.catalog = read_catalog(connection)
+        has_state = migrate.version(connection, "gate")
+        self.cursors: dict[str, str] = dict(connection.execute(SQL["cursors"])) if has_state else {}
+        self.local = LocalRows(connection, set(self.cursors))
         self._dependencies = Dependencies(connection)
         self._guards = Guards(connection, self._dependencies)
-        self._sequences: Sequence[SequenceState] = ()
-
-    def cursors(self) -> dict[str, str]:
-        return (
-            dict(self.connection.execute(SQL["cursors"])) if migrate.version(self.connection, "gate") else {}
-        )
+        self._extras: dict[str, ExtraColumns] = {}
+        self._migration: Migration | None = None
 
     def save_cursors(self, cursors: Mapping[str, str]) -> None:
         migrate.migrate(self.connection, "gate")
-        self.connection.execute(SQL["save_cursors"], [list(cursors), list(cursors.values())])
+        with self.connection.transaction():  # its id is then later than that of any row of this round
+            self.connection.execute(SQL["save_cursors"], [list(cursors), list(cursors.values())])
 
-    def load(
-        self,
-        name: str,
-        key: Sequence[str] | None = None,
-        partitions: Sequence[str] = (),
-        compared: Sequence[str] = (),
-    ) -> Load:
-        """`key`, `partitions` and `compared` are the source's."""
-        table = self.catalog[name]
-        return Load(
-            self.connection, self._guards, table, table.key if key is None else key, partitions, compared
-        )
+    def migrate(self, migration: Migration, offers: Mapping[str, Offer]) -> None:
+        """Change the tables. Their indexes, foreign keys and triggers follow in `settle`."""
+        self._migration = migration
+        carried = shelve_rows(self.connection, self.catalog, migration, self.local, offers)
+        migration.drop()
+        migration.create(Phase.TABLES, Phase.PARTITIONS)
+        before, self.catalog = self.catalog, migration.successors.linked(read_catalog(self.connection))
+        self._dependencies.forget()
+        for name in before.keys() - self.catalog.keys():
+            self.connection.execute(SQL["forget_cursor"], [name])
+            self.local.registry.forget(name)
+        for name, table in self.catalog.items():
+            if name not in before or before[name].oid != table.oid:
+                self.local.remade(name)
+        for shelf in carried:  # where they do not fit, the checksums differ and the table crosses again
+            self.admit_values(table := self.catalog[shelf.label])
+            self.hold_back(table)
+            shelf.move_all(table)
 
-    def check(self, opened: Opened) -> None:
+    def check(self, offers: Iterable[Offer]) -> None:
         """Refuse a target that cannot mirror what is offered, with every reason at once."""
-        refuse_source_as_target(self.connection, opened.source, unspell(opened.xmax))
-        problems = [problem for offer in opened.offers for problem in self._differences(offer)]
-        tables = [self.catalog[offer.entity] for offer in opened.offers if offer.entity in self.catalog]
+        problems, tables = [], []
+        for offer in offers:
+            if not (table := self.catalog.get(offer.entity)):
+                problems.append(f"{offer.entity} {fit.NO_TABLE}")
+                continue
+            extras = self._extras[table.label] = ExtraColumns(
+                self.connection, table, offer.columns, offer.key
+            )
+            problems += fit.differences(offer, table, extras.unfillable)
+            tables.append(table)
         denied = denials(self.connection, tables, "SELECT", "INSERT", "DELETE")
         problems += [f"{table.label} {reason}" for table, reason in denied]
         if problems:
             raise ConfigError(*(f"target: {problem}" for problem in problems))
-        self.refuse_routes(tables)
-        self._sequences = opened.sequences
 
-    def refuse_routes(self, tables: Sequence[Table]) -> None:
+    def refuse_routes(self, names: Iterable[str]) -> None:
+        tables = [self.catalog[name] for name in names if name in self.catalog]
         if found := list(routes.routes(self.connection, self._dependencies, tables)):
             raise ConfigError(*(f"target: {route}" for route in found))
 
-    def settle(self, warn: Callable[[str], object]) -> None:
-        """Bring all that depends on the rows up to date with them."""
-        self._guards.settle(warn)
-        routes.refuse_if_taken(self.connection, "a constraint or an index")
-        refresh_views(self.connection, self._dependencies, self._guards.written)
-        # Last, since no rollback undoes it.
-        counters = Counters(self.connection, self.catalog, self._dependencies)
-        counters.advance(self._sequences, self._guards.written, warn)
+    def load(self, name: str, offer: Offer | None = None) -> Load:
+        table = self.catalog[name]
+        if offer:
+            table = replace(table, columns=tuple(c for c in table.columns if c.name in offer.columns))
+        return Load(self.connection, self, table, offer)
 
-    def _differences(self, offer: Offer) -> Iterator[str]:
-        if offer.entity not in self.catalog:
-            yield f"{offer.entity} does not exist. Copy the schema first: pg_dump --schema-only."
-            return
-        ours = {column.name: column for column in self.catalog[offer.entity].columns}
-        for name in {**offer.columns, **ours}:
-            place, column = f"{offer.entity}.{name}", ours.get(name)
-            if not column:
-                yield f"{place} is missing. Add it as {offer.columns[name]}."
-            elif name not in offer.columns:
-                yield f"{place} is not in the source. Drop it."
-            elif column.type != offer.columns[name]:
-                yield f"{place} is {column.type}, but {offer.columns[name]} in the source. Change its type."
-            elif column.generated != (name in offer.generated):
-                yield f"{place} is generated at one end only. Make both alike."
-            elif column.not_null and name not in offer.not_null:
-                yield f"{place} is NOT NULL, but not in the source. Drop the constraint."
+    def admit_values(self, table: Table) -> None:
+        self._guards.admit_values(table)
+
+    def hold_back(self, table: Table) -> None:
+        """Call before writing to a table. From then on it holds only the source's rows."""
+        if table.oid not in self._guards.written:
+            self._guards.hold_back(table)
+            with database_errors(f"target: {table.label}"):
+                self.local.lift(self.catalog[table.label])
+            if extras := self._extras.get(table.label):
+                extras.save()
+
+    def defer_indexes(self, table: Table) -> None:
+        self._guards.defer_indexes(table)
+
+    def synced_rows(self, table: Table) -> list[checksums.Rows]:
+        if (is_local := self.local.is_local(self.catalog[table.label])) is NONE:
+            return checksums.stored_rows(table)
+        template = sql.SQL("(SELECT * FROM {} WHERE NOT ({})) AS synced")
+        return [
+            checksums.Rows(template.format(part.source, is_local)) for part in checksums.stored_rows(table)
+        ]
+
+    def settle(
+        self,
+        sequences: Sequence[SequenceState] = (),
+        warn: Callable[[str], object] = lambda _: None,
+        after: Script | None = None,
+    ) -> None:
+        """Bring all that depends on the rows up to date with them. It must be the last step."""
+        for extras in self._extras.values():
+            extras.restore()
+        self._guards.build_indexes()
+        if self._migration:
+            self._migration.create(Phase.INDEXES)
+            indexed = read_catalog(
+                self.connection
+            )  # which lacks the foreign keys that are off or yet to come
+            self.catalog = {
+                name: replace(t, columns=indexed[name].columns) for name, t in self.catalog.items()
+            }
+        self.local.put_back(self.catalog, self._guards.hold_back)
+        self._guards.settle(warn)
+        if self._migration:
+            self._migration.finish()
+            self._dependencies.forget()
+        routes.refuse_if_taken(self.connection, "a constraint or an index")
+        counters = Counters(
+            self.connection, self.catalog, self._dependencies, bool(self.local.registry.tracked)
+        )
+        counters.advance(sequences, self._guards.written, warn)
+        refresh_views(self.connection, self._dependencies, self._guards.written)
+        if after:
+            after.run(self.connection)
 
 
 @contextmanager
-def open_target(url: str, wait: float, warn: Callable[[str], object] = lambda _: None) -> Iterator[Target]:
-    """Commits if the block ends well. Waits up to `wait` seconds for another sync to finish."""
+def open_target(url: str, wait: float) -> Iterator[Target]:
+    """Commits if the block, whose last step is `settle`, ends well. Waits `wait` seconds for its turn."""
     with database_errors("target"), connect(url, "target") as connection:
         connection.isolation_level = psycopg.IsolationLevel.READ_COMMITTED  # see what that other sync wrote
         with connection.transaction():
             _take_turn(connection, wait)
             if grant := one(connection, SQL["may_keep_state"]):
                 raise GateError(f"target: this role cannot keep the sync's state. Run: {grant};")
-            target = Target(connection)
-            yield target
-            target.settle(warn)
+            yield Target(connection)
 
 
 def _take_turn(connection: Connection, wait: float) -> None:

@@ -1,6 +1,7 @@
 """The roster of a producer, kept up from one request to the next and shared by its threads."""
 
 import secrets
+from collections.abc import Sequence
 from functools import cached_property
 from threading import Lock
 from typing import NamedTuple
@@ -69,6 +70,10 @@ class SourceRoster:
 
     def finder(self, table: Table) -> RosterFinder | None:
         return self._edition.finder if self._scrubbed(table) else None
+
+    def people_in(self, texts: Sequence[str]) -> dict[int, str]:
+        """For each text that holds a real person's value, by index, its type."""
+        return {index: hit.type for index, hits in self._edition.finder(texts).items() for hit in hits}
 
     def history(self, table: Table) -> list[int]:
         """What can change the table's foreign keys, though no row changed.

@@ -1,6 +1,6 @@
 """The producer's half of a round. Every answer comes from the same snapshot."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from itertools import islice
 from typing import Any
@@ -11,6 +11,7 @@ from gate.mask.schema import Table
 from gate_bus.messages import (
     HASHES_A_PAGE,
     BadMessage,
+    Describe,
     Done,
     Fetch,
     KeyHashes,
@@ -27,8 +28,11 @@ from gate_bus.messages import (
 from gate_bus.postgres.catalog import passing_locks
 from gate_bus.postgres.connection import Connection
 from gate_bus.sync import checksums
+from gate_bus.sync.ledgers import is_ledger, structure
 from gate_bus.sync.producer.cursor import Cursor, mode
 from gate_bus.sync.producer.listing import Listing
+from gate_bus.sync.producer.schema.dump import Dump
+from gate_bus.sync.producer.schema.offer import SchemaOffer
 from gate_bus.sync.producer.snapshot import SQL
 from gate_bus.sync.producer.source import CheckedSource
 from gate_bus.sync.producer.subset.addresses import ADDRESS_SQL
@@ -39,9 +43,17 @@ LARGE = 4 * 2**20  # from this size on, building indexes after a load beats keep
 
 
 class Round:
-    def __init__(self, source: CheckedSource, request: Open) -> None:
+    def __init__(self, source: CheckedSource, request: Open, dump: Callable[[], Dump]) -> None:
         self._source, self._protocol = source, request.protocol
         wanted = set(source.tables if request.entities is None else request.entities)
+        self._ledgers = {
+            name for name, table in source.tables.items() if is_ledger(table, source.policy.ledgers)
+        }
+        self._schema = (
+            SchemaOffer(source, dump()) if request.wants_schema and source.policy.sends_schema else None
+        )
+        if self._schema:
+            wanted |= self._ledgers  # they go where the schema goes
         self._refuse_orphans([source.table(name) for name in sorted(wanted)])
         self._tables = {name: table for name, table in source.tables.items() if name in wanted}
         self._since = {name: Cursor.parse(request.cursors.get(name, "")) for name in self._tables}
@@ -54,8 +66,22 @@ class Round:
         opened = Opened(address=address, source=snapshot.identity, offers=list(self._offers.values()))
         if self._protocol == 1:
             return opened
-        sequences = sequence_states(snapshot.connection)
-        return opened.model_copy(update={"xmax": spell(snapshot.xmax), "sequences": sequences})
+        since_2 = {
+            "xmax": spell(snapshot.xmax),
+            "sequences": sequence_states(snapshot.connection),
+            "definitions": self._schema and self._schema.digest,
+            "warnings": self._source.warnings + (self._schema.warnings if self._schema else []),
+        }
+        return opened.model_copy(update=since_2)
+
+    def describe(self, request: Describe) -> Generator[Reply, None, None]:
+        if request.what == "structure":
+            yield KeyHashes(hashes=structure(self._source.connection, self._source.tables.values()))
+            yield Done()
+        elif self._schema:
+            yield from self._schema.pages()
+        else:
+            raise BadMessage("this round offers no definitions.")
 
     def read(self, request: Read) -> Generator[Reply, None, None]:
         sent, key_sums, row_sums = {}, {}, {}
@@ -139,6 +165,7 @@ class Round:
             cursor=str(cursor),
             large=table.bytes >= LARGE,
             partitions=[part.label for part in table.partitions] if self._protocol > 1 else [],
+            is_ledger=table.label in self._ledgers and self._protocol > 1,
             compared=compared,
         )
 

@@ -8,12 +8,24 @@ from gate.errors import ConfigError, GateError, unexpected
 from gate.mask.key import Key
 from gate.mask.policy import Policy
 from gate_bus.mailbox import Delivery, Mailbox
-from gate_bus.messages import BadMessage, Close, Failure, Fetch, ListKeys, Open, Query, Read, SumKeys
+from gate_bus.messages import (
+    BadMessage,
+    Close,
+    Describe,
+    Failure,
+    Fetch,
+    ListKeys,
+    Open,
+    Query,
+    Read,
+    SumKeys,
+)
 from gate_bus.postgres.errors import Interrupted, Unreachable
 from gate_bus.sync.producer import query
 from gate_bus.sync.producer.conversation import Conversation
 from gate_bus.sync.producer.roster import RosterKeeper
 from gate_bus.sync.producer.round import Round
+from gate_bus.sync.producer.schema.cache import DumpCache
 from gate_bus.sync.producer.source import CheckedSource, open_source
 
 
@@ -26,6 +38,7 @@ class Producer:
     round_limit: float = 3600
     log: Callable[[str], None] = lambda _: None
     keeper: RosterKeeper = field(default_factory=RosterKeeper)
+    dumps: DumpCache = field(default_factory=DumpCache)
 
     @contextmanager
     def source(self, try_masks: bool = False) -> Iterator[CheckedSource]:
@@ -52,7 +65,9 @@ class Producer:
             if isinstance(request, Query):
                 mailbox.reply(delivery.id, query.answer(source, request))
                 return
-            round_ = Round(source, request)
+            round_ = Round(
+                source, request, lambda: self.dumps.get(self.source_url, source.snapshot, source.tables)
+            )
             talk = Conversation(mailbox, self.patience, self.round_limit)
             talk.open(delivery.id, round_.opened(talk.address))
             while self._follow_up(mailbox, talk, round_):
@@ -71,10 +86,14 @@ class Producer:
                     goes_on = talk.send(delivery.id, round_.list_keys(request))
                 case Fetch():
                     goes_on = talk.send(delivery.id, round_.fetch(request))
+                case Describe():
+                    goes_on = talk.send(delivery.id, round_.describe(request))
                 case Close():
                     pass
                 case _:
-                    raise BadMessage(f"a round takes read, sum, list, fetch and close, not {request.kind}.")
+                    raise BadMessage(
+                        f"a round takes read, sum, list, fetch, describe and close, not {request.kind}."
+                    )
         return goes_on
 
     @contextmanager

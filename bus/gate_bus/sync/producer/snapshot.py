@@ -23,7 +23,7 @@ class Snapshot:
         [(self.xmin, self.xmax)] = connection.execute(SQL["snapshot"])
         self.identity = source_marks(connection)
         self.catalog = read_catalog(connection)
-        self._life = one(connection, SQL["life"])
+        self.life = one(connection, SQL["life"])
         oids = [table.oid for table in self.catalog.values()]
         self._types: dict[int, list[str]] = dict(connection.execute(SQL["inner_types"], [oids]))
 
@@ -36,7 +36,7 @@ class Snapshot:
 
     def history(self, table: Table) -> list[object]:
         """What can change the table's rows, as text, without giving them a new transaction id."""
-        return [self._life, table.parts, self._types.get(table.oid)]
+        return [self.life, table.parts, self._types.get(table.oid)]
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 """One snapshot of the source, with a policy that is known to cover it."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import cached_property
 
@@ -16,6 +16,7 @@ from gate_bus.messages import BadMessage
 from gate_bus.postgres.catalog import Catalog, denials
 from gate_bus.sync.producer import check, trial
 from gate_bus.sync.producer.cursor import Cursor, digest
+from gate_bus.sync.producer.new_columns import covering
 from gate_bus.sync.producer.parents import Parents
 from gate_bus.sync.producer.roster import RosterClaim, RosterKeeper, SourceRoster
 from gate_bus.sync.producer.rows import TableRows
@@ -39,6 +40,7 @@ class CheckedSource:
         try_masks: bool = False,
     ) -> None:
         self.snapshot, self.connection = snapshot, snapshot.connection
+        policy, self.warnings = covering(policy, snapshot.catalog)
         self.policy, self._key = policy, key
         self.rules = policy.synced
         references = References(policy, snapshot.catalog)
@@ -100,6 +102,9 @@ class CheckedSource:
 
     def parents(self, table: Table) -> Parents:
         return Parents(self.tables, table, self.rules[table.label])
+
+    def people_in(self, texts: Sequence[str]) -> dict[int, str]:
+        return self._roster.people_in(texts)
 
     def rows(self, table: Table) -> TableRows:
         return TableRows(table, self.mask(table), self.subset, self.policy.page_rows)

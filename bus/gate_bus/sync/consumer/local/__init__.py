@@ -1,0 +1,1 @@
+"""What the target holds of its own: testers' rows, and columns that the source lacks."""

@@ -1,0 +1,1 @@
+"""The source's definitions, as pg_dump writes them."""

@@ -1,2 +1,0 @@
--- In a database that publishes all tables, one without a key takes no UPDATE.
-ALTER TABLE gate.version ADD PRIMARY KEY (version);
