@@ -13,6 +13,7 @@ HEADER = f"""\
 # Read each line marked REVIEW, then run 'gate policy check'.
 version: {VERSION}
 page_rows: {PAGE_ROWS}
+schema: true  # definitions may cross, so an empty target gets the schema and follows migrations
 tables:"""
 
 _PLAIN = re.compile(r"(?!(?i:y|n|yes|no|on|off|true|false|null)$)[A-Za-z_][A-Za-z0-9_.]*")
