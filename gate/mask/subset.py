@@ -69,6 +69,8 @@ def _entry(data: Any) -> Pick | str:
         return data.lower()
     if not isinstance(data, dict):
         raise ValueError(f'write {{where: "CONDITION"}}, {{percent: NUMBER}}, {WHOLE} or {NEEDED}')
+    if "where" in data and any(data[key] is None for key in data.keys() - Pick.model_fields.keys()):
+        raise ValueError("YAML ends the condition at its first comma. Put it in double quotes")
     return Pick.model_validate(data)
 
 

@@ -40,6 +40,7 @@ def test_sections_that_hold_only_comments_are_empty():
         ("subset:\n  a: {strict: true}", "a: an entry needs 'where' or 'percent'"),
         ("subset:\n  a: {percent: 5, where: }", "a.where: it is empty"),
         ("subset:\n  a: {percent: 5, were: x}", "unknown key 'were'. Did you mean 'where'?"),
+        ("subset:\n  a: {where: id IN (1, 2)}", "a: YAML ends the condition at its first comma. Put it in"),
         ("subset:\n  a: id = 7", 'a: write {where: "CONDITION"}, {percent: NUMBER}, whole or needed'),
         ("subset:\n  a:", "a: write {where"),
         ("references:\n  a.b:", "a.b: write table.column, or {by: TYPE_COLUMN"),

@@ -1,6 +1,5 @@
 """The hashes that a consumer was last sent for a table, each with its row. It may ask for no other rows."""
 
-import json
 from collections.abc import Iterable, Iterator, Sequence
 
 from gate_bus.sync.producer.subset.addresses import BATCH, Address, Store
@@ -23,11 +22,11 @@ class Listing:
     def addresses(self, hashes: Sequence[int]) -> Iterator[list[Address]]:
         # Most listings only serve deletes, so the index waits until it is needed.
         self._store.read(f"CREATE INDEX IF NOT EXISTS {self._name}_hashes ON {self._name} (hash)")
-        wanted = "hash IN (SELECT value FROM json_each(?))"
+        wanted = f"hash IN ({', '.join(map(str, hashes))})"
         query = (
             f"SELECT rowid, address FROM {self._name} WHERE {wanted} AND +rowid > ? ORDER BY +rowid LIMIT ?"
         )
         last = 0
-        while rows := self._store.read(query, json.dumps(hashes), last, BATCH):
+        while rows := self._store.read(query, last, BATCH):
             yield [address for _, address in rows]
             last = rows[-1][0]

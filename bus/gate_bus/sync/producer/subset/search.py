@@ -1,7 +1,6 @@
 """The SQL that finds rows. Postgres makes every test and join, and only addresses come back."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from decimal import Decimal
 from functools import cached_property
 from typing import Literal
@@ -9,7 +8,7 @@ from typing import Literal
 from psycopg import RawServerCursor, sql
 
 from gate.mask.key import Key
-from gate.mask.schema import Column, Partition, Table
+from gate.mask.schema import Column, Table, label
 from gate.mask.subset import Pick
 from gate_bus.postgres.catalog import Catalog, column_list, passing_locks, pieces, rows_of
 from gate_bus.postgres.connection import Connection, one
@@ -83,9 +82,8 @@ class Search:
             these = sql.SQL("ctid = ANY ({}::tid[])").format(tids)
             if not table.partitioned:
                 yield table, these
-            elif pieces(table) != [table]:
-                partition = next(p for p in table.partitions if p.label == self._partitions[relation].label)
-                yield replace(table, only_partition=partition), these
+            elif relation in self._read_apart:
+                yield self._read_apart[relation], these
             else:
                 # The bounds let Postgres skip the other partitions. It would take a plain test of
                 # tableoid to leave one row in 200, and plan the joins for that.
@@ -136,10 +134,17 @@ class Search:
         return sql.SQL(f"({self._bounds[partition]})")
 
     @cached_property
-    def _partitions(self) -> dict[int, Partition]:
+    def _read_apart(self) -> dict[int, Table]:
+        """By oid, the partitions of the tables that have too many to read at once."""
+        apart = {
+            piece.only_partition.label: piece
+            for table in self._tables.values()
+            for piece in pieces(table)
+            if piece.only_partition
+        }
         parts = [part for table in self._tables.values() for part in table.parts]
         rows = self._connection.execute(SQL["partitions"], [parts])
-        return {oid: Partition(schema, name, ()) for oid, schema, name in rows}
+        return {oid: apart[label(schema, name)] for oid, schema, name in rows if label(schema, name) in apart}
 
     @cached_property
     def _equalities(self) -> dict[str, str]:
