@@ -133,13 +133,14 @@ def test_unless_follows_what_no_row_of_its_table_shows(rig):
 @pytest.mark.parametrize(
     ("condition", "reason"),
     [
-        ("staf", 'is not a condition on users: column "staf" does not exist'),
-        ("name", "must be type boolean"),
-        ("staff) OR (true", "syntax error"),
-        ("true; COMMIT; DELETE FROM admins", "syntax error"),
-        ("name::int > 0", "fails on a row of users: InvalidTextRepresentation"),
-        ("name::regclass IS NULL", "fails on a row of users"),
-        ("nextval('tickets') > 0", "fails on a row of users"),
+        ("staf", "names a column that does not exist"),
+        ("name", "is not true or false"),
+        ("staff) OR (true", "is not valid SQL"),
+        ("staff 'Name1' 'Name1'", "is not valid SQL"),
+        ("true; COMMIT; DELETE FROM admins", "is not valid SQL"),
+        ("name::int > 0", "meets a value that it cannot work with"),
+        ("name::regclass IS NULL", "names a table that does not exist"),
+        ("nextval('tickets') > 0", "calls a function that writes"),
     ],
 )
 def test_a_bad_condition_is_reported_with_its_line_and_no_cell(rig, condition, reason):

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
-from psycopg import DatabaseError, Error, InterfaceError, OperationalError, sql
+from psycopg import DatabaseError, sql
 
 from gate.errors import ConfigError
 from gate.mask.column import canonical
@@ -17,6 +17,7 @@ from gate.mask.rules import PERMUTATIONS
 from gate.mask.schema import ColumnId, Table, links, merge_groups
 from gate_bus.postgres.catalog import Catalog, column_list, passing_locks, pieces, rows_of
 from gate_bus.postgres.connection import Connection
+from gate_bus.sync.producer.conditions import condition_problem
 
 MOST_SPARED = 1_000_000  # values of one column; the producer holds them in memory
 
@@ -36,9 +37,10 @@ class Unless:
                 written[f"{self._policy.place(table.label, name, 'unless')}: {table.label}.{name}"] = (
                     rule.unless
                 )
+        rows = list(map(rows_of, pieces(table)))
         for place, text in written.items():
-            if text and (why := self._refusal(table, text) or (on_every_row and self._failure(table, text))):
-                yield f"{place}: 'unless' {why}"
+            if text and (problem := condition_problem(self._connection, text, rows, on_every_row)):
+                yield f"{place}: 'unless' {problem}"
 
     def conditions(self, table: Table) -> dict[str, str]:
         found = {c.name: self._policy.condition(table.label, c.name) for c in table.stored}
@@ -118,37 +120,3 @@ class Unless:
             if found := [problem for table in tables for problem in self.problems(table, on_every_row=True)]:
                 raise ConfigError(*found) from None
             raise
-
-    def _refusal(self, table: Table, text: str) -> str | None:
-        """Text that is valid both with and without parentheses around it is one whole expression."""
-        for form in ("SELECT FROM {} WHERE ({}\n) LIMIT 0", "SELECT FROM {} WHERE {}\n LIMIT 0"):
-            if error := self._error(sql.SQL(form).format(rows_of(pieces(table)[0]), sql.SQL(text))):
-                # No row was read, and class 42 is about the statement's own text.
-                is_about_text = (error.sqlstate or "").startswith("42")
-                why = error.diag.message_primary if is_about_text else _kind(error)
-                return f"is not a condition on {table.label}: {why}. Write it as it would stand after WHERE."
-        return None
-
-    def _failure(self, table: Table, text: str) -> str | None:
-        query = sql.SQL("SELECT count(*) FROM {} WHERE ({}\n)")
-        for piece in pieces(table):
-            if error := self._error(query.format(rows_of(piece), sql.SQL(text))):
-                return (
-                    f"fails on a row of {table.label}: {_kind(error)}. Make it only read, and take any value."
-                )
-        return None
-
-    def _error(self, query: sql.Composed) -> Error | None:
-        try:
-            with passing_locks(self._connection):
-                self._connection.execute(query, binary=True)  # the extended protocol takes only one statement
-        except (OperationalError, InterfaceError):  # the server's trouble, not the condition's
-            raise
-        except Error as error:
-            return error
-        return None
-
-
-def _kind(error: Error) -> str:
-    """Its message may quote a cell."""
-    return f"{type(error).__name__} (SQLSTATE {error.sqlstate})"

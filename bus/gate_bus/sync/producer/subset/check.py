@@ -2,14 +2,12 @@
 
 from collections.abc import Collection, Iterator, Mapping
 
-import psycopg
-from psycopg import RawServerCursor, sql
+from psycopg import sql
 
 from gate.mask.policy import Policy
 from gate.mask.subset import WHOLE, Pick
-from gate_bus.postgres.catalog import Catalog, passing_locks, pieces
-from gate_bus.postgres.connection import Connection
-from gate_bus.postgres.errors import database_errors
+from gate_bus.postgres.catalog import Catalog, pieces
+from gate_bus.sync.producer.conditions import condition_problem, failure
 from gate_bus.sync.producer.subset.links import Link, References, no_such_table, spell_end
 from gate_bus.sync.producer.subset.search import SQL, TRUE, is_spelt_as_text, named_rows
 from gate_bus.sync.producer.subset.subset import Subset
@@ -58,13 +56,9 @@ def _condition_problems(subset: Subset, readable: Collection[str], every_row: bo
         if pick.where is None or name not in readable:
             continue
         place, table = subset.policy.place(name, "where", section="subset"), subset.plan.tables[name]
-        # Within brackets of two kinds, only a whole expression parses: not "a) OR (b", nor "a LIMIT 5".
-        template = "SELECT count(ARRAY[{0}\n]) FROM {1} WHERE ({0}\n) AND {2}"
-        for piece in pieces(table) if every_row else pieces(table)[:1]:
-            query = sql.SQL(template).format(sql.SQL(pick.where), named_rows(piece), every_row)
-            if error := _failure(subset.connection, query):
-                yield f"{place}: the condition on {name} {_explain(error, pick.where)}"
-                break
+        rows = list(map(named_rows, pieces(table)))
+        if problem := condition_problem(subset.connection, pick.where, rows, every_row):
+            yield f"{place}: the condition on {name} {problem}"
 
 
 def _reference_problems(
@@ -82,7 +76,7 @@ def _reference_problems(
         masks = {
             rule.mask for c, p in ends if is_spelt_as_text(c, p) and (rule := rules[link.child].get(c.name))
         }
-        if _failure(subset.connection, sql.SQL("{} LIMIT 0").format(join)):
+        if failure(subset.connection, sql.SQL("{} LIMIT 0").format(join)):
             yield f"{start}, but their types ({types}) cannot be compared. Name the right columns."
         elif link.type_column and any(
             _stays_at_times(subset.policy, *end) for pair in link.pairs for end in pair
@@ -95,39 +89,3 @@ def _reference_problems(
 def _stays_at_times(policy: Policy, table: str, column: str) -> bool:
     rule = policy.synced[table].get(column)
     return bool(rule and rule.mask not in ALIKE_IN_ANY_TYPE and policy.condition(table, column))
-
-
-def _failure(connection: Connection, query: sql.Composed) -> psycopg.Error | None:
-    with database_errors("source"):
-        try:
-            with passing_locks(connection), RawServerCursor(connection, "gate_subset") as cursor:
-                cursor.execute(query).fetchall()
-        except psycopg.OperationalError:  # the server's trouble, not the policy's
-            raise
-        except psycopg.Error as error:
-            return error
-    return None
-
-
-def _explain(error: psycopg.Error, condition: str) -> str:
-    """Postgres's own message may quote a cell, or a value in the condition, and a consumer may read this."""
-    state = error.sqlstate or ""
-    cause = CAUSES.get(state) or CAUSES.get(state[:2]) or "cannot be worked out. Try it in psql."
-    if state == "42703" and (hint := error.diag.message_hint or "").startswith("Perhaps you meant"):
-        cause = f"names a column that does not exist. {hint}"
-    if condition.rstrip().endswith(";") or condition.lower().split()[0] == "where":
-        cause = "must be only what follows WHERE. Leave out that word, and the semicolon."
-    return f"{cause} (SQLSTATE {state})"
-
-
-# By SQLSTATE, or by its class.
-CAUSES = {
-    "22": "meets a value that it cannot work with, in itself or in a row. Check its casts and divisions.",
-    "25006": "calls a function that writes, and gate only reads. Remove the call.",
-    "42501": "reads something that the producer's role may not. Grant SELECT on it.",
-    "42601": "is not valid SQL. Write one expression, as it would follow WHERE.",
-    "42703": "names a column that does not exist. Text takes single quotes, and a mixed-case name double.",
-    "42804": "is not true or false. Write a comparison.",
-    "42883": "uses a function or an operator that does not fit its types. Check them, or add a cast.",
-    "42P01": "names a table that does not exist. Write it with its schema.",
-}
