@@ -10,6 +10,7 @@ from gate.mask.policy import Policy
 from gate_bus.messages import Query
 from gate_bus.sync.producer import census, query
 from gate_bus.sync.producer.service import Producer
+from tests.integration.test_agent_tools import Agent
 from tests.rig import KEY, rows
 
 SCHEMA = """
@@ -329,3 +330,13 @@ def test_nothing_is_read_for_a_policy_that_scrubs_nothing(rig):
     with service.source(try_masks=True) as source:
         notes(source)
     assert service.keeper.latest is None
+
+
+def test_an_agents_tool_calls_share_a_roster(rig, monkeypatch):
+    monkeypatch.setenv("GATE_MASK_KEY", rig.key)
+    monkeypatch.delenv("GATE_MASK_KEY_FILE", raising=False)
+    agent = Agent(rig.set_up(SCHEMA, f"{USERS}; {NOTES}", POLICY), "producer")
+    page = agent.query_masked(entity="notes")
+    assert "/files/" in str(page) and "volkov" not in str(page)
+    rows(rig.source, "DELETE FROM users")
+    assert agent.query_masked(entity="notes") == page

@@ -338,6 +338,18 @@ SIGNS = [
 ]
 
 
+ODD_TEXT = st.text("aAbß1 ,.-'@\x1f\u0301\u0e31\u0e01\u102b\u093e王İﬃ½²\u200d\u0591", min_size=1, max_size=9)
+
+
+@settings(max_examples=150)
+@given(st.lists(ODD_TEXT, min_size=2, max_size=2), st.lists(st.sampled_from([0, 1]) | ODD_TEXT, max_size=5))
+def test_any_value_in_any_text_gives_findings_within_it(values, pieces):
+    finder = finder_for(dict.fromkeys(RULES, values) | {"last_name": values[::-1]}, digests=())
+    text = "".join(values[piece] if piece in (0, 1) else piece for piece in pieces)
+    for spelling in (text, text.upper()):
+        assert all(0 <= one.start < one.end <= len(spelling) for one in finder([spelling]).get(0, ()))
+
+
 @settings(max_examples=300)
 @given(st.lists(st.lists(st.sampled_from(PIECES + SIGNS) | st.text(max_size=2)).map("".join), max_size=3))
 def test_findings_lie_apart_and_do_not_depend_on_the_page(finder, texts):

@@ -18,11 +18,11 @@ from gate.mask.roster.everyday import (
     is_unlisted,
     standing,
 )
-from gate.mask.roster.letters import fold, is_unspaced
+from gate.mask.roster.letters import fold, is_unspaced, whole_words
 from gate.mask.roster.markup import TAG
 from gate.mask.roster.parts import is_particle, name_words
 from gate.mask.roster.search import SHORTEST_ENCLOSED, SHORTEST_INSIDE
-from gate.mask.roster.sighting import WORD, Sighting, words_of
+from gate.mask.roster.sighting import Sighting, words_of
 from gate.mask.roster.store import Role
 
 _SHORTEST_NUMBER = 8  # digits; a shorter login is as likely to be an amount or a row's id
@@ -67,14 +67,17 @@ def follows_title(seen: Sighting) -> bool:
 
 def _breaks_as_the_value_does(seen: Sighting) -> bool:
     """`a dam` is not Adam, and `Elena` is not Lena E."""
-    if seen.is_exact or seen.written == seen.value:
-        return seen.is_whole or _is_plausible_part(seen)
-    breaks = set(accumulate(len(fold(word)) for word in words_of(seen.value)))
+    if seen.is_exact:
+        return True
     if _FAR_APART.search(seen.written):
         return False
     # A name's halves are replaced one by one. Anything else would take the text's own structure with it.
-    if seen.record.role is not Role.NAME and not set(_STRUCTURE.findall(seen.written)) <= set(seen.value):
+    own_signs = set(seen.value) if seen.is_whole else set()
+    if seen.record.role is not Role.NAME and not own_signs.issuperset(_STRUCTURE.findall(seen.written)):
         return False
+    if not seen.is_whole and not seen.turn and len(fold(seen.written)) == len(seen.letters):
+        return _is_plausible_part(seen)
+    breaks = set(accumulate(len(fold(word)) for word in words_of(seen.value)))
     if seen.turn:
         if seen.record.role not in (Role.NAME, Role.STREET):
             return False
@@ -82,7 +85,7 @@ def _breaks_as_the_value_does(seen: Sighting) -> bool:
         is_joined = ends[1][-1].isalpha() and ends[0][0].islower()
         if is_joined and len(seen.letters) < _SHORTEST_JOINED and not is_unlisted(seen.written):
             return False
-    words = WORD.findall((" ".join(ends) if seen.turn else seen.written).replace(TAG, ""))
+    words = whole_words((" ".join(ends) if seen.turn else seen.written).replace(TAG, ""))
     sizes = [len(fold(word)) for word in words]
     if sum(sizes) > len(seen.letters):
         return seen.record.role is Role.NAME and _has_middle_name(seen, breaks)
@@ -99,7 +102,10 @@ def _has_middle_name(seen: Sighting, breaks: set[int]) -> bool:
 
 def _is_plausible_part(seen: Sighting) -> bool:
     """The roster does not know where a part breaks, but a given name or a surname is one word."""
-    return seen.record.role not in (Role.GIVEN, Role.FAMILY) or " " not in seen.written
+    if seen.record.role not in (Role.GIVEN, Role.FAMILY):
+        return True
+    is_long = len(seen.letters) >= _SHORTEST_JOINED
+    return not re.search(r"\s" if is_long else r"[\s.,/_-]", seen.written)
 
 
 def _is_set_off(seen: Sighting) -> bool:
@@ -221,5 +227,6 @@ def _is_capitalised(seen: Sighting) -> bool:
 
 
 def _whole_word(seen: Sighting) -> str:
-    words = WORD.finditer(seen.text, max(seen.start - _CONTEXT, 0), seen.end + _CONTEXT)
-    return "".join(word[0] for word in words if word.end() > seen.start and word.start() < seen.end)
+    before = seen.text[max(seen.start - _CONTEXT, 0) : seen.start + 1]
+    after = seen.text[seen.end - 1 : seen.end + _CONTEXT]
+    return whole_words(before)[-1][:-1] + "".join(whole_words(seen.written)) + whole_words(after)[0][1:]

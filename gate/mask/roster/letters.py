@@ -24,8 +24,7 @@ class Sign(IntEnum):
     UNSPACED = 5  # of a script without spaces, where a word may start at any character
 
 
-ACCENTS = "\u0300-\u036f\u05b0-\u05bd\u064b-\u065f"  # also Hebrew and Arabic vowels, which most text omits
-_ACCENTS = re.compile(f"[{ACCENTS}]")
+_ACCENTS = re.compile("[\u0300-\u036f\u05b0-\u05bd\u064b-\u065f]")  # with Hebrew and Arabic vowels
 _UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff\u3040-\u9fff\uac00-\ud7af\U00020000-\U0003ffff]")
 # Letters that Unicode does not take apart, as people type them without their own keyboard.
 _TYPED = str.maketrans(
@@ -72,11 +71,17 @@ _FOLDING = _Table(lambda char: _read(char)[1])
 _SIGNS = _Table(lambda char: chr(_read(char)[0]))
 _SIZES = _Table(lambda char: chr(len(_read(char)[1])))
 _SHAPES = _Table(_shape_of)
+_SPACING = _Table(lambda char: " " if _read(char)[0] is Sign.GAP else char)
 
 
 def fold(text: str) -> str:
     """`Wiśniewski-Groß` gives `wisniewskigross`."""
     return text.translate(_FOLDING)
+
+
+def whole_words(text: str) -> list[str]:
+    """Python's own idea of a word would break at the vowel signs of many scripts."""
+    return text.translate(_SPACING).split()
 
 
 def is_unspaced(text: str) -> bool:

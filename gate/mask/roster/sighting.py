@@ -3,17 +3,16 @@
 import re
 from typing import NamedTuple
 
-from gate.mask.roster.letters import ACCENTS
+from gate.mask.roster.letters import whole_words
 from gate.mask.roster.people import BETWEEN_PARTS
 from gate.mask.roster.store import Record
 
-WORD = re.compile(rf"(?:[^\W_]|[{ACCENTS}\u0900-\u0dff\xad\u200b-\u200d])+")
 _PIECES = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=\d)(?=\D)|(?<=\D)(?=\d)")
 
 
 def words_of(text: str) -> list[str]:
     """Also cut where the case changes, and where digits begin or end."""
-    return [piece for word in WORD.findall(text) for piece in _PIECES.split(word)]
+    return [piece for word in whole_words(text) for piece in _PIECES.split(word)]
 
 
 class Sighting(NamedTuple):
