@@ -32,7 +32,7 @@ NAMES = [
     "Tomasz Wiśniewski", "Will Page", "Credit Card", "Jürgen Müller", "Li Wu", "Grace Period", "Amber Hill",
     "Иван Петров", "Siobhán O'Brien", "May Day", "Test User", "Rose Baker", "Adam Pending", "明 王",
     "성민 홍", "Eve Newlin", "Carolina Vasari", "Jan Fit",
-    "Aidan Jones", "Cancelled Order",
+    "Aidan Jones", "Cancelled Order", "Crystal Le",
 ]  # fmt: skip
 SOURCE = {
     "first_name": [name.split()[0] for name in NAMES] + ["Mary Ann"],
@@ -142,6 +142,7 @@ def test_a_name_becomes_its_own_masked_value_in_the_same_spelling(finder, text, 
         ("Carolina", "Vasari", "vasari_carolina.jpg", "{l}_{f}.jpg"),
         ("Jan", "Fit", "jan-fit", "{f}-{l}"),
         ("Aidan", "Jones", "aidan jones", "{f} {l}"),
+        ("Crystal", "Le", "CV_CrystalLe.pdf", "CV_{F}{L}.pdf"),
         ("Li", "Wu", "Li Wu", "{F} {L}"),
         ("Jürgen", "Müller", "juergen.mueller", "{f}.{l}"),
         ("Jürgen", "Müller", "J%FCrgen Muller", "{F} {L}"),

@@ -14,7 +14,7 @@ from gate.mask.copytext import Values
 from gate.mask.key import Key
 from gate.mask.roster.hashes import RunHasher, Runs
 from gate.mask.roster.letters import Letters
-from gate.mask.roster.parts import halves, is_particle, name_words, street_name
+from gate.mask.roster.parts import halves, name_words, street_name, without_particles
 from gate.mask.roster.people import BETWEEN_PARTS, Origin
 from gate.mask.roster.store import Additions, Role, Roster
 
@@ -113,7 +113,7 @@ class Enrolment:
             if is_plain and origin.columns == 2:  # each half is entered from its own column
                 continue
             if not is_plain:
-                words = [word for word in name_words(name.replace("-", " ")) if not is_particle(word)]
+                words = without_particles(name_words(name.replace("-", " ")))
             if 1 < len(words) <= _MOST_NAME_WORDS or (words and words != [name] and not words[1:]):
                 (family if origin.role is Role.FAMILY else given).setdefault(words[0], name)
                 for word in words[1:]:

@@ -20,7 +20,7 @@ from gate.mask.roster.everyday import (
 )
 from gate.mask.roster.letters import fold, is_unspaced, whole_words
 from gate.mask.roster.markup import TAG
-from gate.mask.roster.parts import is_particle, name_words
+from gate.mask.roster.parts import name_words, without_particles
 from gate.mask.roster.search import SHORTEST_ENCLOSED, SHORTEST_INSIDE
 from gate.mask.roster.sighting import Sighting, words_of
 from gate.mask.roster.store import Role
@@ -53,9 +53,7 @@ def is_person(seen: Sighting) -> bool:
         return _is_login(seen)
     if role is Role.STREET:
         return _is_street(seen)
-    words = [
-        word for word in words_of(" ".join(name_words(seen.value))) if len(word) > 1 and not is_particle(word)
-    ]
+    words = without_particles([word for word in words_of(" ".join(name_words(seen.value))) if len(word) > 1])
     if is_unspaced(seen.letters) or len(words) > 1:
         return is_unspaced(seen.letters) or _is_full_name(seen, words)
     return not seen.letters.isdigit() and _is_lone_name(seen, words[0] if words else seen.letters)

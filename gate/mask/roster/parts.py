@@ -34,8 +34,10 @@ def halves(name: str) -> tuple[str, str]:
     return " ".join(words[:-1]), "".join(words[-1:])
 
 
-def is_particle(word: str) -> bool:
-    return word.lower() in PARTICLES
+def without_particles(words: list[str]) -> list[str]:
+    """`van der` is no name. At either end such a word is one, though: Della Stone, Crystal Le."""
+    first = words[:1] if words[1:] and words[0].istitle() else []
+    return first + [word for word in words[len(first) : -1] if word.lower() not in PARTICLES] + words[-1:]
 
 
 def street_name(street: str) -> str:
