@@ -95,6 +95,17 @@ def test_a_table_that_inherits_from_a_cut_one_needs_a_decision(rig):
         assert source.subset.plan.cut == {"users", "admins"}
 
 
+def test_a_table_that_a_skipped_one_cuts_off_needs_a_decision(shop):
+    schema = "CREATE TABLE refunds (line int REFERENCES lines)"
+    rows(shop.source, f"{schema}; GRANT SELECT ON refunds TO {shop.producer}")
+    masks = {"orders": "skip", "lines": "skip", "refunds.line": "null"}
+    [problem] = problems(shop, TENANT, masks)
+    assert "refunds descends from a picked table only through lines, which is skipped" in problem
+    write_policy(shop, "subset: {customers: {where: tenant = 7}, refunds: whole}", masks)
+    with checked(shop) as source:
+        assert "refunds" not in source.subset.plan.cut
+
+
 def explained(rig, sections):
     write_policy(rig, sections)
     with checked(rig) as source:

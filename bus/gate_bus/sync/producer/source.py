@@ -22,7 +22,7 @@ from gate_bus.sync.producer.roster import RosterClaim, RosterKeeper, SourceRoste
 from gate_bus.sync.producer.rows import TableRows
 from gate_bus.sync.producer.snapshot import Snapshot, open_snapshot
 from gate_bus.sync.producer.subset import check as subset_check
-from gate_bus.sync.producer.subset.links import References
+from gate_bus.sync.producer.subset.links import References, declared
 from gate_bus.sync.producer.subset.subset import Subset
 from gate_bus.sync.producer.unless import Unless
 from gate_bus.sync.producer.vectors import unknown_configs
@@ -46,7 +46,8 @@ class CheckedSource:
         references = References(policy, snapshot.catalog)
         catalog = references.linked_catalog()
         self.tables: Catalog = {name: t for name, t in catalog.items() if name in self.rules}
-        self.subset = Subset(self.connection, policy, self.tables, references.polymorphic, key)
+        links = [*declared(catalog.values()), *references.polymorphic]
+        self.subset = Subset(self.connection, policy, self.tables, links, key)
         self._copies = Copies(self.tables.values(), self.rules)
         self._unless = Unless(self.connection, policy, catalog)
         self._roster = SourceRoster(roster, snapshot, catalog, policy, self._unless, key)

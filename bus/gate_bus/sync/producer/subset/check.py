@@ -34,6 +34,7 @@ def problems(
     yield from references.problems
     yield from _reference_problems(subset, references.links, readable)
     yield from _heir_problems(subset)
+    yield from _severed_problems(subset)
     yield from _condition_problems(subset, readable, every_row)
 
 
@@ -49,6 +50,14 @@ def _heir_problems(subset: Subset) -> Iterator[str]:
                 f"{policy.place(names[heir])}: {names[heir]} inherits from {names[parent]}, which the subset "
                 f"cuts, but would cross whole. Give it a reference or an entry; '{WHOLE}' lets it cross."
             )
+
+
+def _severed_problems(subset: Subset) -> Iterator[str]:
+    for link in subset.plan.severed:
+        yield (
+            f"{subset.policy.place(link.child)}: {link.child} descends from a picked table only through "
+            f"{link.parent}, which is skipped, so it would cross whole. Skip it too, or give it an entry."
+        )
 
 
 def _condition_problems(subset: Subset, readable: Collection[str], every_row: bool) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Container, Iterable, Sequence
+from collections.abc import Collection, Container, Sequence
 
 from gate.mask.policy import Policy
 from gate.mask.schema import ColumnId
@@ -18,7 +18,7 @@ class Plan:
     """`pinned` columns allow NULL by their own definition, but the table would not take it."""
 
     def __init__(
-        self, policy: Policy, tables: Catalog, links: Iterable[Link], pinned: Container[ColumnId]
+        self, policy: Policy, tables: Catalog, links: Sequence[Link], pinned: Container[ColumnId]
     ) -> None:
         self.tables, self._pinned = tables, pinned
         self.links = [link for link in links if link.child in tables and link.parent in tables]
@@ -36,6 +36,11 @@ class Plan:
             # A picked row does not depend on what descends from it, as in a cycle or a self reference.
             and not (link.child in self.picks and link.parent in _below([link.child], descents))
         ]
+
+        # A skipped table is not read, so nothing shows which of the rows below it belong.
+        lineage = _below(self.picks, [link for link in links if link.child not in entries]) - tables.keys()
+        undecided = tables.keys() - self.cut - entries.keys()
+        self.severed = [link for link in links if link.child in undecided and link.parent in lineage]
 
         # Up: a reference that crosses needs its parent.
         rules = policy.synced

@@ -17,7 +17,7 @@ from gate_bus.postgres.connection import Connection
 from gate_bus.postgres.errors import database_errors
 from gate_bus.sync.producer.subset.addresses import BATCH, Address, Store
 from gate_bus.sync.producer.subset.choice import Choice
-from gate_bus.sync.producer.subset.links import Link, declared
+from gate_bus.sync.producer.subset.links import Link
 from gate_bus.sync.producer.subset.plan import Plan
 from gate_bus.sync.producer.subset.search import SQL, TRUE, Search, all_of, is_one_of, meets
 
@@ -40,13 +40,12 @@ class Subset:
         connection: Connection,
         policy: Policy,
         tables: Catalog,
-        polymorphic: Iterable[Link],
+        links: Sequence[Link],
         key: Key | None,
     ) -> None:
         self.connection, self.policy, self._key = connection, policy, key
         self.search = Search(connection, tables)
-        links = [*declared(tables.values()), *polymorphic] if policy.subset else []
-        self.plan = Plan(policy, tables, links, _pinned(connection, tables) if links else ())
+        self.plan = Plan(policy, tables, links, _pinned(connection, tables) if policy.subset else ())
         self.store = Store()
 
     def involves(self, table: Table) -> bool:
