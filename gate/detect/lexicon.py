@@ -105,7 +105,15 @@ def _kind(word: str) -> Kind:
         return Kind.SURNAME_OR_WORD if word in _english_surnames() else Kind.WORD  # Park, Day
     if word in _web_words() and word not in _english_given() and word not in _english_surnames():
         return Kind.WORD
-    is_word = _rank(word) < _RARE_RANK or _has_derivations(word) or _is_inflected(word)
+    has_forms = _has_derivations(word) or _is_inflected(word)
+    if (
+        has_forms
+        and word in _dictionary()
+        and word not in _english_given()
+        and word not in _english_surnames()
+    ):
+        return Kind.WORD  # so plain English never needs the other languages' lists, which are slow to load
+    is_word = has_forms or _rank(word) < _RARE_RANK
     is_word = is_word or len(word) < _SHORTEST_NAME or word in _regions()
     # So many languages have so many short names that most short words are one somewhere: Git, Coda.
     is_word = is_word or (len(word) <= _SHORT_WORD and _is_listed(word) and word not in _english_given())

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from gate.detect.exemptions import Exemptions
 
 _OVERRIDABLE = frozenset(("email", "ssn", "phone", "credit_card"))
+# Every name or street in running text has this much. Ids, numbers and one-word statuses do not.
+_TWO_WORDS = r"[A-Za-z\x80][.:]?[\s,'!]+[\w\x80]|[A-Z\x80]\.[A-Z\x80]|\x80s"
 _GAP = 2  # characters between two cells: one to end a match and one to start the next
 
 
@@ -96,6 +98,8 @@ class Detector:
         return self._not_exempt(text, spans)
 
     def _in_prose(self, column: str, text: str) -> list[Span]:
+        if not any(search.places(_TWO_WORDS, escapes.narrow(text))):
+            return []
         from gate.detect import people, streets
 
         # To allowlist `artist_name` is to ask for the names in it, though not for those in `notes`.
