@@ -36,11 +36,6 @@ services:
       GATE_SOURCE_URL: postgresql://gate_bank:demo-bank@postgres/fintechP
     depends_on: {postgres: *healthy}
 
-  target-schema:
-    <<: *gate
-    command: [seed, --schema-only, --source, "postgresql://gate_consumer:demo-consumer@postgres/fintechT"]
-    depends_on: {postgres: *healthy}
-
   bus-init:
     <<: *gate
     command: [bus, init, --producer, gate_producer, --consumer, gate_consumer, --auditor, gate_auditor]
@@ -68,7 +63,7 @@ services:
     environment: &consumer
       GATE_TARGET_URL: postgresql://gate_consumer:demo-consumer@postgres/fintechT
       GATE_BUS_URL: postgresql://gate_consumer:demo-consumer@postgres/bus
-    depends_on: {target-schema: *done, producer: *healthy}
+    depends_on: {producer: *healthy}
 
   more-customers:
     <<: *gate

@@ -10,6 +10,7 @@ from gate_bus.mailbox import SQL, open_bus
 from gate_bus.postgres import migrate
 from gate_bus.postgres.connection import connect, one
 from gate_bus.postgres.errors import database_errors
+from gate_sql import queries
 
 KEEPS_VERDICTS = 2  # the version of the bus that knows which audit passed a message, and what was found
 
@@ -30,6 +31,20 @@ def initialise(url: str, members: Mapping[str, str]) -> dict[str, Any]:
             bus.execute(SQL["add_member"], [login, side])
             bus.execute(sql.SQL(SQL["grant_member"]).format(login=sql.Identifier(login)))
     return {"version": migrate.latest("mq"), "applied": applied, "members": dict(members)}
+
+
+def initialise_if_empty(url: str) -> None:
+    """A database with anything in it is never made a bus unasked: it may be production."""
+    with connect(url, "bus") as bus, database_errors("bus", GateError):
+        is_unused = not migrate.version(bus, "mq") and one(bus, queries("schema")["is_empty"])
+    if is_unused:
+        initialise(url, {})
+
+
+def discard_settled(url: str) -> None:
+    """For a throwaway bus, whose messages nobody will audit later."""
+    with open_bus(url) as bus, database_errors("bus"):
+        bus.execute("DELETE FROM mq.messages WHERE done_at IS NOT NULL")
 
 
 def status(url: str) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from gate.errors import GateError, unexpected
 # name: ("module:function", summary). The function takes the remaining arguments and returns the exit code.
 COMMANDS = {
     "demo": ("gate_seed.cli:demo", "Sync a made-up bank through a throwaway Postgres and audit the wire"),
+    "copy": ("gate_bus.cli.copy:copy", "Make a masked, audited copy of a database, in a database or a file"),
     "seed": ("gate_seed.cli:seed", "Create the made-up bank in a database"),
     "bus": ("gate_bus.cli.bus:bus", "Set up, inspect or prune the mailbox"),
     "policy": ("gate_bus.cli.policy:policy", "Draft or check a masking policy"),

@@ -1,6 +1,7 @@
 # The demo bank in the partial style, which needs no key. It keeps real fragments, so draft a keyed
 # policy with 'gate policy init' for real people.
 version: 1
+schema: true
 tables:
   customers:
     id: keep

@@ -36,9 +36,8 @@ def run_demo(url: Urls, customers: int) -> None:
     def step(title: str) -> None:
         console.print(f"\n{title}", style="bold")
 
-    step(f"Seed fintechP with {customers:,} made-up customers; fintechT gets the empty schema")
+    step(f"Seed fintechP with {customers:,} made-up customers; fintechT is an empty database")
     added = bank.seed(production, customers, seed=0, readers=["gate_producer", "gate_auditor"])
-    bank.seed(consumer["GATE_TARGET_URL"], 0, seed=0)
     sides = ("producer", "consumer", "auditor")
     upkeep.initialise(url("gate_bus", "bus"), {f"gate_{side}": side for side in sides})
     console.print(", ".join(f"{count:,} {table}" for table, count in added.items()))

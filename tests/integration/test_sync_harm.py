@@ -94,7 +94,7 @@ def test_a_migration_in_production_is_never_a_deadlocks_victim(rig):
     with ThreadPoolExecutor() as pool, psycopg.connect(rig.source) as migration:
         migration.execute("LOCK b")
         round_ = pool.submit(rig.sync)
-        until(lambda: rows(rig.source, "SELECT FROM pg_locks WHERE NOT granted"))
+        until(lambda: rows(rig.source, "SELECT 1 FROM pg_locks WHERE NOT granted"))
         time.sleep(1.2)  # a waiter looks for a deadlock only once, after a second
         migration.execute("LOCK a")
         migration.commit()

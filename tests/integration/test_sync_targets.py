@@ -113,7 +113,7 @@ def test_a_temporal_foreign_key_must_be_covered(either):
 
 
 def test_a_foreign_key_is_checked_under_its_parents_collation(either):
-    if not rows(either.database(), "SELECT FROM pg_collation WHERE collprovider = 'i'"):
+    if not rows(either.database(), "SELECT 1 FROM pg_collation WHERE collprovider = 'i'"):
         pytest.skip("needs a Postgres with ICU")
     child = "COLLATE ci" if either.version >= 18 else 'COLLATE "C"'
     rig = either.set_up(

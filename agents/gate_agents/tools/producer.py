@@ -10,10 +10,11 @@ from gate.mask.policy import ROW_CAP
 from gate_agents.tools import screen
 from gate_agents.tools.base import Answer, MessageId, Paging, Refusal, Setup, Text, Tool, Wait
 from gate_agents.tools.records import page_records
-from gate_bus.cli.producer import mask_key, policy_file
+from gate_bus.cli.producer import mask_key
 from gate_bus.mailbox import Delivery, Mailbox
 from gate_bus.messages import BadMessage, Failure, MaskedPage, Note, Query, Reply
 from gate_bus.sync.producer import query
+from gate_bus.sync.producer.policy_file import policy_file
 from gate_bus.sync.producer.roster import RosterKeeper
 from gate_bus.sync.producer.service import Producer
 

@@ -47,6 +47,10 @@ def positive(kind: Callable[[str], float]) -> Callable[[str], float]:
     return number
 
 
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def mask_secret() -> str | None:
     """The mask key. It never comes from argv, which other users can see."""
     secret, path = os.environ.get("GATE_MASK_KEY"), os.environ.get("GATE_MASK_KEY_FILE")
@@ -54,6 +58,10 @@ def mask_secret() -> str | None:
         raise GateError("both GATE_MASK_KEY and GATE_MASK_KEY_FILE are set. Unset one.")
     if not path:
         return secret.strip() if secret else None
+    return read_secret(path)
+
+
+def read_secret(path: str) -> str:
     try:
         with open(path, encoding="utf-8-sig") as file:
             return file.read(4096).strip()

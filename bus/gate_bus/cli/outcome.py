@@ -1,5 +1,7 @@
 """A round's outcome, as `gate sync` and `gate copy` print it."""
 
+from collections.abc import Mapping, Sequence
+
 from gate_bus.cli import options
 from gate_bus.sync.consumer.sync import Moved, Outcome
 
@@ -10,7 +12,14 @@ FATES = {
 }
 
 
-def show(outcome: Outcome, as_json: bool, only_news: bool = False) -> None:
+def show(
+    outcome: Outcome,
+    as_json: bool,
+    only_news: bool,
+    facts: Mapping[str, object] | None = None,
+    more: Sequence[str] = (),
+) -> None:
+    """`facts` are added to the JSON, and `more` lines to the text."""
     moved = {name: counts for name, counts in outcome.items() if any(counts) or not only_news}
     if only_news and not (moved or outcome.created or outcome.dropped or outcome.local):
         return
@@ -30,4 +39,4 @@ def show(outcome: Outcome, as_json: bool, only_news: bool = False) -> None:
         "schema": {"created": outcome.created, "dropped": outcome.dropped},
         "local": outcome.local,
     }
-    options.show(report, lines, as_json)
+    options.show({**report, **(facts or {})}, [*lines, *more], as_json)

@@ -1,17 +1,14 @@
 """`gate producer`."""
 
-import os
 import signal
-from collections.abc import Callable
-from functools import lru_cache
 from queue import Queue
 from threading import Thread
 
 from gate.cli.parsing import command_parser
 from gate.mask.key import Key, looks_like_passphrase
-from gate.mask.policy import Policy
 from gate_bus.cli import options
 from gate_bus.mailbox import Mailbox
+from gate_bus.sync.producer.policy_file import policy_file
 from gate_bus.sync.producer.service import Producer
 from gate_bus.sync.retry import keep_trying
 
@@ -72,14 +69,3 @@ def mask_key() -> Key | None:
             "test guesses at it. Make a random one with 'openssl rand -hex 32'."
         )
     return key
-
-
-def policy_file(path: str) -> Callable[[], Policy]:
-    """The policy as the file has it now. It is parsed again only after a change."""
-    load = lru_cache(1)(lambda _: Policy.load(path))
-
-    def current() -> Policy:
-        found = os.stat(path) if os.path.isfile(path) else None
-        return load(found and (found.st_ino, found.st_mtime_ns, found.st_size))
-
-    return current

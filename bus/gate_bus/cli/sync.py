@@ -14,7 +14,7 @@ from gate_bus.cli import options
 from gate_bus.cli.outcome import show
 from gate_bus.sync.consumer.after import Script
 from gate_bus.sync.consumer.conversation import PolicyRefused
-from gate_bus.sync.consumer.sync import Consumer
+from gate_bus.sync.consumer.sync import Consumer, Outcome
 from gate_bus.sync.retry import keep_trying
 
 
@@ -26,7 +26,8 @@ def sync(argv: list[str]) -> int:
     )
     add_sync_flags(parser)
     args = parser.parse_args(argv)
-    run_rounds(consumer_of(args, args.target, args.bus, args.producer), args)
+    consumer = replace(consumer_of(args), producer=args.producer)
+    run_rounds(consumer, args, lambda outcome, only_news: show(outcome, args.json, only_news))
     return 0
 
 
@@ -46,14 +47,13 @@ def add_sync_flags(parser: Parser) -> None:
     parser.json_flag()
 
 
-def consumer_of(args: argparse.Namespace, target: str, bus: str, producer: str) -> Consumer:
+def consumer_of(args: argparse.Namespace) -> Consumer:
     return Consumer(
-        target,
-        bus,
+        args.target,
+        args.bus,
         tables=None if args.tables is None else _names(args.tables),
         replace=args.replace,
         repair=args.repair,
-        producer=producer,
         timeout=args.timeout,
         progress=_progress(),
         warn=cache(options.note),
@@ -63,20 +63,18 @@ def consumer_of(args: argparse.Namespace, target: str, bus: str, producer: str) 
     )
 
 
-def run_rounds(consumer: Consumer, args: argparse.Namespace) -> None:
+def run_rounds(consumer: Consumer, args: argparse.Namespace, finish: Callable[[Outcome, bool], None]) -> None:
+    """`finish` gets each round's outcome, and whether only news is worth showing."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    show(
-        keep_trying(consumer.sync, options.note, (PolicyRefused,)) if args.follow else consumer.sync(),
-        args.json,
+    finish(
+        keep_trying(consumer.sync, options.note, (PolicyRefused,)) if args.follow else consumer.sync(), False
     )
     # These flags were about the target as it stood, not about tables that appear later.
     consumer = replace(consumer, replace=False, repair=False, schema=False)
     while args.follow:
         time.sleep(args.interval)
         # A target that fitted a moment ago is waiting for its own migration.
-        show(
-            keep_trying(consumer.sync, options.note, (PolicyRefused, ConfigError)), args.json, only_news=True
-        )
+        finish(keep_trying(consumer.sync, options.note, (PolicyRefused, ConfigError)), True)
 
 
 def _names(text: str) -> list[str]:

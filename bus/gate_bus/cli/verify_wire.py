@@ -38,7 +38,7 @@ def verify_wire(argv: list[str]) -> int:
         "--jobs",
         metavar="N",
         type=options.positive(int),
-        default=_cores(),
+        default=options.cores(),
         help="processes to use (default: the machine's cores)",
     )
     parser.json_flag()
@@ -64,6 +64,12 @@ def verify_wire(argv: list[str]) -> int:
     if args.report:
         args.report.write_text(html_page(report), encoding="utf-8", errors="replace")
     return 0 if report.clean else 1
+
+
+def audit_summary(report: Report) -> list[str]:
+    """Of a clean report."""
+    read = f"Audited {report.rows:,} rows against patterns and {report.source_values or 0:,} real values."
+    return [*map(options.printable, _warnings(report)), read, "Clean: no leak found."]
 
 
 def audit_lines(report: Report) -> list[str]:
@@ -118,7 +124,3 @@ def _check_destination(path: Path, policy: str | None) -> None:
         raise GateError(f"--report: {path} cannot be written. Name a file in a folder that exists.")
     if policy and path.resolve() == Path(policy).resolve():
         raise GateError("--report would overwrite the policy. Name another file.")
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

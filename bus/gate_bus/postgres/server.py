@@ -2,6 +2,7 @@
 
 import os
 import pwd
+import re
 import shutil
 import signal
 import subprocess
@@ -104,11 +105,12 @@ class Cluster(Server):
 
 
 @contextmanager
-def throwaway(url: str | None = None) -> Iterator[Server]:
+def throwaway(url: str | None = None, version: int = 0) -> Iterator[Server]:
+    """Of installed servers, one of the major `version` comes first."""
     if url := url or os.environ.get(URL_VARIABLE):
         connect(url, "postgres").close()  # says what is wrong with the URL without quoting it
         yield Server(url)
-    elif binaries := find_binaries():
+    elif binaries := find_binaries(version):
         with cluster(binaries) as server:
             server.create()
             server.start()
@@ -132,10 +134,12 @@ def cluster(binaries: Path) -> Iterator[Cluster]:
             server.remove()
 
 
-def find_binaries() -> Path | None:
-    """The first folder with a server that can run: PATH, then the newest in each usual place."""
-    folders = (path.resolve().parent for path in installed("initdb"))
-    return next((folder for folder in folders if _runs(folder / "postgres")), None)
+def find_binaries(version: int = 0) -> Path | None:
+    """The first folder with a server that can run: the closest from `version` up, or else any."""
+    found = {folder: _version(folder) for folder in (path.resolve().parent for path in installed("initdb"))}
+    usable = [folder for folder in found if found[folder]]
+    recent = [folder for folder in usable if found[folder] >= version] if version else []
+    return min(recent, key=found.__getitem__, default=next(iter(usable), None))
 
 
 def docker_answers() -> bool:
@@ -156,11 +160,15 @@ def _container() -> Iterator[Server]:
         yield server
 
 
-def _runs(program: Path) -> bool:
+def _version(folder: Path) -> int:
+    """The major version of the folder's server, or 0 if it cannot run."""
     try:
-        return subprocess.run([program, "-V"], capture_output=True, cwd="/", **_server_user()).returncode == 0
+        said = subprocess.run(
+            [folder / "postgres", "-V"], capture_output=True, text=True, cwd="/", **_server_user()
+        )
     except OSError:
-        return False
+        return 0
+    return int(number[0]) if (number := re.search(r"\d+", said.stdout)) else 0
 
 
 def _server_user() -> dict[str, Any]:

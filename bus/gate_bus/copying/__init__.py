@@ -1,0 +1,1 @@
+"""`gate copy`: the producer, the consumer and the audit in one command."""
