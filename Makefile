@@ -1,18 +1,25 @@
 # Each target sets up what it needs: the venv, and a Postgres if there is none.
-PYTHON ?= $(firstword $(foreach name,python3 python3.13 python3.12 python3.11,$(shell \
-	$(name) -c 'import sys; sys.version_info >= (3, 11) and print("$(name)")' 2>/dev/null)))
+# First a Python for which every dependency has a wheel.
+PYTHON ?= $(firstword $(foreach name,python3 python3.14 python3.13 python3.12 python3.11,$(shell \
+	$(name) -c 'import sys; (3, 11) <= sys.version_info < (3, 15) and print("$(name)")' 2>/dev/null)))
 BIN := .venv/bin
+INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
+INSTALLED := .venv/installed
 READY := .venv/ready
+# Each worker starts a server of its own. On one that is given, they would get in each other's way.
+PYTEST := pytest -n $(if $(GATE_POSTGRES_URL),0,auto) --dist worksteal
 VERSIONS ?= 13 14 18
-SYNC_TESTS := $(wildcard $(addprefix tests/*/test_,sync*.py mailbox.py policy*.py query.py verify*.py stored_formats.py demo.py))
+SYNC_TESTS := $(wildcard $(addprefix tests/*/test_,sync*.py subset*.py roster.py mailbox.py policy*.py query.py \
+	audit*.py verify*.py stored_formats.py copy.py demo.py))
+SYNC_TESTS := $(filter-out tests/kills/%,$(SYNC_TESTS))
 
-.PHONY: demo test lint test-harnesses test-kills test-versions test-wheel bench postgres pins clean
+.PHONY: demo test lint test-harnesses test-kills test-oldest test-versions test-wheel bench postgres server pins clean
 
-demo: postgres
+demo: server
 	@$(BIN)/gate demo
 
 test: postgres
-	$(BIN)/pytest
+	$(BIN)/$(PYTEST)
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -30,8 +37,14 @@ test-kills: postgres
 test-versions: $(READY)
 	@for version in $(VERSIONS); do \
 		prefix=$$(sh .ci/install-postgres $$version) && echo "Postgres $$version" && \
-		PATH="$$prefix/bin:$$PATH" GATE_POSTGRES_URL= $(BIN)/pytest -q $(SYNC_TESTS) || exit; \
+		PATH="$$prefix/bin:$$PATH" GATE_POSTGRES_URL= $(BIN)/$(PYTEST) -q $(SYNC_TESTS) || exit; \
 	done
+
+test-oldest: postgres
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .oldest
+	$(BIN)/uv pip install --quiet --python .oldest --resolution lowest-direct --editable '.[mcp,agent,docker]'
+	$(BIN)/uv pip install --quiet --python .oldest hypothesis pytest pytest-xdist
+	.oldest/bin/$(PYTEST)
 
 test-wheel: postgres
 	$(BIN)/pytest tests/wheel
@@ -44,13 +57,19 @@ bench: postgres .tools/bin/pg_anon
 	$(BIN)/python benchmarks/hook.py
 	$(BIN)/python benchmarks/mcp_proxy.py
 
-postgres: $(READY)
+postgres: $(READY) server
+
+server: $(INSTALLED)
 	@$(BIN)/python -m gate_bus.postgres.server || sh .ci/install-postgres
 
-$(READY): pyproject.toml constraints.txt
-	@test -n "$(PYTHON)" || { echo "gate needs Python 3.11 or later. Name one: make PYTHON=/path/to/python" >&2; exit 2; }
+$(INSTALLED): pyproject.toml constraints.txt
+	@test -n "$(PYTHON)" || { echo "gate needs Python 3.11 to 3.14. Name one: make PYTHON=/path/to/python" >&2; exit 2; }
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	$(INSTALL) .
+	@touch $@
+
+$(READY): $(INSTALLED)
+	$(INSTALL) '.[dev]'
 	@touch $@
 
 .tools/bin/pg_anon:
@@ -58,7 +77,8 @@ $(READY): pyproject.toml constraints.txt
 	.tools/bin/pip install --quiet pg_anon==1.12.0
 
 pins: $(READY)
-	$(BIN)/pip freeze --exclude-editable > constraints.txt
+	$(BIN)/uv pip compile --quiet pyproject.toml --extra dev --universal --python-version 3.11 \
+		--no-annotate --no-header --output-file constraints.txt
 
 clean:
-	rm -rf .venv .tools dist tests/harnesses/node_modules
+	rm -rf .venv .oldest .tools dist tests/harnesses/node_modules

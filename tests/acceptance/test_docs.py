@@ -35,7 +35,7 @@ def test_the_readmes_make_targets_and_demo_output(bare_environment, postgres):
     env = bare_environment | {"GATE_POSTGRES_URL": postgres.url()}
     # -o: the venv that is running this test is not to be rebuilt under it.
     done = subprocess.run(
-        [*demo.split(), "-o", ".venv/ready"], cwd=ROOT, env=env, capture_output=True, text=True
+        [*demo.split(), "-o", ".venv/installed"], cwd=ROOT, env=env, capture_output=True, text=True
     )
     assert done.returncode == 0, done.stderr
     printed = [line.rstrip() for line in done.stdout.splitlines()]
