@@ -1,4 +1,7 @@
 # The demo in containers. Each party gets only its own credentials; the data and the passwords are made up.
+#   docker compose up                  runs it, and leaves Postgres running for a look around
+#   docker compose run --rm audit      runs it, and exits with the audit's code
+#   docker compose down                removes it
 name: gate-demo
 
 x-gate: &gate
@@ -14,6 +17,7 @@ x-done: &done {condition: service_completed_successfully}
 services:
   postgres:
     image: postgres:17
+    attach: false  # its log would bury the demo's
     user: postgres
     environment:
       POSTGRES_PASSWORD: demo-superuser
@@ -22,7 +26,7 @@ services:
     tmpfs: ["/var/lib/postgresql/data:uid=999,gid=999,mode=0700"]
     volumes:
       - ./sql/gate_sql/demo/databases.sql:/docker-entrypoint-initdb.d/1-databases.sql:ro
-      - ./sql/gate_sql/demo/compose_passwords.sql:/docker-entrypoint-initdb.d/2-passwords.sql:ro
+      - ./sql/gate_sql/demo/compose_logins.sql:/docker-entrypoint-initdb.d/2-logins.sql:ro
     healthcheck:
       # Over TCP, because the server that runs the init scripts listens on its socket only.
       test: [CMD, pg_isready, --host, 127.0.0.1]
@@ -46,6 +50,7 @@ services:
   producer:
     <<: *gate
     command: [producer]
+    attach: false
     environment:
       GATE_SOURCE_URL: postgresql://gate_producer:demo-producer@postgres/fintechP
       GATE_BUS_URL: postgresql://gate_producer:demo-producer@postgres/bus
@@ -77,6 +82,15 @@ services:
     environment: *consumer
     depends_on: {more-customers: *done}
 
+  # Stands for you, the only one who may look into both databases.
+  compare:
+    <<: *gate
+    entrypoint: [python, -m, gate_seed.comparison]
+    environment:
+      GATE_SOURCE_URL: postgresql://gate_viewer:demo-viewer@postgres/fintechP
+      GATE_TARGET_URL: postgresql://gate_viewer:demo-viewer@postgres/fintechT
+    depends_on: {consumer-delta: *done}
+
   audit:
     <<: *gate
     command: [verify-wire]
@@ -85,4 +99,4 @@ services:
       GATE_BUS_URL: postgresql://gate_auditor:demo-auditor@postgres/bus
       GATE_POLICY: /policy.yaml
     volumes: *policy
-    depends_on: {consumer-delta: *done}
+    depends_on: {compare: *done}

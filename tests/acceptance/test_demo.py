@@ -19,9 +19,16 @@ needs_binaries = pytest.mark.skipif(not find_binaries(), reason="starts a server
 def test_the_demo_on_a_given_server_syncs_audits_and_cleans_up(gate, postgres):
     done = gate("demo", "--customers", 10, "--postgres", postgres.url())
     assert done.returncode == 0, done.stderr
-    assert re.findall(r"^customers +(\d+)", done.stdout, re.MULTILINE) == ["10", "5"]
+    assert re.findall(r"^customers +(\d+)", done.stdout, re.MULTILINE) == ["10", "5", "0"]
+    assert re.findall(r"^transactions +\d+ +(\d+)", done.stdout, re.MULTILINE) == ["0", "1", "0"]
+    assert re.search(r"fintechP .* \d{12}(\d{4}) *\nfintechT .* \*{4} \1 *\n", done.stdout)
+    note = (
+        r"fintechP +1 +(\S+) +Signed for by (\w)\w+ (\w)\w+,.*\nfintechT +1 +\1 +Signed for by \2\*+ \3\*+,"
+    )
+    assert re.search(note, done.stdout)
     assert re.search(r"fintechP .* \d{3}-\d\d-(\d{4}) .*\nfintechT .* \*\*\*-\*\*-\1 ", done.stdout)
-    assert "audit query    counts 0" in done.stdout and "Clean: no leak found." in done.stdout
+    honest, planted = done.stdout.split("Plant a leak")
+    assert "Clean: no leak found." in honest and "LEAK" in planted and "LEAK" not in honest
     assert rows(postgres.url(), "SELECT FROM pg_database WHERE datname = 'fintechP'") in (None, [])
 
 
@@ -84,8 +91,9 @@ def test_the_compose_services_work_as_local_processes(services, bare_environment
                 n for n, s in services.items() if n not in output and set(s["depends_on"]) <= set(output)
             ]:
                 service = services[ready[0]]
-                command = [shutil.which("gate", path=bare_environment["PATH"])]
-                command += [local(word, service) for word in service["command"]]
+                program, *words = service.get("entrypoint", ["gate"]) + service.get("command", [])
+                command = [shutil.which(program, path=bare_environment["PATH"])]
+                command += [local(word, service) for word in words]
                 env = bare_environment | {
                     k: local(v, service) for k, v in service.get("environment", {}).items()
                 }
@@ -101,7 +109,9 @@ def test_the_compose_services_work_as_local_processes(services, bare_environment
                 process.wait()
         assert re.search(r"customers +80 ", output["consumer"])
         assert re.search(r"customers +5 ", output["consumer-delta"])
-        assert "Clean" in output["audit"]
+        assert re.search(r"fintechP .*@.*\nfintechT .*\*\*\*@", output["compare"])
+        assert "docker compose down" in output["compare"]
+        assert list(output)[-1] == "audit" and output["audit"].endswith("Clean: no leak found.\n")
         consumer = local(services["consumer"]["environment"]["GATE_TARGET_URL"], {})
         with pytest.raises(psycopg.OperationalError, match="permission denied"):
             psycopg.connect(consumer.replace("fintechT", "fintechP"))
