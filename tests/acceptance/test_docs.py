@@ -78,7 +78,7 @@ def test_the_python_examples(bank, bare_environment):
 
 @pytest.mark.parametrize("text", [text for page in PAGES for text in blocks(page, "yaml")], ids=len)
 def test_the_yaml_examples_load(text, gate, tmp_path):
-    if "\ntables:" in text:
+    if re.search("^tables:", text, re.MULTILINE):
         tables = Policy.parse(YamlFile("example", text.encode())).synced.values()
         assert [why for rules in tables for rule in rules.values() for why in misfits(rule, Column(""))] == []
     else:

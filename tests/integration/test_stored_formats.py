@@ -65,9 +65,12 @@ def test_a_policy_gives_the_same_masked_values_and_a_state_needs_no_replace(rig)
     rig.set_up(SCHEMA, DATA, frozen("policy-v1.yaml"), target_schema=frozen("target-v1.sql"))
     [(cursor,)] = rows(rig.target, "SELECT cursor FROM gate.cursors")
     assert str(Cursor.parse(cursor)) == cursor
-    stored = rows(rig.target, "SELECT * FROM people ORDER BY id")
+    cells = "SELECT to_jsonb(p) - 'note' FROM people p ORDER BY id"
+    stored = rows(rig.target, cells)
     assert rig.moved() == {"people": 3}
-    assert rows(rig.target, "SELECT * FROM people ORDER BY id") == stored
+    assert rows(rig.target, cells) == stored
+    # scrub has a new revision: a person's name becomes their own masked name, not a placeholder.
+    assert rows(rig.target, "SELECT DISTINCT note = 'Call ' || first_name FROM people") == [(True,)]
 
 
 def test_each_kind_of_fake_stays_what_targets_already_hold():

@@ -12,7 +12,8 @@ from tests.rig import rows
 
 MIGRATION = """
 ALTER TABLE shops RENAME code TO slug; ALTER TYPE state ADD VALUE 'void'; DROP TABLE marks;
-CREATE TABLE events_3 PARTITION OF events FOR VALUES FROM (30) TO (40); INSERT INTO shops (slug) VALUES ('c')"""
+CREATE TABLE events_3 PARTITION OF events FOR VALUES FROM (30) TO (40);
+INSERT INTO shops (slug) VALUES ('c')"""
 CONTENTS = "SELECT s::text FROM shops s UNION SELECT o::text FROM orders o UNION SELECT e::text FROM events e"
 
 

@@ -11,6 +11,7 @@ from gate.mask.policy import ROW_CAP
 from gate.mask.schema import Table
 from gate_bus.messages import PAGE_BYTES, BadMessage, MaskedPage, Query, Scalar
 from gate_bus.postgres.catalog import column_list
+from gate_bus.sync.producer.reader import empty_page
 from gate_bus.sync.producer.source import CheckedSource
 from gate_bus.sync.producer.subset.search import all_of
 
@@ -43,14 +44,8 @@ def answer(source: CheckedSource, query: Query) -> MaskedPage:
             raise
         types = ", ".join(f"{name} is {table.column(name).type}" for name in used)
         raise BadMessage(f"a value or a test does not fit its column: {types}.") from None
-    page = MaskedPage(
-        entity=table.label,
-        columns=[column.name for column in table.stored],
-        families=[column.family + "[]" * column.array for column in table.stored],
-        key=list(table.key),
-        rows=rows,
-        more=more,
-        source=source.snapshot.identity,
+    page = empty_page(table).model_copy(
+        update={"rows": rows, "more": more, "source": source.snapshot.identity}
     )
     if not rows:
         return page

@@ -23,14 +23,17 @@ def masked_pages(
     only: Sequence[str] = (),
 ) -> Generator[MaskedPage, None, None]:
     """`tail` is what follows FROM in the query. `only` picks columns. No rows make one empty page."""
+    empty = empty_page(table, only)
+    with closing(_masked_rows(connection, table, mask, page_rows, tail, empty.columns)) as pages:
+        for rows in pages:
+            yield empty.model_copy(update={"rows": rows})
+
+
+def empty_page(table: Table, only: Sequence[str] = ()) -> MaskedPage:
     columns = [table.column(name) for name in only] or table.stored
     names = [column.name for column in columns]
     families = [column.family + "[]" * column.array for column in columns]
-    with closing(_masked_rows(connection, table, mask, page_rows, tail, names)) as pages:
-        for rows in pages:
-            yield MaskedPage(
-                entity=table.label, columns=names, families=families, key=list(table.key), rows=rows
-            )
+    return MaskedPage(entity=table.label, columns=names, families=families, key=list(table.key), rows=[])
 
 
 def _masked_rows(
