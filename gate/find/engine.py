@@ -12,7 +12,7 @@ from gate.detect.people import is_persons_name
 from gate.detect.values import Detector
 from gate.find import readers, talk
 from gate.find.fields import TEXT, UNKNOWN, Field, Fields
-from gate.find.finding import Finder, Finding, in_bulk, merged
+from gate.find.finding import BY_HINT, BY_NAME, BY_SQL, BY_VALUE, Finder, Finding, in_bulk, merged
 from gate.find.known import Known
 from gate.find.places import Place
 from gate.find.readers.documents import document
@@ -97,11 +97,7 @@ class Engine:
     def judge(self, text: str, readings: Sequence[Reading], scope: Scope) -> list[Finding]:
         findings, searched = self._judged(_columns(text, readings, scope.above), scope, 0)
         if self._known:
-            by_type: dict[str, list[str]] = {}
-            for finding in findings:
-                by_type.setdefault(finding.type, []).append(finding.value)
-            for type, values in by_type.items():
-                self._known.add(type, values)
+            self._known.add_findings(findings)
             for field, cells in searched.items():
                 texts = list(cells.texts)
                 findings += _spread(cells, texts, self._asked(self._known.find, field, texts))
@@ -134,7 +130,7 @@ class Engine:
             is_name = is_full_name if field.is_role else is_persons_name
             if not (field.is_role or (self._guesses_names and _is_bare_name(field))):
                 return False
-            values = {text for text in set(texts) if " " in text and is_name(text)}
+            values = {text for text in set(texts) if " " in text and is_name(text) and not talk.is_firm(text)}
             stay = set(texts) - values
         else:
             stay = talk.harmless(field, texts)
@@ -194,7 +190,7 @@ class Engine:
 
     def _detected(self, field: Field, texts: Sequence[str]) -> Found:
         return {
-            at: [Finding(start, end, type, "by value", confidence=sure) for start, end, type, sure in matches]
+            at: [Finding(start, end, type, BY_VALUE, confidence=sure) for start, end, type, sure in matches]
             for at, matches in self.detector.find_column(texts, field.name).items()
         }
 
@@ -234,7 +230,7 @@ def _is_bare_name(field: Field) -> bool:
 
 def _whole(column: Column, texts: list[str]) -> Iterator[Finding]:
     field = column.field
-    reason = "by SQL" if field.forced else "by name"
+    reason = BY_SQL if field.forced else BY_HINT if column.is_guess or not field.type else BY_NAME
     starts, ends = column.spelling.spans(column.raw, column.starts)
     kind = map(repeat, (field.type or "name", reason, None))
     return in_bulk(starts, ends, *kind, texts, repeat(field.name), repeat((column.spelling,)), repeat(1.0))

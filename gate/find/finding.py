@@ -8,6 +8,11 @@ from typing import NamedTuple
 
 from gate.find.spellings import Spelling
 
+BY_SQL = "by SQL"
+BY_NAME = "by name"  # of its column or key
+BY_HINT = "by a hint and its look"  # a label in text, or a column that may as well hold something else
+BY_VALUE = "by value"
+
 
 class Finding(NamedTuple):
     start: int

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import repeat
+from itertools import groupby, repeat
+from operator import attrgetter
 from unicodedata import normalize
 
-from gate.find.finding import Finding
+from gate.detect.lexicon import is_common
+from gate.find.finding import BY_NAME, BY_SQL, BY_VALUE, Finding
 
 MAX_TERMS = 100_000  # in each of two generations, so about 25 MiB in all
 REASON = "as a repeat"
@@ -18,7 +20,7 @@ _WORD = re.compile(rf"[^\W\d_{_UNSPACED}]+|\d+|[^\W\d_]")
 _NUMBER = r"(?<![\w.])\+?\(?\d(?>(?:[()./ -]{0,2}\d){6,16})(?![\w:]|[.-]\d)"
 _LONGEST_VALUE = 200
 _LONGEST_PHRASE = 8  # words; a longer value is known by its start
-_LONGEST_GAP = 8  # characters between two words of a phrase
+_GAP = re.compile(r"[\s,._'’+/#()=:&-]{0,8}")  # between two words of a phrase
 _OWN_NUMBER = 9  # digits; a shorter number or a date is often someone else's id or another event's day
 _NATIONAL_NUMBER = 10  # digits, so that a phone number matches without its country code
 # Many people share these, or they are found by their look anyway.
@@ -27,6 +29,7 @@ _NOT_REPEATED = frozenset(
     unknown cell gender salary job_title employer demographic nationality salutation expiry cvv gps email
     """.split()  # noqa: SIM905
 )
+_SECRETS = ("password", "auth_token")  # one with no digit may be an everyday word
 # What stands in a name's or a login's place when there is no person.
 _NOBODY = frozenset(
     """
@@ -35,6 +38,7 @@ _NOBODY = frozenset(
     mrs miss prof deleted staff team bot app api dev card credit street secret password token
     """.split()  # noqa: SIM905
 )
+_kind = attrgetter("type", "reason")
 _LETTERS = bytes(byte | 32 if chr(byte).isalpha() else 32 for byte in range(128)).ljust(256)
 _SHAPES = bytes.maketrans(b"123456789", b"000000000")
 
@@ -50,6 +54,17 @@ class Known:
 
     def add(self, type: str, values: Iterable[str]) -> None:
         self.learn(terms(type, values))
+
+    def add_findings(self, findings: Iterable[Finding]) -> None:
+        """A guess is only as good elsewhere as it is rare, or one wrong guess would become many."""
+        for (type, reason), group in groupby(sorted(findings, key=_kind), _kind):
+            values = list(map(attrgetter("value"), group))
+            if reason in (BY_NAME, BY_SQL) or type not in ("name", "username"):
+                self.add(type, values)
+                continue
+            guessed = terms(type, (value for value in values if " " in value or reason != BY_VALUE))
+            is_rare = {term: " " in term or (type == "name" and not is_common(term)) for term in guessed}
+            self.learn({term: kind if is_rare[term] else "" for term, kind in guessed.items()})
 
     def learn(self, more: Mapping[str, str]) -> None:
         if len(self._new) >= MAX_TERMS:
@@ -122,14 +137,14 @@ def terms(type: str, values: Iterable[str]) -> dict[str, str]:
     for value in distinct - numbers:
         words = _WORD.findall(_fold(value)) if len(value) <= _LONGEST_VALUE else []
         telling = [word for word in words if word not in _NOBODY and not word.isdigit()]
-        if not telling:
+        if not telling or (type in _SECRETS and not re.fullmatch(r"(?=.*\d)\S{6,}", value)):
             continue
         found.setdefault(next(word for word in words if not word.isdigit()), "")
         if len(words) > 1 and len(value) > 5 and (type != "name" or len(telling) > 1):
             found.update(dict.fromkeys(_phrases(words, type), type))
         elif type == "username" and len(value) > 4:
             found[words[0]] = type
-        if type == "name" and len(words) <= 5:
+        if type == "name" and len(words) <= 5 and not re.search(r"[(){}=#_]|^[A-Z]{3}$", value):
             for word in filter(lambda word: len(word) > 2, telling):
                 found.setdefault(word, "")
                 found[word.capitalize()] = type
@@ -178,7 +193,7 @@ def _candidates(text: str, words: Sequence[re.Match[str]]) -> Iterator[tuple[str
     if not text[start].islower():
         yield phrase.capitalize(), start, end
     for count, word in enumerate(words[1:], 2):
-        if word.start() - end > _LONGEST_GAP:
+        if not _GAP.fullmatch(text, end, word.start()):
             return
         phrase, end = f"{phrase} {word[0]}", word.end()
         if count == _LONGEST_PHRASE and (rest := re.compile(r"[\w+/=.-]*\w").match(text, end)):

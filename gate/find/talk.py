@@ -47,6 +47,9 @@ _DIGITS = {"phone": 5, "ssn": 4, "credit_card": 4, "dob": 2, "gps": 3, "ip": 4, 
 _DIGITS |= dict.fromkeys(("bank_account", "tax_id", "national_id", "passport", "license", "iban", "id"), 3)
 _DIGITS |= dict.fromkeys(("visa", "resident_id", "expiry", "npi", "mac_address", "financial"), 2)
 _AMOUNTS = ("salary", "gps", "cvv", "financial")
+_FIRM = (
+    r"\b(?:Inc|LLC|Ltd|GmbH|Corp|Corporation|Company|Foundation|Team|Group|Contributors|Developers|Project)\b"
+)
 _NO_VALUE = (
     r"(?i)none|null|nil|true|false|yes|no|on|off|n/a|optional|required|default|unknown|self|this|-?[01]"
 )
@@ -82,11 +85,27 @@ def looks_the_part(field: Field, text: str) -> bool:
             return False
         return has_digits and not text.startswith("0x") and (len(words) < 4 or not text.islower())
     if field.type in _PLACES_AND_PEOPLE:
-        if re.search(r"[_=<>{}\[\]*$%\\]|^0x|^[a-z]+[A-Z]|^[-.:/]", text):
+        if re.search(r"[_=<>{}\[\]*$%\\]|^0x|^[a-z]+[A-Z]|^[-.:/]|^IPv", text):
+            return False
+        if field.type == "name" and is_firm(text):
             return False
         is_wordy = text[0].islower() and text.islower() and len(words) > 3
         return not is_wordy and (field.type == "address" or any(map(str.isalpha, text)))
-    return field.type not in _SECRETS or len(words) < 3 or not re.fullmatch(r"[A-Z][a-z ,'()-]+\.?", text)
+    return field.type not in _SECRETS or _may_be_secret(field, text)
+
+
+def is_firm(text: str) -> bool:
+    return re.search(_FIRM, text) is not None
+
+
+def _may_be_secret(field: Field, text: str) -> bool:
+    if len(text) < 3 or re.search(r"\\|%[srd(]|\{\w*\}|^#[\da-f]{3,6}$|\s$|\.\.\.|^(?i:x+)$", text):
+        return False
+    if re.fullmatch(r"[A-Z]+(?:_[A-Z]+)+|[A-Z][a-z]+(?: [a-z,'()-]+){2,}\.?", text):  # a constant, a caption
+        return False
+    # Lexers and parsers have tokens too, which are words and signs.
+    is_random = re.search(r"\d.*[A-Za-z]|[A-Za-z].*\d|\d{5}|[A-Za-z]{16}|^(?:Bearer|Basic) \w|\w=\w", text)
+    return field.type != "auth_token" or "key" in field.name.lower() or is_random is not None
 
 
 def _is_sentence(words: Sequence[str]) -> bool:

@@ -75,9 +75,8 @@ def find(
 def _repeats(text: str, findings: Sequence[Finding], secrets: Sequence[Secret]) -> list[Finding]:
     """The row's masked values, and the text's own findings where they come again."""
     known, repeats = Known(), []
-    for finding in findings:
-        known.add(finding.type, [finding.value])
     if findings:
+        known.add_findings(findings)
         repeats = known.find([text]).get(0, [])
     if secrets and shares_a_word(text, [value for value, _ in secrets]):
         for value, type in secrets:

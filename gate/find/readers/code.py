@@ -24,14 +24,22 @@ def is_code(text: str, line_start: int, key: int, sign: re.Match[str], end: int)
         return value.startswith(("$", "`"))
     if re.match(r"\(\d{2,4}\) ?\d", value):  # an area code
         return False
-    if re.match(_EXPRESSION, value) or value.endswith(("{", "(", "[", ":", "\\")):
+    if (
+        re.match(r"(?:None|True|False|null|nil|true|false)\b", value)
+        or re.match(_EXPRESSION, value)
+        or value.endswith(("{", "(", "[", ":", "\\"))
+    ):
         return True
     is_in_call = re.search(r"[\w\]]\((?:[^()]|\([^()]*\))*$", before) is not None
     is_indented = before[:1] in (" ", "\t")
-    is_statement = (
-        (is_spaced and (is_indented or "." in name or after.startswith(";") or value.endswith(";")))
+    is_statement = bool(
+        (
+            is_spaced
+            and (is_indented or before.strip() or "." in name or after.startswith(";") or value.endswith(";"))
+        )
         or (is_indented and (after.endswith((",", ";", "(", "{")) or value.endswith((",", ";", ")"))))
         or after.startswith((")", " =", "= "))
+        or (is_indented and re.match(r"\w+,(?: |$)", value) is not None)
         or re.search(_DECLARATION, before) is not None
     )
     if not (is_in_call or is_statement) or re.search(_OF_A_REPR, before):

@@ -173,6 +173,12 @@ class _Table:
             return False
         if self.is_firm:
             return True
+        if len(self.fields) > 1 and sum(map(bool, self.header.names)) == 1 and not self._has_heading():
+            return False
+        if not self.header.is_tight and not all(
+            is_heading(field.name) for field in self.fields if field.type
+        ):
+            return False
         verdicts = [
             talk.looks_the_part(field, cell) and not talk.harmless(field, [cell])
             for at, field in enumerate(self.fields)
@@ -192,13 +198,13 @@ class _Table:
         if not line.strip() or is_status(line):
             return not self._cutter.sign and not scope.is_strict
         is_mid_row = not self._cutter.quotes_newlines and any(self._cutter.sign in above for _, above in gap)
+        if not self.is_firm and (gap or not fits):
+            return True
         if not fits or not self._cutter.sign:
             starts_other = is_marker(line) or re.match(r'\s*(?:\[\s*)?\{\s*"|COPY ', line)
             is_ruled = is_rule(line) or is_rule(line_at(text, at + len(line)))
             if (starts_other or is_ruled) and not (is_mid_row or self._may_be_piece(line, gap) or fits):
                 return True
-        elif gap and not self.is_firm:
-            return True
         header = None if "@" in line or is_mid_row else header_at(text, at, scope)
         if not header:
             return not fits and not (self.is_personal or scope.is_strict)

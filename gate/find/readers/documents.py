@@ -34,7 +34,7 @@ def read(text: str, at: int, scope: Scope) -> Reading | None:
 def document(text: str, start: int, scope: Scope) -> Reading:
     tokens = scan(text, start, scope.places, is_last=scope.is_last)
     is_json = all(map(re.compile(_JSON_GAP).fullmatch, tokens.distinct_gaps))
-    tree = Tree(tokens, scope, is_json=is_json)
+    tree = Tree(tokens, scope, is_json=is_json, is_assigned=text.endswith(" = ", 0, start))
     end, place = (tokens.end, None) if tokens.place is NOWHERE else _cut(tokens, tree, start, len(text))
     columns = [*tree.columns(), _keys(tokens)]
     is_complete = is_json and not any(column.is_guess for column in columns)

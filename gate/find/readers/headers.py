@@ -94,7 +94,11 @@ def _is_likely(header: Header, text: str, scope: Scope) -> bool:
         return is_first and header.is_tight and is_heading(names[0])
     labels = list(filter(is_label, names))
     others = sum(map(bool, names)) - len(labels)
-    if not labels:
+    if (
+        not labels
+        or (header.delimiter.sign != ";" and names[-1].endswith(";"))
+        or names[0].startswith("#define")
+    ):
         return False
     if any(raw[:1] == " " for _, raw in header.cells):
         is_indented = text[start] == " " and header.delimiter.sign != "|"

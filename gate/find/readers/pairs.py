@@ -29,6 +29,7 @@ _CAPITALISED = r"[^\W\da-z_][\w.'-]*"
 _DISPLAY_NAME = (
     rf"""(?<=")[^"]+(?="\Z)|(?<![\w.'-])(?:{_CAPITALISED},? (?:[dv]\w\w? )*){{0,3}}{_CAPITALISED}\Z"""
 )
+_SENDER = Field("a sender", "name")
 _STATEMENT = r"(?:if|elif|else|while|for|with|def|class|case|except|return|lambda|try|not|and|or)\b"
 _BLOCK_SCALARS = ("|", ">", "|-", ">-", "|+", ">+")  # YAML's value is then on the lines below
 _UNRULY = ("address", "auth_token", "password")  # these may hold what looks like another pair
@@ -156,7 +157,7 @@ class _Records:
         ):
             node = block.node.child(key.name, key.start)
             if start < end and not text.startswith("~~~~", start):
-                is_firm = not is_bare and (text[sign.start() - 1] in "\"'" or field.type in _UNRULY[1:])
+                is_firm = not is_bare and sign[0][0] == ":" and text[sign.start() - 1] == '"'
                 node.add(text[start:end], start, spelling, is_guess=not is_firm)
             if field.type == "address" and key.indent is not None and self._open and sign[0][0] == ":":
                 self._open.append(_Block(key.indent, node, field))  # its further lines may follow
@@ -217,7 +218,7 @@ def _display_names(text: str) -> Iterator[Reading]:
     for address in re.finditer(_BEFORE_ADDRESS, text):
         start = max(address.start() - 80, text.rfind("\n", max(0, address.start() - 80), address.start()) + 1)
         if name := re.compile(_DISPLAY_NAME).search(text, start, address.start()):
-            column = Column(Field("a name before an email address", "name"), [name[0]], [name.start()])
+            column = Column(_SENDER, [name[0]], [name.start()], is_guess=True)
             yield Reading(*name.span(), [column])
 
 

@@ -6,7 +6,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import compress, pairwise
 
-from gate.detect.names import is_role
+from gate.detect.names import classify, is_role
 from gate.find.fields import UNKNOWN, Field
 from gate.find.places import HEADER_KEYS, ITEM, NOWHERE, STRAY, Place, unquoted
 from gate.find.readers.tokens import Tokens
@@ -32,7 +32,8 @@ Bounds = tuple[int, int]
 
 
 class Tree:
-    def __init__(self, tokens: Tokens, scope: Scope, *, is_json: bool) -> None:
+    def __init__(self, tokens: Tokens, scope: Scope, *, is_json: bool, is_assigned: bool) -> None:
+        self._is_json, self._is_assigned, self._has_words = is_json, is_assigned, False
         self._tokens, self._scope, self._fields = tokens, scope, scope.fields
         self._below: dict[Place, dict[Place, None]] = {}
         for place in tokens.cells:
@@ -49,7 +50,27 @@ class Tree:
 
     def columns(self) -> list[Column]:
         columns = self._under(self._tokens.root, self._scope.above, _EVERYWHERE)
-        return [column for column in columns if column.raw]
+        if self._scope.is_strict or not self._is_code():
+            return [column for column in columns if column.raw]
+        return [self._in_code(column) for column in columns if column.raw]
+
+    def _is_code(self) -> bool:
+        """Whether it has variables or calls in it, as a literal in a program does and printed data does not."""
+        if self._is_json and not self._has_words:
+            return self._is_assigned
+        calls = re.search(
+            r"(?<![\w.])(?!array|datetime|set|frozenset)[a-z_][\w.]*\(", " ".join(self._tokens.distinct_gaps)
+        )
+        return self._is_assigned or self._has_words or calls is not None
+
+    def _in_code(self, column: Column) -> Column:
+        """There, only what stands right under a personal name counts, and only if it looks the part."""
+        field = column.field
+        if field.forced or (
+            field.type in ("auth_token", "password") and not (column.keys and classify(field.name))
+        ):
+            return column._replace(field=Field(field.name))
+        return column._replace(is_guess=True)
 
     def is_in_doubt(self, record: Place) -> bool:
         """Whether a key that is still to come could change the verdict on those of this object."""
@@ -142,6 +163,7 @@ class Tree:
                 else ""
             )
             kinds.setdefault(kind, []).append(at)
+        self._has_words |= any(re.match(r"[A-Za-z_$:]", column.raw[at]) for at in kinds.get("", ()))
         for kind, indexes in kinds.items():
             yield _spelt(column.only(indexes), kind, is_strict=self._scope.is_strict)
 
@@ -345,7 +367,11 @@ def _spelt(column: Column, kind: str, *, is_strict: bool) -> Column:
 
 
 def _bare(column: Column) -> Column:
-    data = [at for at, word in enumerate(column.raw) if re.fullmatch(r"(?![a-z_$])[^\W_][\w@ .'+/-]*", word)]
+    data = [
+        at
+        for at, word in enumerate(column.raw)
+        if re.fullmatch(r"(?![a-z_$]|\w+\.[A-Za-z]|[A-Z_]+$)[^\W_][\w@ .'+/-]*", word)
+    ]
     return (column.only(data) if data else Column(Field(), column.raw[:1], column.starts[:1]))._replace(
         is_guess=True
     )
