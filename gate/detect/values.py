@@ -2,13 +2,13 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 import re2
 
-from gate.detect import escapes, names, search
+from gate.detect import escapes, labels, names, search
 from gate.detect.escapes import Span
 from gate.errors import ConfigError
 
@@ -58,6 +58,10 @@ class Detector:
     def exempts(self, type: str, value: str) -> bool:
         """Whether the user has declared this type, or this value of it, not to be personal."""
         return self._exemptions is not None and self._exemptions.cover(type, value)
+
+    def heeds(self, column: str) -> bool:
+        """Whether a column's name changes what is found in it. All others can be scanned together."""
+        return column.lower() in self._allowlist or _is_telling(column)
 
     def find(self, text: str, column: str = "") -> list[Match]:
         """The matches in `text`, in order and not overlapping. `column` is its column's or key's name."""
@@ -112,6 +116,11 @@ class Detector:
         if not self.has_exemptions:
             return spans
         return [span for span in spans if not self.exempts(span[2], text[span[0] : span[1]])]
+
+
+@lru_cache(maxsize=8192)
+def _is_telling(column: str) -> bool:
+    return bool(names.classify(column) or labels.told_by(column)) or names.holds_things(column)
 
 
 def _merged(spans: list[Span]) -> list[Span]:

@@ -5,13 +5,12 @@ read as it would have been in one piece.
 """
 
 import re
-from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from gate.errors import GateError
 from gate.find.engine import Engine
-from gate.find.finding import Finding
+from gate.find.finding import Group
 from gate.find.reading import Reading
 
 MAX_HELD = 512 * 1024 * 1024  # characters of one line, cell or string
@@ -69,7 +68,7 @@ class Block(NamedTuple):
     text: str
     start: int
     end: int
-    findings: list[Finding]
+    findings: list[Group]
     is_one_object: bool = False  # it and all before it are parts of one JSON object
     is_open: bool = False  # it stops inside a record or a document
 
@@ -93,7 +92,8 @@ def blocks(engine: Engine, incoming: Incoming, *, is_result: bool) -> Iterator[B
         cut = len(text) if scope.is_last else _cut(text, readings, is_full=len(held) >= BLOCK)
         if cut <= len(lead_in):
             continue
-        findings = _between(engine.judge(text, readings, scope), len(lead_in), cut)
+        inside = (group.between(len(lead_in), cut) for group in engine.judge(text, readings, scope))
+        findings = [group for group in inside if group.starts]
         block = text[len(lead_in) : cut]
         if not block.isspace():
             is_one_object &= is_open and _is_one_object(text[:cut], readings)
@@ -119,15 +119,6 @@ def _cut(text: str, readings: Sequence[Reading], *, is_full: bool) -> int:
         return cut
     claimed = max((r.end for r in readings if r.is_complete or r.is_sure), default=0)
     return min(cut, max(claimed, text.rfind("\n", 0, len(text) - CONTEXT) + 1) or cut)
-
-
-def _between(findings: list[Finding], start: int, end: int) -> list[Finding]:
-    """The findings in `text[start:end]`."""
-    first = bisect_left(findings, start + 1, key=lambda finding: finding.end)
-    inside = findings[first : bisect_left(findings, end, key=lambda finding: finding.start)]
-    for at in (0, -1) if inside else ():
-        inside[at] = inside[at]._replace(start=max(inside[at].start, start), end=min(inside[at].end, end))
-    return inside
 
 
 def _lead_in(text: str, readings: Sequence[Reading], cut: int) -> str:

@@ -1,8 +1,9 @@
 """The one judge: which of the cells that the readers found are personal, and what inside the others is."""
 
-import re
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import compress, count, repeat
+from functools import partial
+from itertools import accumulate, compress, count, repeat
 from operator import not_
 from typing import Protocol
 
@@ -12,15 +13,27 @@ from gate.detect.people import is_persons_name
 from gate.detect.values import Detector
 from gate.find import readers, talk
 from gate.find.fields import TEXT, UNKNOWN, Field, Fields
-from gate.find.finding import BY_HINT, BY_NAME, BY_SQL, BY_VALUE, Finder, Finding, in_bulk, merged
+from gate.find.finding import (
+    BY_HINT,
+    BY_NAME,
+    BY_SQL,
+    BY_VALUE,
+    Finder,
+    Finding,
+    Group,
+    grouped,
+    merged,
+    united,
+)
 from gate.find.known import Known
 from gate.find.places import Place
 from gate.find.readers.documents import document
 from gate.find.reading import Column, Reading, Scope
-from gate.find.spellings import COLOURED, KEY, PLAIN
+from gate.find.spellings import COLOURED, IN_PADDED, KEY, PADDED
 from gate.lineage.plan import Plan
 
 MAX_EMBEDDING = 12  # formats inside the cells of other formats
+_OWN_POOL = 500  # cells. Shorter columns share the fixed cost of a search; longer ones would share its hits
 
 Found = dict[int, list[Finding]]  # by the index of a text, at that text's own offsets
 
@@ -35,16 +48,26 @@ class Marks(Protocol):
     def blank_out(self, text: str) -> str: ...
 
 
-class _Open:
-    """The cells of one field that are not personal as a whole, and so are searched."""
+class _Pool:
+    """Cells that are not personal as a whole, and so are searched. Equal texts are searched once."""
 
     def __init__(self) -> None:
         self.columns: list[tuple[Column, list[str]]] = []
-        self.texts: dict[str, None] = {}  # each once
+        self._texts: dict[str, None] = {}
 
     def add(self, column: Column, texts: list[str]) -> None:
         self.columns.append((column, texts))
-        self.texts.update(dict.fromkeys(texts))
+        self._texts.update(zip(texts, repeat(None)))
+
+    @property
+    def texts(self) -> list[str]:
+        return list(self._texts)
+
+    def placed(self, found: Mapping[str, list[Finding]]) -> Iterator[Finding]:
+        """What was found in some texts, at every place where one of them stands."""
+        for column, texts in self.columns if found else ():
+            for at in compress(count(), map(found.__contains__, texts)):
+                yield from _placed(column, at, found[texts[at]])
 
 
 class Engine:
@@ -72,54 +95,36 @@ class Engine:
             self.fields, Place(), self._tables if self._known else {}, is_result=is_result, is_last=is_last
         )
 
-    def find(self, text: str, scope: Scope) -> list[Finding]:
-        """The findings in a whole text of any format, in order and apart."""
-        if "\x1b" in text and (plain := COLOURED.read([text])[0]) != text:
-            # A colour between a name and its value would hide the one from the other.
-            return list(_placed(Column(TEXT, [text], [0], COLOURED), 0, plain, self.find(plain, scope)))
-        return self.judge(text, readers.read(text, scope, self._marks.blank_out), scope)
-
-    def find_in_document(self, text: str, scope: Scope) -> list[Finding]:
-        """The same, for a text that is known to be JSON."""
-        return self.judge(text, [document(text, 0, scope)], scope)
-
-    def find_in_cells(self, field: Field, texts: Sequence[str]) -> Found:
-        """The findings in each of a column's cells, in no order."""
-        found = self.search(field, texts, self.scope())
-        personal = self.personal(Column(field, [], ()), list(texts))
-        for at in range(len(texts)) if personal is True else compress(count(), personal or ()):
-            found[at] = list(_whole(Column(field, [texts[at]], [0]), [texts[at]]))
-        return found
-
     def read(self, text: str, scope: Scope) -> list[Reading]:
         return readers.read(text, scope, self._marks.blank_out)
 
-    def judge(self, text: str, readings: Sequence[Reading], scope: Scope) -> list[Finding]:
-        findings, searched = self._judged(_columns(text, readings, scope.above), scope, 0)
+    def find(self, text: str, scope: Scope) -> list[Group]:
+        """The findings in a whole text of any format."""
+        if "\x1b" in text and (plain := COLOURED.read([text])[0]) != text:
+            # A colour between a name and its value would hide the one from the other.
+            findings = (finding for group in self.find(plain, scope) for finding in group.each())
+            return grouped(_placed(Column(TEXT, [text], [0], COLOURED), 0, findings))
+        return self.judge(text, self.read(text, scope), scope)
+
+    def find_in_document(self, text: str, scope: Scope) -> list[Group]:
+        return self.judge(text, [document(text, 0, scope)], scope)
+
+    def find_in_cells(self, field: Field, texts: Sequence[str]) -> Found:
+        """The findings in each of a column's cells."""
+        return self._apart(texts, None, field, self.scope(), 0)
+
+    def judge(self, text: str, readings: Sequence[Reading], scope: Scope) -> list[Group]:
+        whole, inside, pools = self._judged(_columns(text, readings, scope.above), scope, 0)
         if self._known:
-            self._known.add_findings(findings)
-            for field, cells in searched.items():
-                texts = list(cells.texts)
-                findings += _spread(cells, texts, self._asked(self._known.find, field, texts))
-        return merged(findings)
+            self._known.add_findings([*whole, *grouped(inside)])
+            for pool in pools:
+                inside += pool.placed(_by_text(pool.texts, self._asked(self._known.find, pool.texts)))
+        return united(whole, inside)
 
-    def search(self, field: Field, texts: Sequence[str], scope: Scope, depth: int = 0) -> Found:
-        """What is inside cells that are not personal as a whole. Each may have a format of its own."""
-        found: Found = {}
-        structured = readers.with_structure(texts)
-        if structured:
-            found = self._nested(field, {at: texts[at] for at in structured}, scope, depth)
-            texts = list(texts)
-            for at in structured:
-                texts[at] = ""
-        for at, findings in self.values(field, texts).items():
-            found.setdefault(at, []).extend(findings)
-        return found
-
-    def values(self, field: Field, texts: Sequence[str]) -> Found:
+    def values(self, column: str, texts: Sequence[str]) -> Found:
         """What is personal by its look alone."""
-        found = self._asked(lambda visible: self._detected(field, visible), field, texts)
-        for at, findings in self._asked(self._finder, field, texts).items() if self._finder else ():
+        found = self._asked(lambda visible: self._detected(column, visible), texts)
+        for at, findings in self._asked(self._finder, texts).items() if self._finder else ():
             found[at] = findings + found.get(at, [])
         return found
 
@@ -144,123 +149,124 @@ class Engine:
 
     def _judged(
         self, columns: Iterable[Column], scope: Scope, depth: int
-    ) -> tuple[list[Finding], dict[Field, _Open]]:
-        findings: list[Finding] = []
-        searched: dict[Field, _Open] = {}
+    ) -> tuple[list[Group], list[Finding], list[_Pool]]:
+        """The cells that are personal as a whole, what is inside the others, and those others."""
+        whole: list[Group] = []
+        pools: dict[tuple[str, bool], _Pool] = {}
         for column in columns:
             texts = column.spelling.read(column.raw)
-            personal = False if column.locate else self.personal(column, texts)
-            if personal is True:
-                findings += _whole(column, texts)
-                continue
-            if personal:
-                findings += compress(_whole(column, texts), personal)
+            if personal := not column.locate and self.personal(column, texts):
+                whole.append(_whole(column, texts, personal))
+                if personal is True:
+                    continue
                 texts = ["" if goes else text for goes, text in zip(personal, texts, strict=True)]
-            field = column.field._replace(type=None, forced=False, path=())
-            searched.setdefault(field, _Open()).add(column, texts)
-        for field, cells in searched.items():
-            texts = list(cells.texts)
-            found = self.values(field, texts) if field.subject is _READ else None
-            findings += _spread(
-                cells, texts, self.search(field, texts, scope, depth) if found is None else found
-            )
-        return findings, searched
+            name = column.field.name
+            key = name if len(texts) >= _OWN_POOL or self.detector.heeds(name) else "", column.is_read
+            pools.setdefault(key, _Pool()).add(column, texts)
+        inside: list[Finding] = []
+        for (name, is_read), pool in pools.items():
+            texts = pool.texts
+            structured = set() if is_read else readers.with_structure(texts)
+            texts = [text for text in texts if text not in structured] if structured else texts
+            inside += pool.placed(_by_text(texts, self.values(name, texts)))
+            inside += self._nested(pool, structured, scope, depth + 1) if structured else ()
+        return [group for group in whole if group.starts], inside, list(pools.values())
 
-    def _nested(self, field: Field, texts: Mapping[int, str], scope: Scope, depth: int) -> Found:
-        """Judges the texts all at once, as if they stood one after another."""
-        if depth == MAX_EMBEDDING:
-            return {at: list(_whole(Column(UNKNOWN, [text], [0]), [text])) for at, text in texts.items()}
-        inner = scope._replace(above=field, is_result=False, is_last=True)
-        columns: list[Column] = []
-        starts = [0]
-        for text in texts.values():
-            shift = starts[-1]
-            columns += (_shifted(column, shift) for column in _columns(text, self.read(text, inner), field))
-            starts.append(shift + len(text) + 1)
+    def _nested(self, pool: _Pool, structured: set[str], scope: Scope, depth: int) -> Iterator[Finding]:
+        """What is in the cells that have a format of their own."""
+        by_field: dict[Field, _Pool] = {}
+        for column, texts in pool.columns:
+            if not structured.isdisjoint(texts):
+                by_field.setdefault(column.field._replace(type=None, forced=False), _Pool()).add(
+                    column, texts
+                )
+        for field, own in by_field.items():
+            inner = scope._replace(above=field, is_result=False, is_last=True)
+            texts = list(filter(structured.__contains__, own.texts))
+            if depth > MAX_EMBEDDING:
+                found = self._apart(texts, None, UNKNOWN, inner, depth)
+            else:
+                found = self._apart(texts, partial(self.read, scope=inner), field, inner, depth)
+            yield from own.placed(_by_text(texts, found))
+
+    def _apart(
+        self,
+        texts: Sequence[str],
+        read: Callable[[str], list[Reading]] | None,
+        field: Field,
+        scope: Scope,
+        depth: int,
+    ) -> Found:
+        """Judges texts all at once, as if they stood one after another. Without `read`, each is one cell."""
+        starts = list(accumulate(map((1).__add__, map(len, texts)), initial=0))
+        columns = [] if read else [Column(field, list(texts), starts[:-1])]
+        for text, start in zip(texts, starts, strict=False) if read else ():
+            columns += (column.shifted(start) for column in _columns(text, read(text) if read else [], field))
+        whole, inside, _ = self._judged(columns, scope, depth)
         found: Found = {}
-        places = zip(texts, starts, starts[1:], strict=False)
-        at, start, end = next(places)
-        for finding in merged(self._judged(columns, inner, depth + 1)[0]):
-            while finding.start >= end:
-                at, start, end = next(places)
+        for finding in merged([*(one for group in whole for one in group.each()), *inside]):
+            at = bisect_right(starts, finding.start) - 1
             found.setdefault(at, []).append(
-                finding._replace(start=finding.start - start, end=finding.end - start)
+                Finding(finding.start - starts[at], finding.end - starts[at], *finding[2:])
             )
         return found
 
-    def _detected(self, field: Field, texts: Sequence[str]) -> Found:
+    def _detected(self, column: str, texts: Sequence[str]) -> Found:
         return {
             at: [Finding(start, end, type, BY_VALUE, confidence=sure) for start, end, type, sure in matches]
-            for at, matches in self.detector.find_column(texts, field.name).items()
+            for at, matches in self.detector.find_column(texts, column).items()
         }
 
-    def _asked(self, finder: Finder, field: Field, texts: Sequence[str]) -> Found:
+    def _asked(self, finder: Finder, texts: Sequence[str]) -> Found:
         """What a finder finds outside of placeholders, with its values, and less what is vetoed."""
         visible = texts
         if self._marks.may_be_in("".join(texts)):
             visible = list(map(self._marks.blank_out, texts))
         found: Found = {}
         for at, findings in finder(visible).items():
-            for start, end, type, reason, replacement, _, _, _, confidence in findings:
-                value = texts[at][start:end]
-                if not any(veto(type, value) for veto in self._vetoes):
-                    finding = Finding(
-                        start, end, type, reason, replacement, value, field.name, (), confidence
-                    )
-                    found.setdefault(at, []).append(finding)
+            for finding in findings:
+                value = texts[at][finding.start : finding.end]
+                if not any(veto(finding.type, value) for veto in self._vetoes):
+                    found.setdefault(at, []).append(Finding(*finding[:5], value, *finding[6:]))
         return found
-
-
-_READ = "\0read"  # the subject of text in which the readers have already looked for a format
 
 
 def _columns(text: str, readings: Sequence[Reading], above: Field) -> Iterator[Column]:
     """The readings' columns, and one for all the text that no reading accounts for."""
     for reading in readings:
         yield from reading.columns
-    spans = [span for span in readers.unclaimed(text, readings) if not text[slice(*span)].isspace()]
-    if spans:
+    if spans := [(start, end) for start, end in readers.unclaimed(text, readings) if text[start:end].strip()]:
         raw = [text[start:end] for start, end in spans]
-        yield Column(Field(above.name, subject=_READ), raw, [start for start, _ in spans])
+        yield Column(Field(above.name), raw, [start for start, _ in spans], is_read=True)
 
 
 def _is_bare_name(field: Field) -> bool:
-    return field.lacks_owner and re.search(r"(?i)name$", field.name) is not None
+    return field.lacks_owner and field.name.lower().endswith("name")
 
 
-def _whole(column: Column, texts: list[str]) -> Iterator[Finding]:
+def _by_text(texts: Sequence[str], found: Found) -> dict[str, list[Finding]]:
+    return {texts[at]: findings for at, findings in found.items()}
+
+
+def _whole(column: Column, texts: list[str], which: list[bool] | bool) -> Group:
     field = column.field
     reason = BY_SQL if field.forced else BY_HINT if column.is_guess or not field.type else BY_NAME
+    like = Finding(0, 0, field.type or "name", reason, column=field.name, spellings=(column.spelling,))
     starts, ends = column.spelling.spans(column.raw, column.starts)
-    kind = map(repeat, (field.type or "name", reason, None))
-    return in_bulk(starts, ends, *kind, texts, repeat(field.name), repeat((column.spelling,)), repeat(1.0))
+    if isinstance(which, bool):
+        return Group(like, list(starts), list(ends), texts)
+    return Group(
+        like, list(compress(starts, which)), list(compress(ends, which)), list(compress(texts, which))
+    )
 
 
-def _spread(cells: _Open, distinct: Sequence[str], found: Found) -> Iterator[Finding]:
-    """What was found in distinct texts, at every place where one of them stands."""
-    by_text = {distinct[at]: findings for at, findings in found.items()}
-    for column, texts in cells.columns if by_text else ():
-        for at in compress(count(), map(by_text.__contains__, texts)):
-            yield from _placed(column, at, texts[at], by_text[texts[at]])
-
-
-def _placed(column: Column, at: int, text: str, findings: Iterable[Finding]) -> Iterator[Finding]:
+def _placed(column: Column, at: int, findings: Iterable[Finding]) -> Iterator[Finding]:
     """Findings in the text of a column's cell, at the offsets of the text that the cell stands in."""
-    spelling, raw = column.spelling, column.raw[at]
+    spelling, raw, name = column.spelling, column.raw[at], column.field.name
     offsets = spelling.offsets(raw)
-    outer = () if spelling is PLAIN else (spelling, KEY) if column.field.name == readers.KEYS else (spelling,)
+    outer = (KEY, spelling) if name == readers.KEYS else (IN_PADDED if spelling is PADDED else spelling,)
     for finding in findings:
         start, end = (0, len(raw)) if spelling.is_atom else (offsets[finding.start], offsets[finding.end])
-        origin = 0 if column.locate else column.starts[at]
-        for first, last in (
-            column.locate(at, start, end) if column.locate else [(origin + start, origin + end)]
-        ):
-            yield Finding(first, last, *finding[2:7], finding.spellings + outer, finding.confidence)
-
-
-def _shifted(column: Column, shift: int) -> Column:
-    if locate := column.locate:
-        return column._replace(
-            locate=lambda *span: ((start + shift, end + shift) for start, end in locate(*span))
-        )
-    return column._replace(starts=[start + shift for start in column.starts])
+        setting = finding.column or name, finding.spellings + outer, finding.confidence
+        for span in column.spans_of(at, start, end):
+            yield Finding(*span, *finding[2:6], *setting)

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import groupby, repeat
-from operator import attrgetter
+from itertools import compress, count, repeat
+from operator import not_
 from unicodedata import normalize
 
 from gate.detect.lexicon import is_common
-from gate.find.finding import BY_NAME, BY_SQL, BY_VALUE, Finding
+from gate.find.finding import BY_NAME, BY_SQL, BY_VALUE, Finding, Group
 
 MAX_TERMS = 100_000  # in each of two generations, so about 25 MiB in all
 REASON = "as a repeat"
@@ -16,7 +16,8 @@ REASON = "as a repeat"
 Recall = Callable[[Collection[str]], Mapping[str, str]]
 
 _UNSPACED = "\u0e00-\u1dff\u2e80-\ud7ff"  # scripts that put no space between words
-_WORD = re.compile(rf"[^\W\d_{_UNSPACED}]+|\d+|[^\W\d_]")
+_LETTER_WORD = rf"[^\W\d_{_UNSPACED}]+|[^\W\d_]"
+_WORD = rf"{_LETTER_WORD}|\d+"
 _NUMBER = r"(?<![\w.])\+?\(?\d(?>(?:[()./ -]{0,2}\d){6,16})(?![\w:]|[.-]\d)"
 _LONGEST_VALUE = 200
 _LONGEST_PHRASE = 8  # words; a longer value is known by its start
@@ -38,8 +39,7 @@ _NOBODY = frozenset(
     mrs miss prof deleted staff team bot app api dev card credit street secret password token
     """.split()  # noqa: SIM905
 )
-_kind = attrgetter("type", "reason")
-_LETTERS = bytes(byte | 32 if chr(byte).isalpha() else 32 for byte in range(128)).ljust(256)
+_LETTERS = bytes(byte | 32 if chr(byte).isalpha() else 32 * bool(byte) for byte in range(128)).ljust(256)
 _SHAPES = bytes.maketrans(b"123456789", b"000000000")
 
 
@@ -55,10 +55,10 @@ class Known:
     def add(self, type: str, values: Iterable[str]) -> None:
         self.learn(terms(type, values))
 
-    def add_findings(self, findings: Iterable[Finding]) -> None:
+    def add_findings(self, groups: Iterable[Group]) -> None:
         """A guess is only as good elsewhere as it is rare, or one wrong guess would become many."""
-        for (type, reason), group in groupby(sorted(findings, key=_kind), _kind):
-            values = list(map(attrgetter("value"), group))
+        for like, _, _, values in groups:
+            type, reason = like.type, like.reason
             if reason in (BY_NAME, BY_SQL) or type not in ("name", "username"):
                 self.add(type, values)
                 continue
@@ -80,20 +80,19 @@ class Known:
         if not (self._new or self._old or self._recall):
             return {}
         joined = "\0".join(texts)
+        joined = joined if joined.count("\0") < len(texts) else "\0".join(t.replace("\0", " ") for t in texts)
+        letters = _letter_words(joined)
         found: dict[int, list[Finding]] = {}
-        if anchors := set(self._types(_letter_words(joined))):
-            for at, text in enumerate(texts):
-                if not anchors.isdisjoint(_letter_words(text)) and (phrases := self.phrases(text)):
-                    found[at] = phrases
-        if self._has_numbers and _may_hold_number(joined):
-            for at, text in enumerate(texts):
-                if numbers := list(self._numbers(text)):
-                    found.setdefault(at, []).extend(numbers)
-        return found
+        if anchors := set(self._types(set(letters.replace("\0", " ").split()))):
+            are_clear = map(anchors.isdisjoint, map(str.split, letters.split("\0")))
+            found = {at: self.phrases(texts[at]) for at in compress(count(), map(not_, are_clear))}
+        for at in _with_numbers(joined) if self._has_numbers else ():
+            found.setdefault(at, []).extend(self._numbers(texts[at]))
+        return {at: findings for at, findings in found.items() if findings}
 
     def phrases(self, text: str) -> list[Finding]:
         """The known runs of words, whatever their letter case, accents and punctuation."""
-        words = list(_WORD.finditer(_fold(text)))
+        words = list(re.finditer(_WORD, _fold(text)))
         anchors = self._types({word[0] for word in words})
         candidates = [
             candidate
@@ -135,7 +134,7 @@ def terms(type: str, values: Iterable[str]) -> dict[str, str]:
     numbers = set(re.findall(r"\0([\d+()./ -]{7,24})(?=\0)", "\0".join(["", *distinct, ""])))
     found = dict.fromkeys(_number_terms(numbers), type)
     for value in distinct - numbers:
-        words = _WORD.findall(_fold(value)) if len(value) <= _LONGEST_VALUE else []
+        words = re.findall(_WORD, _fold(value)) if len(value) <= _LONGEST_VALUE else []
         telling = [word for word in words if word not in _NOBODY and not word.isdigit()]
         if not telling or (type in _SECRETS and not re.fullmatch(r"(?=.*\d)\S{6,}", value)):
             continue
@@ -154,7 +153,7 @@ def terms(type: str, values: Iterable[str]) -> dict[str, str]:
 @lru_cache(maxsize=1024)
 def certain_terms(type: str, value: str) -> dict[str, str]:
     """The terms of a value that is surely personal and is looked for in its own record only."""
-    words = _WORD.findall(_fold(value[:1000]))
+    words = re.findall(_WORD, _fold(value[:1000]))
     whole = "".join(words)
     if len(whole) < 3 and whole.isascii():
         # Two letters are a name only in their own case: Li, but not "in" for the state IN.
@@ -166,7 +165,7 @@ def certain_terms(type: str, value: str) -> dict[str, str]:
 
 def shares_a_word(text: str, values: Iterable[str]) -> bool:
     """A quick test for whether `text` may repeat one of the values."""
-    return not set(_WORD.findall(_fold(text))).isdisjoint(_WORD.findall(_fold(" ".join(values))))
+    return not set(re.findall(_WORD, _fold(text))).isdisjoint(re.findall(_WORD, _fold(" ".join(values))))
 
 
 def _phrases(words: Sequence[str], type: str) -> Iterator[str]:
@@ -213,15 +212,18 @@ def _number_term(number: str) -> str:
     return f"#{digits[-_NATIONAL_NUMBER:]}" if len(digits) >= _OWN_NUMBER else f"#={number}"
 
 
-def _may_hold_number(joined: str) -> bool:
-    shapes = set(joined.encode("ascii", "replace").translate(_SHAPES).split(b"\0"))
-    return re.search(_NUMBER.encode(), b"\0".join(shapes)) is not None
+def _with_numbers(joined: str) -> Iterable[int]:
+    """The indexes of the texts that hold a long number. Texts have few shapes, so those are searched."""
+    shapes = joined.encode("ascii", "replace").translate(_SHAPES).split(b"\0")
+    telling = set(filter(re.compile(_NUMBER.encode()).search, set(shapes)))
+    return compress(count(), map(telling.__contains__, shapes)) if telling else ()
 
 
-def _letter_words(text: str) -> set[str]:
-    if text.isascii():
-        return set(text.encode().translate(_LETTERS).decode().split())
-    return set(_WORD.findall(_fold(text)))
+def _letter_words(joined: str) -> str:
+    """The folded words of letters with spaces between them, and the NULs."""
+    if joined.isascii():
+        return joined.encode().translate(_LETTERS).decode()
+    return " ".join(re.findall(rf"{_LETTER_WORD}|\0", _fold(joined)))
 
 
 def _fold(text: str) -> str:

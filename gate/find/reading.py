@@ -1,7 +1,7 @@
 """What a reader gives: the cells of a stretch of text, under their names."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from gate.find.fields import TEXT, Field, Fields
@@ -24,7 +24,20 @@ class Column(NamedTuple):
     is_guess: bool = False  # the format is in doubt, so a cell counts only if it looks the part
     # For cells that do not stand in one place: where a span of cell n is in the text.
     locate: Callable[[int, int, int], Iterator[Span]] | None = None
+    is_read: bool = False  # the readers have already looked for a format in it
     keys: tuple[str, ...] = ()  # that lead to it in a document
+
+    def spans_of(self, at: int, start: int, end: int) -> Iterable[Span]:
+        """Where `raw[at][start:end]` is in the text."""
+        return (
+            self.locate(at, start, end) if self.locate else [(self.starts[at] + start, self.starts[at] + end)]
+        )
+
+    def shifted(self, shift: int) -> "Column":
+        """As it stands in a text that has `shift` more characters at its start."""
+        if not (locate := self.locate):
+            return self._replace(starts=[start + shift for start in self.starts])
+        return self._replace(locate=lambda *span: ((a + shift, b + shift) for a, b in locate(*span)))
 
     def only(self, indexes: Sequence[int]) -> "Column":
         return self._replace(raw=[self.raw[at] for at in indexes], starts=[self.starts[at] for at in indexes])

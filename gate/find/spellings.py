@@ -15,8 +15,6 @@ class Spelling:
     """A cell that is written as it is. Subclasses say how theirs differ."""
 
     is_atom = False  # it cannot be edited in part, as a JSON number cannot
-    is_key = False  # it must stay different from its neighbours
-    keeps_width = False
 
     def read(self, raw: list[str]) -> list[str]:
         return raw
@@ -91,8 +89,6 @@ class Trimmed(Spelling):
 class Padded(Trimmed):
     """A cell of a table whose columns line up. All but one space at each side is room for a placeholder."""
 
-    keeps_width = True
-
     def spans(self, raw: list[str], starts: Sequence[int]) -> tuple[Iterable[int], Iterable[int]]:
         ends = map(add, starts, map(len, raw))
         return map(add, starts, map(str.startswith, raw, repeat(" "))), map(sub, ends, repeat(1))
@@ -108,10 +104,6 @@ class _Literal(Spelling):
 
     def write(self, text: str) -> str:
         return self._quote + self._inside.write(text) + self._quote
-
-
-class _Key(Spelling):
-    is_key = True
 
 
 def _unbackslashed(escape: str) -> str:
@@ -135,7 +127,8 @@ def _doubling(quote: str) -> Escaped:
 PLAIN = Spelling()
 TRIMMED = Trimmed()
 PADDED = Padded()
-KEY = _Key()
+IN_PADDED = Trimmed()  # a part of such a cell
+KEY = Spelling()  # it must stay different from its neighbours
 JSON_STRING = Escaped("\\", _BACKSLASHED, _unbackslashed, _for_json)
 SINGLE_QUOTED = Escaped("\\", _BACKSLASHED, _unbackslashed, lambda text: re.sub(r"(['\\])", r"\\\1", text))
 JSON_LITERAL = _Literal('"', JSON_STRING)

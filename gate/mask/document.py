@@ -11,7 +11,7 @@ from typing import NamedTuple
 from gate.detect.names import classify
 from gate.find import talk
 from gate.find.fields import Field
-from gate.find.finding import Finder, Finding, merged
+from gate.find.finding import Finder, Finding, grouped, united
 from gate.find.places import ExactPlace
 from gate.find.readers import KEYS
 from gate.find.readers.documents import document as read_document
@@ -96,7 +96,9 @@ class DocumentMask:
                 field = Field(column.field.name, None, False, *column.field[3:6])
                 leaves.setdefault(field, []).extend(self._mask(column, document))
         self._search(leaves)
-        return [WRITER.replaced(text, merged(one.edits)) for text, one in zip(texts, documents, strict=True)]
+        return [
+            WRITER.replaced(text, united((), one.edits)) for text, one in zip(texts, documents, strict=True)
+        ]
 
     def _mask(self, column: Column, document: _Document) -> Iterator[_Leaf]:
         """Masks the cells that their path or name says to mask, and gives those that are to be searched."""
@@ -145,7 +147,7 @@ class DocumentMask:
                 document, column, cell, text = group[at]
                 # Two keys that became one placeholder would lose a value.
                 is_lost = field.name == KEYS and any(finding.replacement is None for finding in findings)
-                new = self._rename(text) if is_lost else WRITER.replaced(text, findings)
+                new = self._rename(text) if is_lost else WRITER.replaced(text, grouped(findings))
                 document.edits.extend(_edits(column, cell, new))
         masked = (
             self.page([leaf.text for leaf in inner], [leaf.document.secrets for leaf in inner])
@@ -168,9 +170,5 @@ def _edits(column: Column, at: int, text: str | None) -> Iterator[Finding]:
         literal = "true" if text == "true" else "false"
     else:
         literal = text if re.fullmatch(_NUMBER, text) else "0"
-    spans = (
-        column.locate(at, 0, len(raw))
-        if column.locate
-        else [(column.starts[at], column.starts[at] + len(raw))]
-    )
+    spans = column.spans_of(at, 0, len(raw))
     return (Finding(start - quote, end + quote, "masked", "by a mask", literal) for start, end in spans)

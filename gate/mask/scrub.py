@@ -10,7 +10,7 @@ from gate.config.model import Pii
 from gate.detect.names import is_role
 from gate.find.engine import Engine, Found
 from gate.find.fields import Field
-from gate.find.finding import Finder, Finding, merged
+from gate.find.finding import Finder, Finding, grouped, merged
 from gate.find.known import Known, certain_terms, shares_a_word
 from gate.redact.placeholders import Placeholders
 from gate.redact.writer import Writer
@@ -44,7 +44,7 @@ def scrub(
     scrubbed = list(values)
     field = Field(column, subject=column, is_role=is_role(column))
     for index, findings in find(values, field, secrets, finder, names_in_text).items():
-        scrubbed[index] = WRITER.replaced(values[index], findings)
+        scrubbed[index] = WRITER.replaced(values[index], grouped(findings))
     return scrubbed
 
 
@@ -76,7 +76,7 @@ def _repeats(text: str, findings: Sequence[Finding], secrets: Sequence[Secret]) 
     """The row's masked values, and the text's own findings where they come again."""
     known, repeats = Known(), []
     if findings:
-        known.add_findings(findings)
+        known.add_findings(grouped(findings))
         repeats = known.find([text]).get(0, [])
     if secrets and shares_a_word(text, [value for value, _ in secrets]):
         for value, type in secrets:

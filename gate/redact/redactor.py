@@ -1,16 +1,14 @@
 """One response's redaction: any number of texts, and one summary of them all."""
 
 import json
-from collections import Counter
 from collections.abc import Callable, Sequence
-from operator import attrgetter
 from typing import Any
 
 from gate.config.model import Pii
 from gate.find.blocks import Block, Incoming
 from gate.find.engine import Engine
-from gate.find.fields import BROKEN_ROW, NO_HEADER, TEXT, Fields
-from gate.find.finding import Finder, Finding, merged
+from gate.find.fields import BROKEN_ROW, NO_HEADER, Fields
+from gate.find.finding import Finder, Finding, united
 from gate.find.known import Known
 from gate.lineage.plan import Plan
 from gate.redact.placeholders import Placeholders
@@ -64,7 +62,7 @@ class Redactor:
 
     def values_in(self, text: str) -> str:
         """Redact only what is personal by its look, in a text whose labels are no labels."""
-        findings = merged(self._engine.values(TEXT, [text]).get(0, ()))
+        findings = united((), self._engine.values("", [text]).get(0, ()))
         return self._replaced(Block(text, 0, len(text), findings))
 
     def value(self, value: Any, *, are_rows: bool = True) -> Any:
@@ -93,24 +91,22 @@ class Redactor:
         ]
 
     def _replaced(self, block: Block) -> str:
-        self._count(block.findings)
-        if self._on_found:
-            for type in {finding.type for finding in block.findings}:
-                self._on_found(type, [finding.value for finding in block.findings if finding.type == type])
+        for like, _, _, values in block.findings:
+            self._count(like, len(values))
+            if self._on_found:
+                self._on_found(like.type, values)
         return self._writer.replaced(block.text, block.findings, block.start, block.end)
 
-    def _count(self, findings: Sequence[Finding]) -> None:
-        summary = self.summary
-        kinds = Counter(map(attrgetter("column", "type", "reason", "confidence"), findings))
-        for (column, type, reason, confidence), cells in kinds.items():
-            how = f"{reason}, confidence {confidence:.2f}" if confidence < 1 else reason
-            summary.count(column, f"{type} {how}", type, cells)
-            if column in _WARNINGS:
-                summary.warn(_WARNINGS[column])
-            if confidence < self._pii.confidence_threshold and column not in summary.low_confidence:
-                summary.low_confidence.add(column)
-                summary.warn(f"low confidence for {type} in {self._describe(column)}")
-        if findings and self._placeholders.hashed and not self._pii.hash_salt:
+    def _count(self, like: Finding, cells: int) -> None:
+        summary, column = self.summary, like.column
+        how = f"{like.reason}, confidence {like.confidence:.2f}" if like.confidence < 1 else like.reason
+        summary.count(column, f"{like.type} {how}", like.type, cells)
+        if column in _WARNINGS:
+            summary.warn(_WARNINGS[column])
+        if like.confidence < self._pii.confidence_threshold and column not in summary.low_confidence:
+            summary.low_confidence.add(column)
+            summary.warn(f"low confidence for {like.type} in {self._describe(column)}")
+        if self._placeholders.hashed and not self._pii.hash_salt:
             summary.warn("pii.hash_salt is empty, so a suffix can be checked against a guess")
 
     def _describe(self, column: str) -> str:

@@ -1,14 +1,17 @@
 """The one writer: puts replacements where the findings are, and leaves every other character as it was."""
 
 import re
-from collections.abc import Callable, Sequence
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import repeat
+from operator import sub
 
-from gate.find.finding import Finding
-from gate.find.spellings import KEY, Spelling
+from gate.find.finding import Finding, Group
+from gate.find.spellings import IN_PADDED, KEY, PADDED
 
 MAX_KEYS = 100_000  # that are remembered, so that the same key gets the same number again
 
-_PADDING = re.compile(r" +(?=[|│┆║┃]| \S)| *$", re.MULTILINE)
+_PADDING = r"[^|│┆║┃\n]*?( ++)(?=[|│┆║┃]|(?<=  )\S)"  # at the end of the cell
 
 Make = Callable[[str, str], str]  # from a type and a value to what stands in for it
 
@@ -18,41 +21,43 @@ class Writer:
 
     def __init__(self, make: Make, *, is_by_value: bool = False) -> None:
         self._make, self._is_by_value = make, is_by_value
-        self._written: dict[tuple[str, tuple[Spelling, ...]], str] = {}
         self._keys: dict[str, str] = {}
         self._uses: dict[str, int] = {}
 
-    def replaced(self, text: str, findings: Sequence[Finding], start: int = 0, end: int | None = None) -> str:
-        """`text[start:end]`. The findings are within it, in order and apart."""
-        pieces: list[str] = []
-        done, owed, written = start, 0, self._written
-        for first, last, type, _, own, value, _, spellings, _ in findings:
-            new = written.get((type, spellings)) if own is None else None
-            if new is None:
-                new = self._new(type, own, value, spellings)
-            between = text[done:first]
-            if owed:
-                between, owed = _repaid(between, owed, is_last=False)
-            if spellings and spellings[-1].keeps_width:
-                if text[last - 1] == " " or text[first] == " ":  # the whole cell, with its padding
-                    new = new.ljust(last - first)
-                else:
-                    owed += last - first - len(new)
-            pieces += (between, new)
-            done = last
-        rest = text[done:end]
-        return "".join(pieces) + (_repaid(rest, owed, is_last=True)[0] if owed else rest)
+    def replaced(self, text: str, groups: Sequence[Group], start: int = 0, end: int | None = None) -> str:
+        """`text[start:end]`. The findings are within it, and apart."""
+        new_at: dict[int, str] = {}
+        ends: list[int] = []
+        for group in groups:
+            new_at.update(zip(group.starts, self._replacements(group), strict=False))
+            ends += group.ends
+        for (first, last), padding in _paddings(text, groups, new_at).items():
+            new_at[first] = padding
+            ends.append(last)
+        starts = sorted(new_at)
+        pieces = [""] * (2 * len(starts) + 1)
+        pieces[::2] = map(text.__getitem__, map(slice, [start, *sorted(ends)], [*starts, end]))
+        pieces[1::2] = map(new_at.__getitem__, starts)
+        return "".join(pieces)
 
-    def _new(self, type: str, own: str | None, value: str, spellings: tuple[Spelling, ...]) -> str:
-        new = self._make(type, value) if own is None else own
-        is_shared = own is None and not self._is_by_value
-        if is_shared and KEY in spellings:
-            new, is_shared = self._numbered(new, value), False
-        for spelling in spellings:
-            new = spelling.write(new)
-        if is_shared:
-            self._written[type, spellings] = new
-        return new
+    def _replacements(self, group: Group) -> Iterator[str]:
+        like = group.like
+        if like.replacement is None and (self._is_by_value or KEY in like.spellings):
+            written = {value: self._written(like, value) for value in dict.fromkeys(group.values)}
+            texts: Iterator[str] = map(written.__getitem__, group.values)
+        else:
+            texts = repeat(self._written(like, ""))
+        return (
+            map(str.ljust, texts, map(sub, group.ends, group.starts)) if PADDED in like.spellings else texts
+        )
+
+    def _written(self, like: Finding, value: str) -> str:
+        text = self._make(like.type, value) if like.replacement is None else like.replacement
+        if KEY in like.spellings and like.replacement is None and not self._is_by_value:
+            text = self._numbered(text, value)
+        for spelling in like.spellings:
+            text = spelling.write(text)
+        return text
 
     def _numbered(self, placeholder: str, key: str) -> str:
         """Keys that get the same placeholder are numbered, or a parser would keep only the last."""
@@ -64,10 +69,16 @@ class Writer:
         return self._keys[key]
 
 
-def _repaid(text: str, owed: int, *, is_last: bool) -> tuple[str, int]:
-    """The text after a replacement, with its cell's padding made longer or shorter by `owed`."""
-    padding = _PADDING.search(text)
-    if not padding or (padding.end() == len(text) and not is_last):
-        return text, owed
-    width = max(len(padding[0]) + owed, 1) if padding[0] else 0
-    return text[: padding.start()] + " " * width + text[padding.end() :], 0
+def _paddings(text: str, groups: Sequence[Group], new_at: Mapping[int, str]) -> dict[tuple[int, int], str]:
+    """What keeps a table's columns in line, where only a part of a cell is replaced."""
+    widths: dict[tuple[int, int], int] = {}
+    for group in (group for group in groups if IN_PADDED in group.like.spellings):
+        for start, end in zip(group.starts, group.ends, strict=True):
+            if (padding := re.compile(_PADDING).match(text, end)) and _is_free(padding.start(1), groups):
+                width = widths.get(padding.span(1), len(padding[1]))
+                widths[padding.span(1)] = width + end - start - len(new_at[start])
+    return {span: " " * max(width, 1) for span, width in widths.items()}
+
+
+def _is_free(at: int, groups: Sequence[Group]) -> bool:
+    return all(bisect_right(group.starts, at) == bisect_right(group.ends, at) for group in groups)

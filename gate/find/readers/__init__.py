@@ -48,19 +48,19 @@ def read(text: str, scope: Scope, blank_out: Callable[[str], str]) -> list[Readi
 def unclaimed(text: str, readings: Sequence[Reading], by: str = "is_complete") -> list[Span]:
     """The spans that none of these readings accounts for."""
     spans, done = [], 0
-    for start, end in sorted((r.start, r.end) for r in readings if r.is_complete or getattr(r, by)):
+    for start, end in sorted(_claim(r, text) for r in readings if r.is_complete or getattr(r, by)):
         spans += [(done, start)] if start > done else []
         done = max(done, end)
     return [*spans, (done, len(text))] if done < len(text) else spans
 
 
-def with_structure(texts: Sequence[str]) -> list[int]:
-    """The indexes of the cells that are worth reading."""
+def with_structure(texts: Sequence[str]) -> set[str]:
+    """Those of the cells that are worth reading."""
     joined = "\0".join(texts)
-    found = {at for word in _WORDS if word in joined for at, text in enumerate(texts) if word in text}
+    found = {text for word in _WORDS if word in joined for text in texts if word in text}
     if any(sign in joined for sign in ":=>\n") and _STRUCTURE.search(joined):
-        found.update(at for at, text in enumerate(texts) if _STRUCTURE.search(text))
-    return sorted(found)
+        found.update(filter(_STRUCTURE.search, texts))
+    return found
 
 
 def _stretches(text: str, scope: Scope) -> Iterator[Reading]:
@@ -86,6 +86,10 @@ def _stretches(text: str, scope: Scope) -> Iterator[Reading]:
             at = max(ends)
         else:
             at = found.end() if (found := _next_start(names).search(text, at)) else len(text)
+
+
+def _claim(reading: Reading, text: str) -> Span:
+    return reading.start, len(text) if reading.is_waiting else reading.end
 
 
 def _unblanked(reading: Reading, text: str) -> Reading:

@@ -44,6 +44,13 @@ class Tokens:
         before = chain(self.places[start - 1 : start] if start else [self.root], self.places[start:])
         return [place.floors.get(gap, 0) for place, gap in zip(before, self.gaps[start:], strict=False)]
 
+    def last_start(self, depth: int) -> int:
+        """Where the last object or array that starts at this depth does."""
+        for at in range(len(self.gaps) - 1, 0, -1):
+            if self.places[at - 1].floors[self.gaps[at]] <= depth:
+                return self.starts[at]
+        return self.starts[0]
+
     def add(self, gaps: list[str], values: list[str], places: list[Place]) -> None:
         starts = self._extend(gaps, values, places)
         self.distinct_gaps.update(gaps)

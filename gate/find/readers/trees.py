@@ -96,7 +96,7 @@ class Tree:
 
     def context(self, step: Place) -> Iterator[tuple[str, str]]:
         """The keys beside `step`, each with its last value as JSON, and the names of the rows under it."""
-        instance = self._instances(step.parent)[-1]
+        instance = self._tokens.last_start(step.parent.depth)
         for other in list(self._below[step.parent])[:_MOST_CONTEXT]:
             raw, starts = self._tokens.cells.get(other, ([], []))
             if other is not step and starts and starts[-1] >= instance and other not in self._below:
