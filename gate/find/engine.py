@@ -267,6 +267,6 @@ def _placed(column: Column, at: int, findings: Iterable[Finding]) -> Iterator[Fi
     outer = (KEY, spelling) if name == readers.KEYS else (IN_PADDED if spelling is PADDED else spelling,)
     for finding in findings:
         start, end = (0, len(raw)) if spelling.is_atom else (offsets[finding.start], offsets[finding.end])
-        setting = finding.column or name, finding.spellings + outer, finding.confidence
-        for span in column.spans_of(at, start, end):
-            yield Finding(*span, *finding[2:6], *setting)
+        column_name, spellings = finding.column or name, finding.spellings + outer
+        for first, last in column.spans_of(at, start, end):
+            yield finding._replace(start=first, end=last, column=column_name, spellings=spellings)

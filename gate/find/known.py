@@ -191,11 +191,11 @@ def _candidates(text: str, words: Sequence[re.Match[str]]) -> Iterator[tuple[str
     yield from ((term, start, end) for term in (phrase, f"={text[start:end]}"))
     if not text[start].islower():
         yield phrase.capitalize(), start, end
-    for count, word in enumerate(words[1:], 2):
+    for length, word in enumerate(words[1:], 2):
         if not _GAP.fullmatch(text, end, word.start()):
             return
         phrase, end = f"{phrase} {word[0]}", word.end()
-        if count == _LONGEST_PHRASE and (rest := re.compile(r"[\w+/=.-]*\w").match(text, end)):
+        if length == _LONGEST_PHRASE and (rest := re.compile(r"[\w+/=.-]*\w").match(text, end)):
             end = rest.end()
         yield phrase, start, end
 

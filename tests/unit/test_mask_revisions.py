@@ -22,8 +22,8 @@ DIGESTS = {
     "null": ["b5ee67966856"],
     "constant": ["14e13aa29167"],
     "redact": ["35321f3aaf01"],
-    "scrub": ["38408f4fbce0"],
-    "json": ["c386bb223e32"],
+    "scrub": ["38408f4fbce0", "c783a899821d"],
+    "json": ["c386bb223e32", "9f13b968c037"],
     "token": ["4e5471f54d8a"],
     "fake": ["9eaa201d1d84", "9e26f7a8c7f7"],
     "fpe": ["de97e10adf28", "590b5c465846"],
@@ -48,8 +48,14 @@ TEXTS = [
 ]
 NUMBERS = ["0", "7", "-42", "31000", "123456", "224308280", "-224308280"]
 DATES = ["1984-03-09", "1985-03-09 10:00:00", "infinity"]
-PROSE = ["Write to dana@corp.example about 224-30-8280", "last_name: Oak", "Parcel 17 is late"]
-DOCUMENTS = ['{"email": "d@corp.example", "dob": "1984-03-09", "n": 1.10, "to": ["at d@corp.example"]}']
+PROSE = [
+    *("Write to dana@corp.example about 224-30-8280", "last_name: Oak", "Parcel 17 is late"),
+    "Hi, this is Marisol Quintero. I live at 418 Larkspur Ave.",
+]
+DOCUMENTS = [
+    '{"email": "d@corp.example", "dob": "1984-03-09", "n": 1.10, "to": ["at d@corp.example"]}',
+    '{"field": "last_name", "old": "Oak", "note": "Call Marisol Quintero"}',
+]
 HASHES = [
     *(
         "$2b$04$",

@@ -110,7 +110,7 @@ class _Table:
         # Under `Last name,Team` may stand someone who is called Street.
         is_only_sideways = is_sideways and (len(labels) * 2 > rows + 1 or starts_with_value)
         is_sideways |= starts_with_value and not is_label(value)
-        if is_sideways and is_alone and re.fullmatch(r"\w+", header.names[1]):
+        if is_sideways and is_alone and (not self._scope.is_last or re.fullmatch(r"\w+", header.names[1])):
             return None
         if is_only_sideways:
             grid.add_other(header.cells)

@@ -55,7 +55,7 @@ class Tree:
         return [self._in_code(column) for column in columns if column.raw]
 
     def _is_code(self) -> bool:
-        """Whether it has variables or calls in it, as a literal in a program does and printed data does not."""
+        """Whether it has variables or calls in it, as a literal in a program may, and printed data not."""
         if self._is_json and not self._has_words:
             return self._is_assigned
         calls = re.search(
