@@ -47,7 +47,7 @@ def stats_path() -> str:
 def record(
     config: Config,
     *,
-    path: Literal["run", "mcp"],
+    path: Literal["run", "mcp", "net"],
     tool: str,
     types: Mapping[str, int],
     overhead_us: int,

@@ -11,8 +11,10 @@ from gate.config import edit
 from gate.config.advice import advice
 from gate.config.guard import refuse_inside_agent
 from gate.config.load import config_path, load_config
+from gate.config.model import Config
 from gate.errors import ConfigError, GateError
-from gate.harness.status import installed_hooks
+from gate.harness.coverage import Coverage, coverage
+from gate.harness.status import HookStatus, installed_hooks
 
 
 def config(argv: list[str]) -> int:
@@ -21,6 +23,7 @@ def config(argv: list[str]) -> int:
     mode.add_argument("--path", action="store_true", help="print the file's path")
     mode.add_argument("--print", action="store_true", help="print the file")
     mode.add_argument("--init-only", action="store_true", help="create a starter file if there is none")
+    mode.add_argument("--upgrade", action="store_true", help="add what a new config has, such as the net")
     args = parser.parse_args(argv)
     path = config_path()
     if args.path:
@@ -31,6 +34,11 @@ def config(argv: list[str]) -> int:
         sys.stdout.write(edit.config_text())
     elif args.init_only:
         print(f"Created {path}" if edit.ensure_starter() else f"{path} already exists")
+    elif args.upgrade:
+        refuse_inside_agent("config --upgrade")
+        changed = [] if edit.ensure_starter() else edit.upgrade()
+        print(f"Set {', '.join(changed)} in {path}." if changed else f"{path} has all that a new config has.")
+        print("Run 'gate init' for each harness, and restart it.")
     else:
         refuse_inside_agent("config")
         edit.ensure_starter()
@@ -52,25 +60,46 @@ def validate(argv: list[str]) -> int:
     args = parser.parse_args(argv)
     problems: tuple[str, ...] = ()
     warnings: list[str] = []
+    loaded = Config(enabled=False)
     try:
-        warnings = advice(load_config())
+        warnings = advice(loaded := load_config())
     except ConfigError as error:
         problems = error.problems
     hooks = installed_hooks()
     if not hooks:
         warnings.append("no hook is installed for this user or folder. Run 'gate init'.")
-    path = config_path()
+    path, covered = config_path(), _coverage(hooks, loaded)
     if args.json:
         report = {"config": path, "valid": not problems, "problems": problems, "warnings": warnings}
-        print(json.dumps(report | {"hooks": [hook._asdict() for hook in hooks]}, indent=2))
+        report |= {
+            "hooks": [hook._asdict() for hook in hooks],
+            "coverage": [each._asdict() for each in covered],
+        }
+        print(json.dumps(report, indent=2))
     else:
         print("\n".join(problems) or f"{path} {'is valid' if os.path.lexists(path) else 'does not exist'}.")
         for hook in hooks:
             state = "active." if hook.active else f"NOT active. {hook.reason}"
             print(f"{hook.harness} hook ({hook.scope}, {hook.path}): {state}")
+        for each in covered:
+            print(f"{each.harness} covered: {', '.join(each.covered) or 'nothing'}.")
+            print(f"{each.harness} NOT covered: {', '.join(each.not_covered)}.")
         for warning in warnings:
             print(f"warning: {warning}")
     return 2 if problems else int(not all(hook.active for hook in hooks))
+
+
+def _coverage(hooks: list[HookStatus], loaded: Config) -> list[Coverage]:
+    """For each harness with a hook, by the better of its two scopes."""
+    return [
+        coverage(
+            name,
+            loaded,
+            has_hook=any(hook.guards_commands for hook in hooks if hook.harness == name),
+            has_net=any(hook.active for hook in hooks if hook.harness == name),
+        )
+        for name in dict.fromkeys(hook.harness for hook in hooks)
+    ]
 
 
 def list_tools(argv: list[str]) -> int:

@@ -7,18 +7,19 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from importlib.resources import files
 from pathlib import Path
 
 from gate.cli.parsing import command_parser
-from gate.config.edit import ensure_starter
+from gate.config.edit import ensure_starter, is_starter
 from gate.config.guard import refuse_inside_agent
 from gate.config.load import config_path, load_config
+from gate.config.model import Config
 from gate.errors import GateError
 from gate.harness import hooks, projects, protection, servers
 from gate.harness.catalog import HARNESSES, SCOPES, Harness
 from gate.harness.status import bypassed_rules, hook_status
 from gate.intercept.hook import filter_script
+from gate.intercept.net import memory
 
 
 def init(argv: list[str]) -> int:
@@ -72,9 +73,13 @@ def _install_hook(harness: Harness, scope: str) -> None:
     _prepare(scope)
     with suppress(PermissionError):  # a protected filter's time stamp
         filter_script.build(filter_script.filter_path())
-    print(f"{'Installed the hook' if hooks.install(harness, path) else 'The hook is already'} in {path}.")
-
     config = load_config()
+    is_new = hooks.install(harness, path, with_net=config.needs_net_hooks)
+    print(f"{'Installed the hook' if is_new else 'The hook is already'} in {path}.")
+    if config.net.enabled:
+        print("The net is on: other tools' results pass through gate too. 'gate validate' lists the gaps.")
+    else:
+        print("The net is off, so only guarded tools are covered. 'gate validate' says how to turn it on.")
     if not config.enabled:
         _warn("gate is turned off. Run 'gate enable'.")
     print(f"Guarded tools: {', '.join(config.tools) or 'none'}. Change them with 'gate config'.")
@@ -102,7 +107,7 @@ def _wrap_servers(harness: Harness, scope: str, only: str | None, write: bool) -
         print(f"{harness.name} has no MCP servers in its {scope} settings.")
     for server in found:
         if not server.argv:
-            state = "UNPROTECTED: it has no command to wrap, as with HTTP servers"
+            state = "UNPROTECTED unless the net is on: it has no command to wrap, as with HTTP servers"
         elif server.proxy and shutil.which(server.proxy[0]):  # a gate that has moved is replaced
             state = "already wrapped"
         else:
@@ -176,9 +181,12 @@ def uninstall(argv: list[str]) -> int:
                 unread.append(str(error))
     # A hook without its filter would deny every command.
     if all(done) and not unread:
-        done += [step(f"Delete {path}", path.unlink) for path in _own_files() if path.exists()]
-        with suppress(OSError):
-            projects.record_path().parent.rmdir()
+        memories = _memory_folders()
+        own = [*(folder / memory.FILE for folder in memories), *_own_files()]
+        done += [step(f"Delete {path}", path.unlink) for path in own if path.exists()]
+        for folder in (projects.record_path().parent, *memories[1:]):
+            with suppress(OSError):
+                folder.rmdir()
     if unread:
         raise GateError("\n".join(dict.fromkeys(unread)))
     print("Done." if done and all(done) else "Some of it was kept." if done else "Nothing is installed.")
@@ -194,11 +202,15 @@ def _unwrap(server: servers.Server) -> None:
 
 def _own_files() -> list[Path]:
     """A config that the user has edited is theirs."""
-    config = Path(config_path())
-    is_starter = (
-        config.is_file() and config.read_bytes() == (files("gate.config") / "starter.yaml").read_bytes()
-    )
-    return [Path(filter_script.filter_path()), projects.record_path(), *([config] if is_starter else [])]
+    config = [Path(config_path())] if is_starter() else []
+    return [Path(filter_script.filter_path()), projects.record_path(), *config]
+
+
+def _memory_folders() -> list[Path]:
+    try:
+        return [*map(Path, memory.folders(load_config()))]
+    except GateError:  # the spare's name comes from the salt
+        return [Path(memory.folders(Config())[0])]
 
 
 def protect(argv: list[str]) -> int:

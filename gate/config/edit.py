@@ -9,7 +9,7 @@ from functools import partial
 import yaml
 
 from gate.config.load import config_path, load_config, parse_config
-from gate.config.model import Config
+from gate.config.model import MIN_SALT_LENGTH, Config
 from gate.errors import ConfigError, GateError
 from gate.files import write_atomic
 from gate.yaml_file import YamlFile
@@ -22,9 +22,47 @@ def ensure_starter() -> bool:
     path = config_path()
     if os.path.lexists(path):
         return False
-    with open(os.path.join(os.path.dirname(__file__), "starter.yaml"), encoding="utf-8") as starter:
-        write_atomic(path, starter.read())
+    write_atomic(path, _starter(_new_salt()), mode=0o600)
     return True
+
+
+def is_starter() -> bool:
+    """Whether the config is still as `ensure_starter` wrote it."""
+    try:
+        return config_text() == _starter(load_config().pii.hash_salt)
+    except (GateError, OSError):
+        return False
+
+
+def starter_config() -> Config:
+    return parse_config(YamlFile("the starter config", _starter(_new_salt()).encode()))
+
+
+def upgrade() -> list[str]:
+    """Give a config what a new one has, and keep all else that it says. Returns the keys that changed."""
+    config, new = load_config(), starter_config()
+    pii = config.pii._replace(
+        hash_salt=config.pii.hash_salt if len(config.pii.hash_salt) >= MIN_SALT_LENGTH else new.pii.hash_salt,
+        value_allowlist=config.pii.value_allowlist | new.pii.value_allowlist,
+        stable_placeholders=True,
+    )
+    wanted = config._replace(
+        tools={**new.tools, **config.tools}, pii=pii, net=config.net._replace(enabled=True)
+    )
+    values: dict[tuple[str, ...], object] = {
+        ("tools", name): {key: value for key, value in tool._asdict().items() if value}
+        for name, tool in new.tools.items()
+        if name not in config.tools
+    }
+    values |= {
+        ("pii", key): value for key, value in pii._asdict().items() if value != getattr(config.pii, key)
+    }
+    values |= {} if config.net.enabled else {("net", "enabled"): True}
+    changes = [partial(_set, keys, json.dumps(value, default=sorted)) for keys, value in values.items()]
+    _edit([*changes], wanted)
+    if pii.hash_salt != config.pii.hash_salt:
+        os.chmod(config_path(), 0o600)
+    return [".".join(keys) for keys in values]
 
 
 def set_enabled(enabled: bool) -> None:
@@ -58,6 +96,15 @@ def config_text() -> str:
             return file.read()
     except UnicodeError:
         raise GateError(f"{path}: is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def _starter(salt: str) -> str:
+    with open(os.path.join(os.path.dirname(__file__), "starter.yaml"), encoding="utf-8") as starter:
+        return starter.read().replace("@SALT@", salt)
+
+
+def _new_salt() -> str:
+    return os.urandom(32).hex()
 
 
 def _names(columns: Iterable[str]) -> list[str]:
@@ -104,6 +151,9 @@ def _set(keys: tuple[str, ...], value: str, text: str) -> str:
         gap = "" if text.endswith("\n") or not text else _newline(text)
         return f"{text}{gap}{missing[0]}: {value}{_newline(text)}"
     start, end = node.start_mark.index, node.end_mark.index
+    if isinstance(node, yaml.SequenceNode) and not node.flow_style:
+        # It ends where the next key starts, and its items may stand as far left as its own key.
+        end, value = node.value[-1].end_mark.index, f"  {value}"
     if not isinstance(node, yaml.MappingNode):
         value = f"{{{missing[0]}: {value}}}" if missing else value
         return text[:start] + (" " if start == end else "") + value + text[end:]

@@ -144,3 +144,8 @@ class Config(NamedTuple):
     mcp: Mcp = Mcp()
     stats: Stats = Stats()
     net: Net = Net()
+
+    @property
+    def needs_net_hooks(self) -> bool:
+        """They also refuse a file write or an MCP call that holds a placeholder."""
+        return self.net.enabled or self.pii.stable_placeholders

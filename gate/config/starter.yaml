@@ -2,7 +2,7 @@
 version: 1
 enabled: true
 
-# Commands whose output is redacted before an agent sees it. Others are left alone.
+# Commands whose output gate reads as they run, with their SQL. The net, below, covers the others.
 # sql_arg is the flag that carries SQL, so that `select email as x` is caught too.
 tools:
   psql:
@@ -12,10 +12,37 @@ tools:
   mariadb:
     sql_arg: "-e"
   sqlite3: {}
+  duckdb:
+    sql_arg: "-c"
+  sqlcmd:
+    sql_arg: "-Q"
+  clickhouse-client:
+    sql_arg: "--query"
+  cqlsh:
+    sql_arg: "-e"
+  snowsql:
+    sql_arg: "-q"
+  usql:
+    sql_arg: "-c"
   databricks:
     sql_arg: "--json"
     json_sql_path: statement
+  mongosh: {}
+  redis-cli: {}
+  valkey-cli: {}
+  pg_dump: {}
+  pg_dumpall: {}
+  pg_restore: {}
+  mysqldump: {}
+  mariadb-dump: {}
+  mongoexport: {}
   curl: {}
+
+# Every tool's result passes through gate, where the harness allows it.
+net:
+  enabled: true
+  # Files that an agent may read as they are, on top of source code, as in .gitignore.
+  exempt_paths: []
 
 pii:
   # A query that selects personal data: redact, warn or reject.
@@ -32,7 +59,7 @@ pii:
   names_in_text: true
   # What is not personal to you: types such as ip, and values such as private_ips or "@example.com".
   type_allowlist: []
-  value_allowlist: []
+  value_allowlist: [private_ips]
 
   # Your own kinds of value, in RE2 syntax.
   # patterns:
@@ -40,6 +67,7 @@ pii:
   #     regex: '\bSTAFF-\d{6}\b'
   #     confidence: 0.9
 
-  # With a secret salt, equal values get equal suffixes, so that an agent can join on them.
-  hash_values: false
-  hash_salt: ""
+  # Each value gets a placeholder of its own, and a call that holds one is refused.
+  stable_placeholders: true
+  # The key to those placeholders and to the net's memory. Keep it secret.
+  hash_salt: "@SALT@"

@@ -18,6 +18,14 @@ class Files(NamedTuple):
     project: tuple[str, ...]
 
 
+class Hook(NamedTuple):
+    """One entry in a harness's settings."""
+
+    event: str
+    matcher: str | None
+    argument: str = ""  # for the filter, which says what each means
+
+
 class Harness(NamedTuple):
     name: str
     format: str  # of its replies
@@ -34,6 +42,12 @@ class Harness(NamedTuple):
     tolerates: str = ""  # the one departure from JSON that it accepts in that file
     servers_key: str = "mcpServers"
     server: Mapping[str, Any] = {}  # what a new server has beside its command
+    net_hooks: tuple[Hook, ...] = ()
+    net_plugin: Mapping[str, str] = {}  # each file, relative to the hook's own, and its source in plugins/
+
+    def registered(self, *, with_net: bool) -> list[Hook]:
+        shell = [Hook(self.event, self.matcher)] if self.event else []
+        return [*shell, *self.net_hooks] if with_net else shell
 
     @property
     def command(self) -> str:
@@ -70,6 +84,11 @@ _ALL = (
         entry=_BLOCKING,
         tolerates="a byte order mark",
         server={"type": "stdio"},
+        net_plugin={
+            "skills/gate/.claude-plugin/plugin.json": "claude-code-manifest.json",
+            "skills/gate/hooks/hooks.json": "claude-code-hooks.json",
+            "skills/gate/hooks/net.js": "claude-code-net.js",
+        },
     ),
     Harness(
         "opencode",
@@ -81,6 +100,7 @@ _ALL = (
         rules=Files(("opencode.json*",), ("opencode.json*",)),
         servers_key="mcp",
         server={"type": "local"},
+        net_plugin={"gate-net.ts": "opencode-net.ts"},
     ),
     Harness(
         "cursor",
@@ -92,6 +112,7 @@ _ALL = (
         rules=Files(("cli-config.json",), (".cursor/cli.json",)),
         event="preToolUse",
         entry={"matcher": "Shell", "timeout": TIMEOUT_SECONDS, "failClosed": True},
+        net_hooks=(Hook("preToolUse", "Write|MCP:.*", "write"), Hook("postToolUse", "MCP:.*", "result")),
         versioned=True,
     ),
     Harness(
@@ -107,6 +128,7 @@ _ALL = (
         command_key="bash",
         versioned=True,
         server={"type": "stdio", "tools": ["*"]},
+        net_hooks=(Hook("postToolUse", None, "result"),),  # its shell hook is called for every tool
     ),
     Harness(
         "codex",
@@ -120,6 +142,7 @@ _ALL = (
         matcher="^Bash$",
         entry=_BLOCKING,
         servers_key="mcp_servers",
+        net_hooks=(Hook("PreToolUse", "^(apply_patch$|mcp__)", "write"), Hook("PostToolUse", ".*", "result")),
     ),
     Harness(
         "gemini",
@@ -133,6 +156,7 @@ _ALL = (
         matcher="^run_shell_command$",
         entry={"type": "command", "timeout": TIMEOUT_SECONDS * 1000},
         tolerates="a comment",
+        net_hooks=(Hook("BeforeTool", "^(?!run_shell_command$)", "write"), Hook("AfterTool", ".*", "result")),
     ),
     Harness(
         "pi",
@@ -142,6 +166,7 @@ _ALL = (
         hooks=Files(("extensions/gate.ts",), (".pi/extensions/gate.ts",)),
         servers=Files(("mcp.json",), (".pi/mcp.json",)),
         rules=Files((), ()),
+        net_plugin={"gate-net.ts": "pi-net.ts"},
     ),
 )
 HARNESSES = {harness.name: harness for harness in _ALL}

@@ -11,7 +11,7 @@ from gate.lineage.arguments import UNREADABLE_SQL, statements
 from gate.lineage.plan import Plan
 from gate.redact import plan_for
 
-_SQL_CLIENTS = ("psql", "mysql", "mariadb", "sqlite3")
+_SQL_CLIENTS = ("psql", "mysql", "mariadb", "sqlite3", "duckdb")
 # A shell that is given no script reads one from its stdin.
 _BARE_SHELL = r"(?:.* )?(?:\S*/)?(?:ba|da|k|z)?sh(?: -[eilux]+| -o \w+)*(?: -| -\w*s(?: .*)?)?"
 _MAX_SUBJECTS = 20
@@ -37,7 +37,7 @@ class Command(NamedTuple):
         plan = plan._replace(tables=plan.tables + self.subjects)
         if self.is_reshaped and any(output.type for result in plan.results for output in result):
             warning = "every cell is redacted, because a filter in the script may move the columns"
-            plan = plan._replace(unsure=True, warnings=(*plan.warnings, warning))
+            plan = plan._replace(unsure=True, statements=(), warnings=(*plan.warnings, warning))
         if not plan.wildcard or self.pipe:
             return plan, []
         from gate.lineage.clients import header_request, omits_header

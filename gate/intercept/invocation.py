@@ -60,7 +60,7 @@ _MENTIONS = frozenset(
 )
 # The uses in which one of those does run a command.
 _RUNS = re.compile(
-    r"(?s)gate run |gh (codespace|cs) ssh |git .*(bisect run|submodule foreach) |awk .*system ?\("
+    r"(?s)gate (edge )?run |gh (codespace|cs) ssh |git .*(bisect run|submodule foreach) |awk .*system ?\("
 )
 _LOOKS_UP = (["command", "-v"], ["command", "-V"])
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")

@@ -4,14 +4,20 @@ import codecs
 import os
 import re
 import stat
-from collections.abc import Callable, Iterable
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from select import select
+from typing import TypeVar
 
 from gate.errors import GateError
 from gate.find.blocks import BLOCK, MAX_HELD, Incoming
 from gate.lineage.arguments import MAX_SQL_BYTES
 
 _COLOUR = "\x1b\\[[0-9;]*m"
+BINARY = "output withheld: it is binary, and gate can only redact text"
+
+Item = TypeVar("Item")
+
 _SQL_PAUSE = 0.05  # seconds of quiet after which the SQL so far is passed on
 
 
@@ -21,9 +27,9 @@ def text_source(descriptor: int) -> Incoming:
 
     def read(wait: float | None) -> str | None:
         while select([descriptor], [], [], wait)[0]:
-            data = _burst(descriptor, BLOCK, pause=0)
+            data = burst(descriptor)
             if b"\0" in data:
-                raise GateError("output withheld: it is binary, and gate can only redact text")
+                raise GateError(BINARY)
             text = decode(data, not data)
             if "\x1b" in text:  # a colour between a name and its value would hide the one from the other
                 text = re.sub(_COLOUR, "", text)
@@ -32,6 +38,22 @@ def text_source(descriptor: int) -> Incoming:
         return None
 
     return Incoming(read=read)
+
+
+def whole_lines(descriptor: int) -> Iterator[str]:
+    """The text as it comes, in pieces that end with a line, or else are long."""
+    held = b""
+    while data := burst(descriptor):
+        held += data
+        if end := len(held) if len(held) >= BLOCK else held.rfind(b"\n") + 1:
+            yield held[:end].decode(errors="surrogateescape")
+            held = held[end:]
+    yield held.decode(errors="surrogateescape")
+
+
+def emptied(queue: deque[Item]) -> Iterator[Item]:
+    while queue:
+        yield queue.popleft()
 
 
 def read_all(descriptor: int) -> bytes:
@@ -56,6 +78,12 @@ def write(descriptor: int, data: bytes) -> None:
             select([], [descriptor], [])
 
 
+def discard(descriptor: int) -> None:
+    """Stops reading a pipe. Closing it would free its number while other code still uses that."""
+    with open(os.devnull, "rb") as nothing:
+        os.dup2(nothing.fileno(), descriptor)
+
+
 def is_file(descriptor: int) -> bool:
     return stat.S_ISREG(os.fstat(descriptor).st_mode)
 
@@ -68,13 +96,13 @@ def peek_file(descriptor: int) -> bytes:
 def relay_sql(source: int, sink: int, check: Callable[[bytes], None]) -> None:
     """Copy input, showing `check` all of it so far before the child sees any more."""
     seen = b""
-    while select([source], [], [])[0] and (data := _burst(source, MAX_SQL_BYTES + 1, _SQL_PAUSE)):
+    while select([source], [], [])[0] and (data := burst(source, MAX_SQL_BYTES + 1, _SQL_PAUSE)):
         if len(seen) <= MAX_SQL_BYTES:
             check(seen := seen + data)
         write(sink, data)
 
 
-def _burst(descriptor: int, size: int, pause: float) -> bytes:
+def burst(descriptor: int, size: int = BLOCK, pause: float = 0) -> bytes:
     """What can be read with no longer wait than `pause`, up to `size`."""
     pieces = [os.read(descriptor, size)]
     while pieces[-1] and (size := size - len(pieces[-1])) and select([descriptor], [], [], pause)[0]:

@@ -2,9 +2,10 @@
 
 import os
 import signal
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from threading import Thread
+from typing import TYPE_CHECKING
 
 from gate.config.model import Config
 from gate.errors import GateError
@@ -13,6 +14,10 @@ from gate.intercept.command import Command, with_input
 from gate.lineage.arguments import MAX_SQL_BYTES, UNREADABLE_SQL
 from gate.lineage.plan import Plan
 from gate.redact.redactor import Redactor
+
+if TYPE_CHECKING:
+    from gate.intercept.edge.tap import Tap
+    from gate.intercept.net.memory import Memory
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT, signal.SIGUSR1, signal.SIGUSR2)
 IGNORED_BY_PYTHON = (signal.SIGPIPE, signal.SIGXFSZ)  # and a command would inherit that
@@ -24,22 +29,43 @@ class CannotStart(GateError):
         self.exit_code = 127 if isinstance(error, FileNotFoundError) else 126  # as a shell would
 
 
-class Run:
-    """Each of the two streams has a redactor of its own, because they are read at the same time."""
+class Outlet:
+    """One of a command's two streams. Each has its own redactor, because they are read at the same time."""
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, descriptor: int, config: Config, tap: "Tap | None", memory: "Memory | None") -> None:
+        self._descriptor, self.tap = descriptor, tap
+        on_found = tap.on_found if tap else memory.remember if memory else None
+        self.redactor = Redactor(config.pii, on_found=on_found)
+        self.has_summary = False
+
+    def copy(self, source: int, *, with_summary: bool = False, has_our_header: bool = False) -> None:
+        are_rows = self._descriptor == 1
+        if self.tap:
+            self.tap.carry(
+                source, self._descriptor, self.redactor, are_rows=are_rows, has_our_header=has_our_header
+            )
+        else:
+            stream = self.redactor.stream(pipes.text_source(source), are_rows=are_rows)
+            pipes.write_text(self._descriptor, stream.redacted(with_summary=with_summary))
+            self.has_summary = stream.has_summary
+
+
+class Run:
+    """A stream that has a tap passes on as it is. Any other is redacted."""
+
+    def __init__(self, config: Config, taps: "Mapping[int, Tap]", memory: "Memory | None") -> None:
         self._config, self._plan = config, Plan()
-        self.output, self.errors = Redactor(config.pii), Redactor(config.pii)
-        self.summary_is_in_output = False
+        self.stdout, self.stderr = (Outlet(number, config, taps.get(number), memory) for number in (1, 2))
+        self.output, self.errors = self.stdout.redactor, self.stderr.redactor
         self._running: set[int] = set()  # process ids
         self._failures: list[Exception] = []
 
     def filter(self, descriptor: int) -> None:
-        stream = self.output.stream(pipes.text_source(descriptor))
-        pipes.write_text(1, stream.redacted(with_summary=self._config.pii.include_summary))
-        self.summary_is_in_output = stream.has_summary
+        is_added = self._plan.header == "added"
+        self.stdout.copy(descriptor, with_summary=self._config.pii.include_summary, has_our_header=is_added)
 
-    def command(self, command: Command) -> int:
+    def command(self, command: Command, copy: Callable[[int], None] | None = None) -> int:
+        """`copy` takes the place of redaction for its stdout."""
         plan, request = command.plan(self._config.pii)
         self._follow(plan)
         self._pass_on_warnings()
@@ -54,15 +80,14 @@ class Run:
         if relays:
             os.close(sql)
             self._beside(lambda: self._relay(command, sql_in))
-        stream = self.errors.stream(pipes.text_source(errors), are_rows=False)
-        reader = self._beside(lambda: pipes.write_text(2, stream.redacted()))
+        reader = self._beside(lambda: self.stderr.copy(errors))
         try:
             if command.pipe:
                 code = self._through_pipe(child, output, command)
             else:
                 codes = []
                 waiter = self._beside(lambda: codes.append(self._wait(child)))
-                self.filter(output)
+                (copy or self.filter)(output)
                 waiter.join()
                 code = codes[0]
         except BaseException:

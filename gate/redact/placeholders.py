@@ -63,6 +63,15 @@ class Placeholders:
         """Whatever has the form of one, whoever wrote it."""
         return re.findall(self._regex, text) if self.may_be_in(text) else []
 
+    def types_in(self, text: str) -> list[str]:
+        before, _, after = self._template.partition("{type}")
+        inner = (each.removeprefix(before).removesuffix(after) for each in self.all_in(text))
+        return [each.partition(":")[0] or "unknown" for each in inner]
+
+    def split(self, text: str) -> list[str]:
+        """The text before, between and after them."""
+        return re.split(self._regex, text) if self.may_be_in(text) else [text]
+
     def blank_out(self, text: str) -> str:
         """The same text, at the same indexes, with nothing to find where the placeholders are."""
         return re.sub(self._regex, lambda found: "~" * len(found[0]), text) if self.may_be_in(text) else text

@@ -47,7 +47,7 @@ def agent(gate, database, bare_environment, tmp_path):
 )
 def test_the_line_works_and_no_value_comes_out(agent, line, rows):
     done = agent(line)
-    assert (done.returncode, done.stdout.count("[PII:email]")) == (0, rows), done.stderr
+    assert (done.returncode, done.stdout.count("[PII:email:")) == (0, rows), done.stderr
 
 
 @pytest.mark.parametrize("line", ["echo '<Q>' | sh", f"""export S='{SQL}'; bash -c '<P> -c "$S"'"""])
@@ -57,12 +57,12 @@ def test_sql_that_gate_cannot_read_costs_every_cell(agent, line):
 
 def test_a_file_gets_redacted_output_and_stderr_says_so(agent):
     done = agent("<Q> > out.txt; cat out.txt")
-    assert "[PII:email]" in done.stdout and "file" in done.stderr
+    assert "[PII:email:" in done.stdout and "file" in done.stderr
 
 
 def test_a_file_that_a_child_shell_wrote_holds_no_value(agent, tmp_path):
     agent("bash -c '<Q> > f'")
-    assert "[PII:name]" in (tmp_path / "f").read_text()
+    assert "[PII:name:" in (tmp_path / "f").read_text()
 
 
 def test_a_failure_keeps_its_exit_code(agent):

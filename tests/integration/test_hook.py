@@ -73,6 +73,14 @@ def test_a_payload_that_cannot_be_read_is_denied(hook, payload):
     assert "denied" in done.stderr
 
 
+def test_copilot_leaves_an_mcp_tools_command_argument_alone(hook):
+    for command in ("psql -l", ["psql"]):
+        done = hook(
+            json.dumps({"toolName": "ssh-run", "toolArgs": {"command": command}}), "--format", "copilot"
+        )
+        assert (done.returncode, done.stdout) == (0, "")
+
+
 def test_powershell_is_denied_a_guarded_tool(hook):
     assert "POSIX shell" in hook(call("psql -l", tool_name="PowerShell")).stdout
 

@@ -2,12 +2,14 @@
 
 import json
 import os
+import re
 import sys
 import tomllib
 from pathlib import Path
 
 import pytest
 
+from gate.config.load import load_config
 from gate.harness import jsonc
 from gate.harness.catalog import HARNESSES
 
@@ -49,7 +51,7 @@ def test_every_harness_installs_repeatably_and_uninstalls_from_any_folder(gate, 
         succeeds(gate("init", "--harness", name))
         succeeds(gate("init", "--harness", name, "--scope", "project", cwd=project))
     installed = snapshot(tmp_path)
-    assert len(installed) == 2 * len(HARNESSES) + 3
+    assert len(installed) == 2 * sum(1 + len(harness.net_plugin) for harness in HARNESSES.values()) + 3
     assert "already" in succeeds(gate("init", "--harness", "cursor"))
     assert snapshot(tmp_path) == installed
     succeeds(gate("uninstall", "--yes"))
@@ -63,6 +65,7 @@ def test_the_rest_of_a_settings_file_stays_byte_for_byte(gate, text):
     succeeds(gate("init", "--harness", "gemini"))
     after = read(path)
     assert after["hooks"].pop("BeforeTool")[0]["hooks"][0]["timeout"] == 30000
+    assert len(after["hooks"].pop("AfterTool")) == 1
     assert after == {"hooks": {}} | before
     assert "\r\n" not in text or b"\n" not in path.read_bytes().replace(b"\r\n", b"")
     succeeds(gate("uninstall", "--yes"))
@@ -90,6 +93,52 @@ def test_the_rust_gates_entry_is_replaced_and_its_neighbour_kept(gate):
     succeeds(gate("init"))
     commands = [hook["command"] for group in read(path)["hooks"]["PreToolUse"] for hook in group["hooks"]]
     assert commands == ["delegate hook", HARNESSES["claude-code"].command]
+
+
+def test_a_new_config_has_everything_on_and_a_secret_salt_of_its_own(gate, tmp_path, monkeypatch):
+    paths = [tmp_path / "a.yaml", tmp_path / "b.yaml"]
+    configs = []
+    for path in paths:
+        succeeds(gate("init", env={"GATE_CONFIG": str(path)}))
+        monkeypatch.setenv("GATE_CONFIG", str(path))
+        configs.append(load_config())
+    first, second = configs
+    assert first.net.enabled and first.pii.stable_placeholders and "private_ips" in first.pii.value_allowlist
+    assert {"pg_dump", "duckdb", "mongosh", "redis-cli", "mysqldump"} <= first.tools.keys()
+    assert first.pii.hash_salt != second.pii.hash_salt and paths[0].stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.parametrize("harness", ["claude-code", "gemini", "pi"])
+def test_an_existing_config_keeps_its_placeholders_and_coverage_until_it_is_upgraded(gate, harness):
+    put(
+        gate.home / ".config/gate/config.yaml",
+        "# mine\ntools:\n  psql: {}\npii:\n  value_allowlist:\n  - a@b.io\n",
+    )
+    succeeds(gate("init", "--harness", harness))
+    assert len(snapshot(gate.home)) == 3
+    assert gate("run", stdin="ann@corp.example 10.1.2.3").stdout == "[PII:email] [PII:ip]"
+    report = succeeds(gate("validate"))
+    assert f"{harness} covered: guarded commands." in report and "gate config --upgrade" in report
+
+    assert "net.enabled" in succeeds(gate("config", "--upgrade"))
+    assert gate("config", "--print").stdout.startswith("# mine")
+    assert re.fullmatch(
+        r"\[PII:email:\w{16}\] 10.1.2.3 a@b.io", gate("run", stdin="c@d.io 10.1.2.3 a@b.io").stdout
+    )
+    halfway = gate("validate")
+    assert halfway.returncode == 1 and f"{harness} covered: guarded commands." in halfway.stdout
+    succeeds(gate("init", "--harness", harness))
+    report = json.loads(succeeds(gate("validate", "--json")))
+    assert "file reads and searches" in report["coverage"][0]["covered"] and report["warnings"] == []
+
+
+def test_uninstall_takes_the_nets_memory_too(gate):
+    succeeds(gate("init"))
+    succeeds(gate("run", stdin="surname: Vexley"))
+    assert list(gate.home.rglob("*.sqlite"))
+    succeeds(gate("uninstall", "--yes"))
+    assert [path.name for path in snapshot(gate.home)] == ["stats.jsonl"]
+    assert not (gate.home / ".claude/skills").exists()
 
 
 def test_a_moved_settings_folder_is_followed(gate, tmp_path):
@@ -189,7 +238,7 @@ def test_uninstall_asks_and_keeps_the_filter_while_a_hook_needs_it(gate):
     succeeds(gate("init", "--harness", "pi"))
     config = put(gate.home / ".config/gate/config.yaml", "tools: {psql: {}}")
     assert "no answer (--yes" in succeeds(gate("uninstall", stdin="y\n"))
-    assert {path.name for path in snapshot(gate.home)} == {"gate.ts", "hook.sh", "config.yaml"}
+    assert {path.name for path in snapshot(gate.home)} == {"gate.ts", "gate-net.ts", "hook.sh", "config.yaml"}
     succeeds(gate("uninstall", stdin="y\nYes\n"))
     assert list(snapshot(gate.home)) == [config]
 

@@ -8,12 +8,19 @@ from pathlib import Path
 
 import pytest
 
-from gate.intercept.hook.shell import rewrite
+from gate.intercept.hook import wrapping
+from gate.intercept.hook.shell import Site, rewrite
 
 Q = 'psql -c "select full_name,email from users"'
+EDGE = """folder=$TMPDIR/gate-$3
+case "$1 $2" in
+"edge open") mkdir "$folder" && ln -s /dev/fd/1 "$folder/out" && exec ln -s /dev/fd/2 "$folder/err" ;;
+"edge close") rm -rf "$folder"; exit "${4:-0}" ;;
+esac
+"""
 PROGRAMS = {
     "psql": 'echo "${GUARDED:-RAW} $*" >> "$LOG"; echo row',
-    "it's a/gate": 'shift 2; GUARDED=guarded exec env "$@"',
+    "it's a/gate": EDGE + 'shift 2; GUARDED=guarded exec env "$@"',
     "ssh": 'shift; exec sh -c "$*"',
     "sudo": 'while [ "$1" = -u ]; do shift 2; done; exec env "$@"',
     "docker": 'shift 3; exec "$@"',
@@ -160,7 +167,13 @@ def bash(tmp_path):
 
     def run(line):
         log.write_text("")
-        env = {"PATH": path, "STAND_INS": path, "LOG": str(log), "HOME": str(tmp_path)}
+        env = {
+            "PATH": path,
+            "STAND_INS": path,
+            "LOG": str(log),
+            "HOME": str(tmp_path),
+            "TMPDIR": str(tmp_path),
+        }
         done = subprocess.run(
             ["bash", "-c", line], env=env, cwd=tmp_path, input=b"", capture_output=True, timeout=30
         )
@@ -176,30 +189,35 @@ def check(bash, line):
     code, output, calls = bash(line)
     assert bash(rewritten) == (code, output, [call.replace("RAW", "guarded", 1) for call in calls]), line
     assert rewrite(rewritten, {"psql"}, bash.gate) == rewritten, line
-    return calls, rewritten.replace(shlex.join([*bash.gate, "run", "--"]) + " ", "")
+    return calls, rewritten
+
+
+def without_gate(bash, line):
+    line = re.sub(r"GATE_EDGE=\S+ ", "", wrapping.inside(line, bash.gate) or line)
+    return line.replace(shlex.join([*bash.gate, "run", "--"]) + " ", "")
 
 
 @pytest.mark.parametrize("line", IN_PLACE)
 def test_guards_each_command_where_it_stands(bash, line):
     line = line.replace("Q", Q)
-    calls, without_gate = check(bash, line)
+    calls, rewritten = check(bash, line)
     assert calls
-    assert without_gate == line
+    assert without_gate(bash, rewritten) == line
 
 
 @pytest.mark.parametrize("line", WHOLE)
 def test_wraps_the_whole_of_a_line_that_is_unclear(bash, line):
     line = line.replace("Q", Q)
-    calls, without_gate = check(bash, line)
+    calls, rewritten = check(bash, line)
     assert calls
-    assert shlex.split(without_gate) == ["bash", "-c", line]
+    assert shlex.split(rewritten) == [*bash.gate, "run", "--", "bash", "-c", line]
 
 
 @pytest.mark.parametrize("line", TO_A_FILE)
 def test_gate_stands_between_the_tool_and_its_file(bash, tmp_path, line):
     line = line.replace("Q", Q)
     check(bash, line)
-    Path(bash.gate[0]).write_text('#!/bin/sh\nshift 2; "$@" | sed s/row/redacted/\n')
+    Path(bash.gate[0]).write_text(f'#!/bin/sh\n{EDGE}shift 2; "$@" | sed s/row/redacted/\n')
     bash(rewrite(line, {"psql"}, bash.gate))
     assert (tmp_path / "f").read_text() == "redacted\n"
 
@@ -216,6 +234,38 @@ def test_gate_stands_between_the_tool_and_its_file(bash, tmp_path, line):
 )
 def test_gate_is_not_started_where_it_may_not_exist(line):
     assert rewrite(line, {"psql"}, ["gate"]) == f"gate run -- {line}"
+
+
+# What the output of the first psql is taken in by: with the net, and without it. None is no tap.
+@pytest.mark.parametrize(
+    ("line", "with_net", "without"),
+    [
+        ("psql 2>&1 >/dev/null", None, None),
+        ("psql <<EOF && ls > f\nx\nEOF", None, None),
+        ("psql && ls > f", None, None),
+        ("echo x | psql", None, None),
+        ("psql | sort | head -5 2> log", "whole", "whole"),
+        ("psql | head -c 5", "cut", "cut"),
+        ("psql <<EOF | cut -f1\nx\nEOF", "cut", "cut"),
+        ("psql | wc -l > f", "counted", "counted"),
+        ("psql | jq . | psql > /dev/null", "cut", "cut"),
+        ("A=$(psql); psql -c $A > /dev/null; echo done > f", "cut", "cut"),
+        ("psql > f", "whole,file", None),
+        ("psql &>> f", "whole,file", None),
+        ("psql <<EOF > f\nx\nEOF", "whole,file", None),
+        ("ls && psql | sort > f", "whole,file", None),
+        ("psql | tee -a f | wc", "counted,file", None),
+        ("psql > >(gzip > f)", "whole,file", None),
+        ("for i in 1; do psql; done > f", "whole,file", None),
+        ('A=$(psql); echo "$A" | sort > f', "cut,file", None),
+        ("q() { psql; }; q > f", "cut,file", None),
+        ("sh -c 'psql | sort' > f", "whole,file", None),
+    ],
+)
+def test_output_is_followed_to_where_it_goes(line, with_net, without):
+    for has_net, role in ((True, with_net), (False, without)):
+        rewritten = rewrite(line, {"psql"}, ["gate"], Site(lambda has_net=has_net: has_net))
+        assert re.search(r"(?:GATE_EDGE=\w+,(\S+) )?gate run -- psql", rewritten)[1] == role
 
 
 @pytest.mark.parametrize("line", LEFT_ALONE)
@@ -292,4 +342,7 @@ def test_the_manuals_examples_are_true():
     rows = re.findall(r"^\| `([^`]+)` \| `([^`]+)` \|$", page, re.MULTILINE)
     assert len(rows) == 11
     for typed, run in rows:
-        assert rewrite(typed.replace("\\|", "|"), {"psql"}, ["gate"]) == run.replace("\\|", "|")
+        rewritten = rewrite(typed.replace("\\|", "|"), {"psql"}, ["gate"], Site(lambda: True))
+        if inside := wrapping.inside(rewritten, ["gate"]):
+            rewritten = f"EDGE {{ {re.sub('GATE_EDGE=[^ ]+', 'TAP', inside)} }}"
+        assert rewritten == run.replace("\\|", "|")

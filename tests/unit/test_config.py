@@ -203,7 +203,7 @@ def test_loading_stays_light(path):
 def test_the_starter_guards_the_usual_clients_and_never_replaces_a_file(path):
     assert edit.ensure_starter()
     tools = load_config().tools
-    assert list(tools) == ["psql", "mysql", "mariadb", "sqlite3", "databricks", "curl"]
+    assert tools.keys() >= {"psql", "mysql", "mariadb", "sqlite3", "databricks", "curl", "pg_dump"}
     assert not any(tool.pipe for tool in tools.values())
     path.write_text("# mine")
     assert not edit.ensure_starter()

@@ -1,5 +1,6 @@
 import base64
 import json
+import re
 
 import pytest
 from hypothesis import given
@@ -368,6 +369,25 @@ def test_lineage_follows_a_result_to_its_link_and_its_later_pages(wires, first, 
     assert "Zebulon" not in str(wires.tell(id=1, result=rows))
     wires.ask("resources/read", uri="db://results/42")
     assert "Xylo" in str(wires.tell(id=1, result={"contents": [text('[{"n": "Xylo"}]')]}))
+
+
+@pytest.mark.parametrize("sql", ["select first_name as n from users", "fetch 9 from email_cursor"])
+@pytest.mark.parametrize(
+    ("key", "handle"),
+    [("next_page_token", "Zq7wK2mVt9XcB4nR8sLp3HdY"), ("next_cursor", EMAIL), ("result_id", "r-77f0a1")],
+)
+def test_a_handle_goes_back_as_it_came_and_brings_its_lineage(wires, sql, key, handle):
+    page = json.dumps({"rows": [{"n": "Zebulon"}], key: handle})
+    shown = wires.call({"content": [text(page)]}, sql=sql)["content"][0]["text"]
+    assert not re.search("Zebulon|alice", shown)
+    later = wires.call({"content": [text('[{"n": "Xylo"}]')]}, at=json.loads(shown)[key])
+    assert json.loads(wires.server[-1])["params"]["arguments"] == {"at": handle}
+    assert "Xylo" not in str(later)
+
+
+def test_an_alias_does_not_make_a_value_a_handle(wires):
+    rows = {"content": [text('[{"next_token": "Zq7wK2mVt9XcB4nR8sLp3HdY"}]')]}
+    assert "Zq7w" not in str(wires.call(rows, sql="select api_key as next_token from users"))
 
 
 def test_a_link_keeps_its_name(wires):

@@ -1,18 +1,23 @@
-"""Decides what becomes of a harness's shell call: left alone, rewritten or denied."""
+"""Decides what becomes of a harness's tool call: left alone, rewritten or denied."""
 
 import json
+import os
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, NamedTuple
 
-from gate.config.model import Config, Mcp, Pattern, Pii, Tool
+from gate.config.model import Config, Mcp, Net, Pattern, Pii, Tool
 from gate.errors import GateError
-from gate.intercept.hook.shell import rewrite
+from gate.intercept.net.call import Call
+from gate.intercept.refusal import refusal
+from gate.redact.placeholders import Placeholders
 
 Json = dict[str, Any]
 
-_SETTINGS = {field for model in (Config, Tool, Pattern, Pii, Mcp) for field in model._fields}
+_SETTINGS = {field for model in (Config, Tool, Pattern, Pii, Mcp, Net) for field in model._fields}
 _USUAL_TOOLS = {"psql", "mysql", "sqlite3", "sqlcmd"}
+_STABLE_SUFFIX = re.compile(r":[0-9a-f]{16}\W")
 
 
 class Decision(NamedTuple):
@@ -20,18 +25,28 @@ class Decision(NamedTuple):
     denial: str | None = None
 
 
-def decide(payload: bytes, tools: Collection[str], gate: Sequence[str], fault: str = "") -> Decision:
+class CannotGuard(GateError):
+    """A line that guarding would spoil."""
+
+
+def decide(call: Call, pii: Pii, rewrite: Callable[[str], str], fault: str = "") -> Decision:
     """With a `fault`, such as a broken config, whatever would have been guarded is denied for that reason."""
-    tool, arguments = _call(payload)
-    command = arguments.get("command", "")
-    guarded = rewrite(command, tools, gate)
-    if guarded == command:
-        return Decision()
-    if tool.lower() == "powershell":
-        fault = "gate can only guard commands in a POSIX shell."
+    if not call.is_talk:
+        given = call.command if call.is_shell else json.dumps(call.arguments, ensure_ascii=False)
+        if placeholder := Placeholders(pii).issued_in(given):
+            return Decision(denial=f"gate: {refusal(placeholder)}")
+        if fault and _STABLE_SUFFIX.search(given):
+            return Decision(denial=f"gate could not check this call for placeholders: {fault}")
+    try:
+        if not call.is_shell or (guarded := rewrite(call.command)) == call.command:
+            return Decision()
+        if call.tool.lower() == "powershell":
+            fault = "gate can only guard commands in a POSIX shell."
+    except CannotGuard as error:
+        fault = fault or str(error)
     if fault:
         return Decision(denial=f"gate did not let this command run, as it could not be guarded: {fault}")
-    return Decision(arguments={**arguments, "command": guarded})
+    return Decision(arguments={**call.arguments, "command": guarded})
 
 
 def possible_tools(broken_config: str) -> set[str]:
@@ -44,15 +59,18 @@ def possible_tools(broken_config: str) -> set[str]:
     return (set(words) - _SETTINGS - {"version"}) | _USUAL_TOOLS
 
 
-def _call(payload: bytes) -> tuple[str, Json]:
+def read_call(payload: bytes) -> tuple[Call, Json]:
+    """The call in a hook's input, and the whole input."""
     try:
-        call = json.loads(payload)
-        arguments = call["toolArgs"] if "toolArgs" in call else call["tool_input"]
-        tool = str(call.get("tool_name") or call.get("toolName"))
+        fields = json.loads(payload)
+        arguments = fields["toolArgs"] if "toolArgs" in fields else fields["tool_input"]
         if isinstance(arguments, str):
-            # Copilot's patch tool sends plain text here; its shell tool may send JSON as text.
-            arguments = json.loads(arguments) if tool.lower() in ("bash", "powershell") else {}
-        arguments.get("command", "").encode()
+            with suppress(ValueError):  # Copilot may send JSON as text. Its patch tool sends plain text.
+                arguments = json.loads(arguments)
+        tool = str(fields.get("tool_name") or fields.get("toolName") or "")
+        call = Call(tool, arguments, str(fields.get("cwd") or os.getcwd()))
+        if call.is_shell:
+            arguments.get("command", "").encode()
     except (ValueError, LookupError, TypeError, AttributeError):
         raise GateError("stdin is not a tool call with a command in it, so the call is denied.") from None
-    return tool, arguments
+    return call, fields

@@ -6,7 +6,6 @@ import re
 import shlex
 import sys
 import time
-from collections.abc import Collection
 
 from gate.config.load import config_path, load_config
 from gate.config.model import Config
@@ -39,12 +38,12 @@ def config_time() -> int | None:
 
 def build(path: str) -> Config:
     modified, config = config_time(), load_config()
-    write(path, config.tools, modified)
+    write(path, config, modified)
     return config
 
 
-def write(path: str, tools: Collection[str], modified: int | None) -> None:
-    text = _render(tools)
+def write(path: str, config: Config, modified: int | None) -> None:
+    text = _render(config)
     if _read(path) != text:
         write_atomic(path, text)
     if modified is not None:
@@ -59,10 +58,11 @@ def last_known_tools(path: str) -> list[str]:
     return json.loads(listed[1]) if listed else []
 
 
-def _render(tools: Collection[str]) -> str:
-    bare = (re.sub(r"""['"\\]""", "", tool) for tool in tools)
+def _render(config: Config) -> str:
+    bare = (re.sub(r"""['"\\]""", "", tool) for tool in config.tools)
     fields = {
-        "TOOLS": json.dumps(list(tools)),
+        "TOOLS": json.dumps(list(config.tools)),
+        "NET": json.dumps(config.net.enabled),
         "CONFIG": shlex.quote(os.path.realpath(config_path())),
         "PATTERNS": " | ".join(f"*'{name}'*" for name in bare) or "''",
         "GATE": shlex.join(gate_command()),

@@ -95,6 +95,10 @@ def quoted(word: Node) -> Quoted | None:
     return Quoted(given, [start + found.start() for found in units], chr(written[-1]))
 
 
+def expansions(word: Node) -> list[Node]:
+    return [child for child in word.children if child.type in _EXPANSIONS]
+
+
 def function_names(nodes: list[Node]) -> list[Node]:
     definitions = (node for node in nodes if node.type == "function_definition")
     return [name for node in definitions for name in node.children_by_field_name("name")]
@@ -152,6 +156,8 @@ def _misread(node: Node, source: bytes) -> bool:
             return source[max(node.start_byte - 1, 0) : node.start_byte] not in b" \t\n;&|("
         case "command_substitution":  # bash reads the text between backticks twice
             return text(node).lstrip()[0] == "`" and bool(re.search(r"[`\\]", text(node).lstrip()[1:-1]))
+        case "heredoc_redirect" if _is_in_heredoc(node):  # bash may end the outer one at the inner one's end
+            return True
         case "``":
             return True
         case "heredoc_body" | "heredoc_content" if _is_quoted_heredoc(node):
@@ -167,6 +173,13 @@ def _misjoined(left: Node, right: Node, source: bytes) -> bool:
     gap = source[left.end_byte : right.start_byte]
     may_touch = not (left.is_named and right.is_named) or right.type.endswith("_redirect")
     return right.type == "subshell" or not (_WORD_GAP.fullmatch(gap) if gap else may_touch)
+
+
+def _is_in_heredoc(node: Node) -> bool:
+    parent = node.parent
+    while parent and parent.type != "heredoc_body":
+        parent = parent.parent
+    return parent is not None
 
 
 def _is_quoted_heredoc(body: Node) -> bool:

@@ -41,9 +41,9 @@ _DATABASE_ERROR = "ERROR:  "  # how psql starts one; drivers leave it off
 
 
 class Message:
-    def __init__(self, pii: Pii, plan: Plan, stand_ins: StandIns) -> None:
+    def __init__(self, pii: Pii, plan: Plan, stand_ins: StandIns, redactor: Redactor) -> None:
         self._pii, self._plan, self._stand_ins = pii, plan, stand_ins
-        self._redactor = Redactor(pii, plan)
+        self._redactor = redactor
         self.summary = self._redactor.summary
         self._done: dict[str, str] = {}
 

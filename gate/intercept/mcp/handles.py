@@ -5,7 +5,10 @@ from collections.abc import Iterable, Iterator
 
 import re2
 
+from gate.config.model import Pii
+from gate.intercept.mcp.stand_ins import StandIns
 from gate.lineage.plan import Plan
+from gate.redact.placeholders import Placeholders
 
 _PAGING_KEY = (
     r"(?:next|prev|previous|page|paging|pagination|continuation|resume)[_ -]?"
@@ -15,8 +18,10 @@ _PAGING_KEY = (
 _RESULT_KEY = r"(?:result|query|statement|job|execution|export|scroll)(?:_?set)?_?(?:id|handle|token)|handle"
 # A key and its value, in JSON, in JSON inside a JSON string, or in a sentence.
 _VALUE = r"""[\\"'`]*(?: ?[:=] ?| )[\\"'`]*([^\s\\"'`,;)\]}]+)"""
-_PAGING = re2.compile(rf"(?i)\b(?:{_PAGING_KEY}){_VALUE}")
+_PAGING = re2.compile(rf"(?i)\b({_PAGING_KEY}){_VALUE}")
+_KEPT = re2.compile(rf"(?i)\b({_PAGING_KEY}|{_RESULT_KEY}){_VALUE}")
 _ANY = re2.compile(rf"(?i)\b(?:{_PAGING_KEY}|{_RESULT_KEY}|uri){_VALUE}".encode())
+_OPAQUE = re.compile(r"\d{1,4}|(?=.*[A-Za-z])(?=.*[\d=])[\w=+/~-]{8,}")
 _HANDLE_KEY = re.compile(rf"(?i){_PAGING_KEY}|{_RESULT_KEY}|token|page|after")
 _READS_ON = re.compile(r"(?i).*(next|more|continue)[_-]?(page|rows|results?|batch)?")
 
@@ -24,8 +29,31 @@ _MAX_HANDLES = 10_000
 _TELLING_LENGTH = 6  # a shorter handle, such as 2, may turn up in any argument
 
 
-def paging_handles(text: str) -> set[str]:
-    return set(_PAGING.findall(text))
+def opaque_handles(text: str) -> set[str]:
+    """Paging handles that say nothing about anyone, although their key may make them look like secrets."""
+    return set(filter(_OPAQUE.fullmatch, _only_values(_PAGING.findall(text))))
+
+
+class HandleKeeper(Placeholders):
+    """For one answer. A handle that has to be hidden gets a stand-in, which the client can send back."""
+
+    def __init__(self, pii: Pii, stand_ins: StandIns, answer: str, plan: Plan) -> None:
+        super().__init__(pii)
+        columns = {output.name for result in plan.results for output in result}
+        self._handles = _only_values(found for found in _KEPT.findall(answer) if found[0] not in columns)
+        self._opaque = opaque_handles(answer) & self._handles if self._handles else set()
+        self._stand_ins = stand_ins
+        self.has_handles = bool(self._handles)
+        self.hashed |= self.has_handles
+
+    def spares(self, type: str, value: str) -> bool:
+        return value in self._opaque
+
+    def make(self, type: str, value: str = "") -> str:
+        is_part = value and any(
+            value == handle or ("://" in handle and value in handle) for handle in self._handles
+        )
+        return self._stand_ins.of(type, value) if is_part else super().make(type, value)
 
 
 class Origins:
@@ -56,6 +84,14 @@ class Origins:
             origins = [self._last_query]
         origin = next(filter(_has_sql, origins), origins[0] if origins else own)
         return origin._replace(tables=tuple(dict.fromkeys(origin.tables + own.tables)))
+
+
+def _only_values(pairs: Iterable[tuple[str, str]]) -> set[str]:
+    """A key with several values in one answer is a column."""
+    values: dict[str, set[str]] = {}
+    for key, value in pairs:
+        values.setdefault(key, set()).add(value)
+    return {value for found in values.values() if len(found) == 1 for value in found}
 
 
 def _handles(arguments: Iterable[tuple[str, str]]) -> Iterator[str]:

@@ -11,8 +11,9 @@ from gate.errors import GateError
 from gate.intercept.mcp import wire
 from gate.intercept.mcp.arguments import request_plan, texts_in
 from gate.intercept.mcp.fields import Message
-from gate.intercept.mcp.handles import Origins
+from gate.intercept.mcp.handles import HandleKeeper, Origins
 from gate.intercept.mcp.stand_ins import StandIns
+from gate.intercept.net.memory import MAX_AT_ONCE, Memory
 from gate.intercept.refusal import refusal
 from gate.lineage.plan import Plan
 from gate.redact.placeholders import Placeholders
@@ -155,9 +156,23 @@ class Session:
 
     def _redact(self, message: dict[str, Any]) -> bytes | None:
         request, start = self._request_of(message), time.perf_counter()
-        redaction = Message(self._config.pii, request.plan, self._stand_ins)
+        pii, memory = (
+            self._config.pii,
+            Memory(self._config, MAX_AT_ONCE) if self._config.net.enabled else None,
+        )
         try:
+            keeper = HandleKeeper(pii, self._stand_ins, wire.dumps(message).decode(), request.plan)
+            redactor = Redactor(
+                pii,
+                request.plan,
+                placeholders=keeper,
+                spares=keeper.spares if keeper.has_handles else None,
+                on_found=memory.remember if memory else None,
+            )
+            redaction = Message(pii, request.plan, self._stand_ins, redactor)
             line = wire.dumps(redaction.redact(message))
+            if memory:
+                memory.save()
         except Exception as error:  # whatever went wrong, its text may quote the data
             cause = str(error) if isinstance(error, GateError) else type(error).__name__
             envelope = {
