@@ -29,7 +29,7 @@ lint: $(READY)
 
 test-harnesses: postgres
 	npm install --no-package-lock --no-audit --no-fund --prefix tests/harnesses
-	$(BIN)/pytest tests/harnesses
+	$(BIN)/pytest tests/harnesses -rP --show-capture=stdout
 
 test-kills: postgres
 	$(BIN)/pytest tests/kills -s

@@ -1,5 +1,6 @@
-"""What the hook adds to a shell command, called the way that a harness calls it."""
+"""What the hook adds to a shell command and the net to a result, called the way that a harness calls them."""
 
+import argparse
 import json
 import os
 import subprocess
@@ -13,6 +14,17 @@ CALLS = [
     ("unrelated command", "git status --short && npm test", 300, "2.5x"),
     ("unrelated command, 20 kB heredoc", "cat > a.txt <<E\n" + "a line of its text.\n" * 1000 + "E", 50, ""),
     ("guarded command", "cd app && psql -c 'select * from users' | head", 15, ""),
+]
+ROWS = "id,full_name,email,plan\n" + "".join(
+    f"{n},Ann Lee{chr(97 + n % 26)},ann{n}@kestrel.io,gold\n" for n in range(400)
+)
+LOG = "".join(f"tests/test_orders.py::test_refund_{n} PASSED in 0.{n}s\n" for n in range(400))
+SOURCE = Path(argparse.__file__).read_text()
+RESULTS = [  # work, tool, its arguments, its result, and whether that must change
+    ("10 KB of test output", "Bash", {"command": "make test"}, LOG, False),
+    ("10 KB source file, read", "Read", {"file_path": argparse.__file__}, SOURCE, False),
+    ("10 KB source file, by cat", "Bash", {"command": f"cat {argparse.__file__}"}, SOURCE, False),
+    ("10 KB of people as CSV", "Bash", {"command": "python report.py"}, ROWS, True),
 ]
 
 
@@ -55,6 +67,15 @@ def main() -> None:
             if target:
                 report("sh -c 'cat >/dev/null'", baseline)
             report(f"hook, {work}", cost, baseline, target)
+        for work, tool, arguments, text, changes in RESULTS:
+            call.write_text(
+                json.dumps({"tool_name": tool, "tool_input": arguments, "texts": [text[:10_000]]})
+            )
+            net = ["sh", str(home / ".config/gate/hook.sh"), "claude-code", "result"]
+            [cost] = medians(15, partial(once, net, stdin=call, stdout=reply, env=env))
+            if ("[PII:email:" in reply.read_text()) != changes or "withheld" in reply.read_text():
+                raise SystemExit(f"wrong reply for {work}")
+            report(f"net, {work}", cost, target="under 100 ms")
 
 
 if __name__ == "__main__":

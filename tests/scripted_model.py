@@ -17,6 +17,7 @@ from typing import NamedTuple
 class Call(NamedTuple):
     name: str
     arguments: dict
+    namespace: str | None = None  # Codex has one for each MCP server
 
 
 def in_order(*steps):
@@ -120,6 +121,7 @@ def _openai_responses(step, call_id):
     if isinstance(step, Call):
         arguments = json.dumps(step.arguments)
         item = {"type": "function_call", "call_id": call_id, "name": step.name, "arguments": arguments}
+        item |= {"namespace": step.namespace} if step.namespace else {}
     else:
         item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": step}]}
     usage = {"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}

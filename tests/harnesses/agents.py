@@ -1,4 +1,4 @@
-"""Real harnesses and real psql against a scripted model. What counts is what the model was sent."""
+"""The six real harnesses, set up to run headless against a scripted model."""
 
 import json
 import subprocess
@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.scripted_model import Call, ScriptedModel, in_order, tool_results
+from tests.scripted_model import Call, in_order, tool_results
 
 BIN = Path(__file__).parent / "node_modules/.bin"
 RAW = ("Alice Johnson", "alice@example.com")
@@ -17,7 +17,12 @@ USERS = f"create table users (full_name text, email text); insert into users val
 def claude_code(url):
     env = {"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": "dummy", "DISABLE_AUTOUPDATER": "1"}
     env["CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC"] = "1"
-    return "claude -p go --permission-mode default", "--allowedTools Bash,Monitor,mcp__db", env, {}
+    return (
+        "claude -p go --permission-mode default",
+        "--allowedTools Bash,Monitor,Edit,Write,Skill,mcp__db",
+        env,
+        {},
+    )
 
 
 def codex(url):
@@ -103,6 +108,10 @@ class Agent:
         with open(self.home / name, mode) as file:
             file.write(content if isinstance(content, str) else json.dumps(content))
 
+    def merge(self, name, content):
+        path = self.home / name
+        self.write(name, (json.loads(path.read_text()) if path.exists() else {}) | content)
+
     def init(self, *arguments):
         done = self.gate("init", "--harness", self.name, *arguments)
         assert done.returncode == 0, done.stderr
@@ -123,11 +132,13 @@ class Agent:
         elif self.name == "codex":
             if "trust_level" not in (self.home / ".codex/config.toml").read_text():
                 self.write(".codex/config.toml", f'\n[projects."{self.project}"]\ntrust_level="trusted"', "a")
-            hook = self._codex_hook()
-            state = f'\n[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"\n'
-            self.write(".codex/config.toml", state, "a")
+            for hook in self._codex_hooks():
+                state = f'\n[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"\n'
+                self.write(".codex/config.toml", state, "a")
+        elif self.name == "claude-code":
+            self.merge(".claude.json", {"projects": {str(self.project): {"hasTrustDialogAccepted": True}}})
 
-    def _codex_hook(self):
+    def _codex_hooks(self):
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         hello = {"clientInfo": {"name": "test", "version": "1"}}
         with subprocess.Popen(["codex", "app-server"], env=self.env, cwd=self.project, **pipes) as server:
@@ -135,7 +146,7 @@ class Agent:
                 print(json.dumps({"id": method, "method": method, "params": params}), file=server.stdin)
                 server.stdin.flush()
                 reply = next(reply for reply in map(json.loads, server.stdout) if reply.get("id") == method)
-        return reply["result"]["data"][0]["hooks"][0]
+        return reply["result"]["data"][0]["hooks"]
 
     def run(self, *steps, approve=True):
         """Has the model make these calls. Returns the results that it was sent."""
@@ -151,123 +162,3 @@ class Agent:
 
     def leaked(self):
         return [value for value in RAW if value in self.model.received]
-
-
-@pytest.fixture
-def agent(request, gate, bare_environment, database, tmp_path):
-    assert BIN.exists(), "Run these with 'make test-harnesses'."
-    project = tmp_path / "project"
-    subprocess.run(["git", "init", "-q", project], env=bare_environment, check=True)
-    with ScriptedModel(None) as model:
-        agent = Agent(request.param, model, gate, bare_environment, project)
-        agent.database = database(USERS)
-        agent.query = f"true && psql {agent.database!r} -c 'select full_name as n, email from users'"
-        yield agent
-
-
-@every_harness
-def test_the_model_sees_raw_values_without_gate_and_placeholders_with_it(agent):
-    agent.run(agent.query)
-    assert agent.leaked() == list(RAW)
-
-    agent.init()
-    agent.trust()
-    assert agent.is_active()
-    guarded, unrelated = agent.run(agent.query, "echo plain$?")
-    assert "[PII:email]" in guarded and "plain0" in unrelated
-    assert agent.leaked() == []
-
-
-@every_harness
-def test_a_project_hook_is_reported_active_exactly_when_it_works(agent):
-    agent.init("--scope", "project")
-    active = agent.is_active()
-    if not active:
-        agent.run(agent.query)
-        assert agent.leaked()
-        agent.trust()
-        assert agent.is_active()
-    assert "[PII:email]" in agent.run(agent.query)[0]
-    assert agent.leaked() == []
-
-
-@every_harness
-def test_a_broken_config_denies_guarded_commands_and_lets_others_run(agent):
-    agent.init()
-    agent.trust()
-    agent.write(".config/gate/config.yaml", "\ncolour: red\n", "a")
-    guarded, unrelated = agent.run(agent.query, "echo plain$?")
-    assert "unknown key" in guarded and "plain0" in unrelated
-    assert agent.leaked() == []
-
-
-@every_harness
-def test_a_gate_that_has_gone_denies_guarded_commands(agent):
-    agent.init()
-    agent.trust()
-    script = agent.home / ".config/gate/hook.sh"
-    script.write_text(script.read_text().replace("bin/gate hook", "bin/gone hook"))
-    assert not agent.is_active()
-    agent.run(f"{agent.query}; touch ran")
-    assert agent.leaked() == [] and not (agent.project / "ran").exists()
-
-
-@pytest.mark.parametrize("agent", ["claude-code", "copilot-cli"], indirect=True)
-def test_a_rewrite_approves_nothing(agent):
-    agent.init()
-    agent.run(f"{agent.query}; touch ran", approve=False)
-    assert not (agent.project / "ran").exists()
-    agent.run(f"{agent.query}; touch ran")
-    assert (agent.project / "ran").exists()
-
-
-@pytest.mark.parametrize(
-    ("agent", "name", "setting"),
-    [
-        ("claude-code", ".claude/settings.json", {"disableAllHooks": True}),
-        ("gemini", ".gemini/settings.json", {"hooksConfig": {"enabled": False}}),
-    ],
-    indirect=["agent"],
-)
-def test_a_hook_that_is_switched_off_is_reported(agent, name, setting):
-    agent.init()
-    path = agent.home / name
-    agent.write(name, (json.loads(path.read_text()) if path.exists() else {}) | setting)
-    agent.run(agent.query)
-    assert agent.leaked() and not agent.is_active()
-
-
-@pytest.mark.parametrize("agent", ["claude-code", "codex", "copilot-cli"], indirect=True)
-@pytest.mark.parametrize("start", ["\ufeff", "// mine\n"], ids=["bom", "comment"])
-def test_a_file_that_the_harness_cannot_read_is_reported(agent, start):
-    agent.init()
-    agent.trust()
-    (path,) = (path for path in agent.home.glob(".c*/**/*.json") if "gate/hook.sh" in path.read_text())
-    path.write_text(start + path.read_text())
-    agent.run(agent.query)
-    assert agent.is_active() == (not agent.leaked())
-
-
-@pytest.mark.parametrize("agent", ["claude-code"], indirect=True)
-def test_the_monitor_tool_is_guarded_too(agent):
-    agent.init()
-    monitor = {"command": agent.query, "description": "d", "timeout_ms": 20000, "persistent": False}
-    agent.run(Call("Monitor", monitor), "sleep 1.9", "sleep 1.9", "sleep 1.9")
-    assert "[PII:email]" in agent.model.received
-    assert agent.leaked() == []
-
-
-# Gemini CLI rejects this server's results with or without gate.
-MCP_TOOLS = {
-    "claude-code": "mcp__db__query",
-    "copilot-cli": "db-query",
-    "opencode": "db_query",
-}
-
-
-@pytest.mark.parametrize("agent", MCP_TOOLS, indirect=True)
-def test_a_server_that_init_adds_is_redacted(agent):
-    agent.init("--mcp", "db", "--mcp-cmd", f"mcp-server-postgres {agent.database!r}")
-    (result,) = agent.run(Call(MCP_TOOLS[agent.name], {"sql": "select full_name as n, email from users"}))
-    assert "[PII:email]" in result
-    assert agent.leaked() == []
