@@ -53,6 +53,10 @@ MIGRATIONS = [
     ("CREATE DOMAIN short AS text CHECK (length(VALUE) < 9); ALTER TABLE stores ALTER slug TYPE short; DROP SCHEMA crm CASCADE", {"stores"}),
     ("ALTER DOMAIN short ADD CHECK (VALUE <> 'a') NOT VALID; ALTER TABLE orders ADD CHECK (total > 15) NOT VALID", set()),
     ("ALTER TABLE stores ALTER id DROP DEFAULT; ALTER SEQUENCE shops_id_seq OWNED BY NONE; DROP TRIGGER touch ON orders", set()),
+    ("CREATE EXTENSION citext; CREATE EXTENSION pg_trgm; ALTER TABLE events ALTER note TYPE citext", {"events"}),
+    ("CREATE SCHEMA parts; ALTER EXTENSION citext SET SCHEMA parts; DROP EXTENSION pg_trgm", {"events"}),
+    ('CREATE COLLATION plain FROM "C"; ALTER TABLE stores ADD a text COLLATE plain, ADD b text COLLATE "POSIX"', {"stores"}),
+    ("ALTER COLLATION plain RENAME TO bytes", set()),
 ]  # fmt: skip
 
 
@@ -237,6 +241,19 @@ def test_what_is_missing_is_reported_with_its_remedy(rig, monkeypatch):
     with pytest.raises(GateError, match="Run: GRANT ALL ON SCHEMA") as refusal:
         rig.sync()
     rows(rig.target, str(refusal.value).partition("Run: ")[2])
+    assert rig.sync().created
+
+
+def test_an_extension_that_the_target_has_elsewhere_is_reported_with_its_remedy(rig):
+    rig = shop(
+        rig,
+        'CREATE SCHEMA "Add-ons"; CREATE EXTENSION citext SCHEMA "Add-ons"; CREATE TABLE t (c "Add-ons".citext)',
+        "",
+    )
+    rows(rig.target, "CREATE EXTENSION citext")
+    with pytest.raises(GateError, match="citext is in the schema public") as refusal:
+        rig.sync()
+    rows(rig.target, str(refusal.value).partition("there: ")[2])
     assert rig.sync().created
 
 

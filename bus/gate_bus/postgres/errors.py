@@ -41,15 +41,17 @@ class Interrupted(JobError):
 
 
 @contextmanager
-def database_errors(place: str, failure: type[GateError] = JobError) -> Iterator[None]:
+def database_errors(place: str, failure: type[GateError] = JobError, remedy: str = "") -> Iterator[None]:
+    """A `remedy` replaces the general one, unless the trouble is of a kind that passes."""
     try:
         yield
     except psycopg.Error as error:
-        passing = _is_lost(error) or (error.sqlstate or "").startswith(PASSING)
-        raise (Interrupted if passing else failure)(f"{place}: {describe(error)}") from None
+        if _is_lost(error) or (error.sqlstate or "").startswith(PASSING):
+            raise Interrupted(f"{place}: {describe(error)}") from None
+        raise failure(f"{place}: {describe(error, remedy)}") from None
 
 
-def describe(error: psycopg.Error) -> str:
+def describe(error: psycopg.Error, remedy: str = "") -> str:
     if _is_lost(error):
         return "the connection was lost. Check the server, then run the command again."
     found, state = error.diag, error.sqlstate or ""
@@ -65,7 +67,8 @@ def describe(error: psycopg.Error) -> str:
         "constraint": found.constraint_name,
     }
     details = [f"SQLSTATE {state}", *(f"{kind} {name}" for kind, name in objects.items() if name)]
-    return f"{cause} ({', '.join(details)}). {REMEDIES.get(state) or REMEDIES.get(state[:2], SEE_LOG)}"
+    remedy = remedy or REMEDIES.get(state) or REMEDIES.get(state[:2], SEE_LOG)
+    return f"{cause} ({', '.join(details)}). {remedy}"
 
 
 def _is_lost(error: psycopg.Error) -> bool:

@@ -124,3 +124,6 @@ WITH objects (oid, kind, name, owner, acl, attname) AS (
 SELECT o.oid, kind, name, owner::regrole::text, attname, privilege_type,
        CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END, is_grantable
 FROM objects o LEFT JOIN aclexplode(nullif(acl, '{}')) ON grantee <> owner;
+
+-- name: extension_schema
+SELECT quote_ident(extname), extnamespace::regnamespace::text FROM pg_extension WHERE extname = %s;

@@ -12,6 +12,10 @@ from gate_bus.sync.consumer.dependencies import TABLES, Dependencies
 from gate_sql import queries
 
 SQL = queries("target")
+CANNOT_REFRESH = (
+    "It cannot be refreshed from the masked rows. Choose masks whose values it can read, or drop it. "
+    "If the schema crosses, skip it under 'definitions' in the policy."
+)
 
 
 def refresh_views(connection: Connection, dependencies: Dependencies, written: Set[int]) -> None:
@@ -37,7 +41,7 @@ def refresh_views(connection: Connection, dependencies: Dependencies, written: S
         if is_stale and grant:
             raise GateError(f"target: this role may not refresh the materialized view {name}. Run: {grant};")
         if is_stale or (may_be_stale and not route and not grant):
-            with database_errors(f"target: materialized view {name}"):
+            with database_errors(f"target: materialized view {name}", remedy=CANNOT_REFRESH):
                 connection.execute(sql.SQL("REFRESH MATERIALIZED VIEW {}").format(sql.SQL(name)))
             routes.refuse_if_taken(connection, f"view {name}")
             changed.add(oid)

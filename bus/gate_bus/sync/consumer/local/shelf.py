@@ -37,7 +37,8 @@ class Shelf:
     ) -> "Shelf":
         """With a copy of those of the table's `rows` that meet the condition."""
         name = sql.Identifier("pg_temp", f"gate_shelf_{next(_NUMBERS)}")
-        cells = sql.SQL(", ").join(sql.SQL("{}::text").format(sql.Identifier(c.name)) for c in table.stored)
+        cell = sql.SQL('{}::text COLLATE "default"')  # a column's own collation may be about to go
+        cells = sql.SQL(", ").join(cell.format(sql.Identifier(column.name)) for column in table.stored)
         query = sql.SQL(
             "CREATE TEMP TABLE {} ON COMMIT DROP AS"
             " SELECT row_number() OVER () AS number, ARRAY[{}]::text[] AS cells FROM {} WHERE {}"

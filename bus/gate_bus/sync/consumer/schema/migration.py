@@ -1,7 +1,7 @@
 """A plan carried out in the round's transaction: changed objects are dropped, and made anew."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import psycopg
 from psycopg import errors, sql
@@ -12,12 +12,13 @@ from gate_bus.messages import Definition
 from gate_bus.postgres import migrate
 from gate_bus.postgres.connection import Connection, one
 from gate_bus.postgres.errors import database_errors
+from gate_bus.sync.consumer.schema import extensions
 from gate_bus.sync.consumer.schema.belongings import SQL, Belongings
 from gate_bus.sync.consumer.schema.plan import Phase, Plan
 from gate_bus.sync.consumer.schema.successors import Successors
 
 _DEFINITIONS = TypeAdapter(list[Definition])
-# These may hold more than the source put there, so they are made if they are missing and never dropped.
+# These may hold more than the source put there, so they are made if missing, and dropped only if unused.
 CONTAINERS = ("SCHEMA", "EXTENSION")
 RELATIONS = ("TABLE", "VIEW", "MATERIALIZED VIEW")
 _ABSENT = (
@@ -48,7 +49,7 @@ class Migration:
         self._oids = {(namespace, name): oid for namespace, name, oid in connection.execute(SQL["relations"])}
         self._dropped = self._present([d for d in self.plan.stale if d.kind in RELATIONS])
         self.dropped = 0  # definitions
-        self._refuse_missing_extensions()
+        extensions.refuse_missing(connection, self.plan.fresh)
         with self._as_pg_restore():
             self._belongings = Belongings(connection)
 
@@ -70,6 +71,7 @@ class Migration:
                         f"target: {definition.title} must be made anew, but {why}. Drop that in the target."
                     )
                 waiting = [definition for definition, _ in held]
+            self._drop_unused("EXTENSION")
 
     def create(self, *phases: Phase) -> None:
         with self._as_pg_restore():
@@ -77,6 +79,8 @@ class Migration:
                 if not self._is_needless(definition):
                     with self._errors(definition):
                         self._connection.execute(definition.create)
+                if definition.kind == "EXTENSION":
+                    extensions.refuse_misplaced(self._connection, definition)
 
     def finish(self) -> None:
         self.create(Phase.TRIGGERS)
@@ -91,10 +95,17 @@ class Migration:
         gone = {d.label for d in self._old if d.kind in RELATIONS} - kept
         with self._as_pg_restore():
             self._belongings.put_back(gone, renamed)
-            for schema in (d for d in self._old if d.kind == "SCHEMA" and d.drop and d.label not in kept):
-                self._drop(schema)  # stays if it holds something of the target's own
+            self._drop_unused("SCHEMA")
         items = _DEFINITIONS.dump_json(self._new).decode()
         self._connection.execute(SQL["follow"], {"digest": self._digest, "items": items})
+
+    def _drop_unused(self, kind: str) -> None:
+        """Containers that the source no longer has. One stays if the target owns it or something in it."""
+        current = {definition.id for definition in self._new}
+        for definition in reversed(self._old):
+            if definition.kind == kind and definition.drop and definition.id not in current:
+                with suppress(ConfigError):
+                    self._drop(definition)
 
     def _drop(self, definition: Definition) -> str | None:
         """Why it cannot go yet."""
@@ -118,17 +129,6 @@ class Migration:
 
     def _present(self, relations: Sequence[Definition]) -> list[int]:
         return [self._oids[d.namespace, d.name] for d in relations if (d.namespace, d.name) in self._oids]
-
-    def _refuse_missing_extensions(self) -> None:
-        wanted = [definition.name for definition in self.plan.fresh if definition.kind == "EXTENSION"]
-        if missing := self._connection.execute(SQL["missing_extensions"], [wanted]).fetchall():
-            raise ConfigError(
-                *(
-                    f"target: its server lacks the extension {name}. Install it there, or write "
-                    f"'{name}: skip' under 'definitions' in the policy."
-                    for (name,) in missing
-                )
-            )
 
     @contextmanager
     def _errors(self, definition: Definition) -> Iterator[None]:
