@@ -10,6 +10,7 @@ from gate.detect import grammar, lexicon
 from gate.detect.lexicon import Kind
 
 LONGEST_NAME = 4  # words, apart from initials and particles
+_LONGEST_ACRONYM = 4  # letters
 
 _LETTERS = r"[^\W\d_]*(?:(?:-|(?<=\b[OD])['’])[^\W\d_]{2,})*"
 _WORD = grammar.CAPITAL + _LETTERS
@@ -45,7 +46,9 @@ def candidates_in(run: str) -> tuple[Candidate, ...]:
     words = run.replace(".", " ").split(" ")
     if len(words) == 1 and run.isupper():
         return ()  # an acronym or a keyword
-    if not any(map(_may_be_name, words)) or (len(words) > 1 and lexicon.is_region(run)):
+    if not any(_may_be_name(word) or _is_obscure(word) for word in words) or (
+        len(words) > 1 and lexicon.is_region(run)
+    ):
         return ()
     found: list[Candidate] = []
     parts: list[str] = []
@@ -79,6 +82,10 @@ def _may_be_name(word: str) -> bool:
     return len(word) > 1 and not is_identifier and lexicon.kind(word) is not Kind.WORD
 
 
+def _is_obscure(word: str) -> bool:
+    return len(word) > 1 and word.istitle() and lexicon.is_obscure(word)
+
+
 def _continues(name: Sequence[str], word: str) -> bool:
     """Whether `word` can be the next part of a name."""
     if word.lower() in grammar.PARTICLES and name:
@@ -88,10 +95,18 @@ def _continues(name: Sequence[str], word: str) -> bool:
     if len(word) == 1:
         return bool(name) or word not in "AI"
     if name and len(name[0]) > 1 and name[0].isupper() != word.isupper():
-        return False  # an acronym beside a word
-    if _may_be_name(word):
-        return True
-    # The lists lack most surnames, and some of those are words too: Moira Pagan, Ann B. Day.
+        return _is_surname_in_capitals(name[0], word)  # and not an acronym beside a word
+    return _may_be_name(word) or (len(name) < 2 and _is_obscure(word)) or _is_word_as_surname(name, word)
+
+
+def _is_surname_in_capitals(given: str, word: str) -> bool:
+    """Mamoru TASAKA."""
+    is_long = word.isupper() and len(word) > _LONGEST_ACRONYM
+    return is_long and lexicon.kind(given) is Kind.GIVEN and _may_be_name(word)
+
+
+def _is_word_as_surname(name: Sequence[str], word: str) -> bool:
+    """The lists lack most surnames, and some of those are words too: Moira Pagan, Ann B. Day."""
     if not name or not word.istitle() or lexicon.kind(name[0]) is not Kind.GIVEN:
         return False
     if len(name[-1]) == 1:
@@ -105,19 +120,32 @@ def _look(parts: Sequence[str]) -> Look:
         return Look.NOT
     kinds = [lexicon.kind(word) for word in words]
     first, rest = kinds[0], set(kinds[1:])
-    if words[0].isupper():  # capitals are mostly keywords, so both halves must be listed
-        is_listed = first is Kind.GIVEN and rest and rest.isdisjoint((Kind.WORD, Kind.UNKNOWN))
-        is_listed = is_listed or (first is Kind.GIVEN_OR_WORD and Kind.SURNAME in rest)
-        return Look.CERTAIN if is_listed else Look.NOT
-    has_initial = any(len(part) == 1 for part in parts)
+    if words[0].isupper():
+        return _look_in_capitals(first, rest)
+    if first is Kind.WORD:  # an obscure one, which adds nothing to the look of the rest: Rustam Aliyev
+        return max(_look(parts[parts.index(words[0]) + 1 :]), Look.POSSIBLE)
     if not rest:
         if first is Kind.GIVEN or (first is Kind.SURNAME and len(parts[0]) == 1):
             return Look.GIVEN
         return Look.SURNAME if first is Kind.SURNAME else Look.POSSIBLE
     if lexicon.is_region(" ".join(parts)):
         return Look.NOT
-    if first is Kind.GIVEN or (has_initial and len(parts[-1]) > 1) or lexicon.are_frequent(*words[:2]):
+    has_initial = any(len(part) == 1 for part in parts) and len(parts[-1]) > 1
+    if first is Kind.GIVEN or has_initial or lexicon.are_frequent(*words[:2]):
         return Look.CERTAIN
+    return _look_without_given_name(first, rest)
+
+
+def _look_in_capitals(first: Kind, rest: set[Kind]) -> Look:
+    """Capitals are mostly keywords, so both halves must be listed."""
+    is_listed = first is Kind.GIVEN and rest and rest.isdisjoint((Kind.WORD, Kind.UNKNOWN))
+    is_listed = is_listed or (first is Kind.GIVEN_OR_WORD and Kind.SURNAME in rest)
+    return Look.CERTAIN if is_listed else Look.NOT
+
+
+def _look_without_given_name(first: Kind, rest: set[Kind]) -> Look:
+    if Kind.WORD in rest:
+        return Look.POSSIBLE
     if not rest.isdisjoint((Kind.GIVEN, Kind.SURNAME)):
         return Look.GIVEN if first is Kind.SURNAME_OR_WORD else Look.CERTAIN
     if first in (Kind.GIVEN_OR_WORD, Kind.SURNAME):

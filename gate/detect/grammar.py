@@ -25,6 +25,8 @@ _CALENDAR = _words(
 GREETINGS = _words(
     "hi hello hey dear thanks thx cheers regards sincerely welcome bye goodbye sorry congratulations congrats"
 )
+TIMES_OF_DAY = _words("morning afternoon evening")  # greetings, after "good"
+SIGN_OFFS = _words("best wishes warmly truly faithfully yours")  # greetings, with a comma at a line's end
 FUNCTION_WORDS = DETERMINERS | AUXILIARIES | _CONNECTIVES | _CALENDAR | GREETINGS
 NEVER_NAMES = (FUNCTION_WORDS | TITLES | _words("null none true false error warning info debug")) - {"will"}
 
@@ -51,11 +53,10 @@ ADDRESSING_PAIRS = frozenset(
     f"{verb} {link}"
     for verbs, links in (
         ("speak spoke spoken speaking talk talked talking chat chatted meeting met married", "to with"),
-        (
-            "written signed sung directed performed reviewed approved reported submitted referred founded",
-            "by",
-        ),
-        ("thanks according assigned belongs assistant", "to"),
+        ("written signed sung directed performed reviewed approved reported submitted referred", "by"),
+        ("founded patch contributed suggested authored acked off", "by"),  # Signed-off-by
+        ("thanks according assigned reassigned escalated belongs assistant", "to"),
+        ("behalf", "of"),
         ("call calls called", "me him her"),
         ("i", "am m"),
         ("thank", "you"),

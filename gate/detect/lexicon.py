@@ -56,6 +56,19 @@ def is_common(word: str) -> bool:
     return word in grammar.NEVER_NAMES or word in _web_words() or _rank(word) < _RARE_RANK
 
 
+@lru_cache(maxsize=65536)
+def is_obscure(word: str) -> bool:
+    """Whether a listed word may be a name after all: it is seldom used, and has no other forms.
+
+    The lists of words come from running text, so they hold names that the lists of names lack: Siddharth, Xu.
+    """
+    word = word.lower()
+    if len(word) < _SHORTEST_NAME:
+        return word not in grammar.NEVER_NAMES and _rank(word) > _COMMON_RANK
+    has_forms = _has_forms(word) or _is_listed(word + "s")
+    return word.isalpha() and not (has_forms or is_common(word) or word in _regions())
+
+
 def is_familiar(word: str) -> bool:
     """Whether it is a name so plainly that it needs no capital."""
     if word in _us_given() or word in _us_surnames():
@@ -103,18 +116,18 @@ def _kind(word: str) -> Kind:
         return Kind.GIVEN if is_given else Kind.SURNAME
     if _rank(word) < _COMMON_RANK:
         return Kind.SURNAME_OR_WORD if word in _english_surnames() else Kind.WORD  # Park, Day
-    if word in _web_words() and word not in _english_given() and word not in _english_surnames():
-        return Kind.WORD
-    has_forms = _has_derivations(word) or _is_inflected(word)
-    if (
-        has_forms
-        and word in _dictionary()
-        and word not in _english_given()
-        and word not in _english_surnames()
-    ):
-        return Kind.WORD  # so plain English never needs the other languages' lists, which are slow to load
-    is_word = has_forms or _rank(word) < _RARE_RANK
-    is_word = is_word or len(word) < _SHORTEST_NAME or word in _regions()
+    # Asked first, so that plain English never needs the other languages' lists, which are slow to load.
+    return Kind.WORD if _is_plain_english(word) else _kind_worldwide(word)
+
+
+def _is_plain_english(word: str) -> bool:
+    if word in _english_given() or word in _english_surnames():
+        return False
+    return word in _web_words() or (word in _dictionary() and _has_forms(word))
+
+
+def _kind_worldwide(word: str) -> Kind:
+    is_word = _has_forms(word) or _rank(word) < _RARE_RANK or len(word) < _SHORTEST_NAME or word in _regions()
     # So many languages have so many short names that most short words are one somewhere: Git, Coda.
     is_word = is_word or (len(word) <= _SHORT_WORD and _is_listed(word) and word not in _english_given())
     if word in _given():
@@ -134,6 +147,10 @@ def _is_also_word(name: str, rank: int) -> bool:
     if name in _web_words() and rank > (_FAMILIAR_RANK if _is_listed(name + "s") else _UNUSUAL_RANK):
         return True
     return _has_derivations(name)
+
+
+def _has_forms(word: str) -> bool:
+    return _has_derivations(word) or _is_inflected(word)
 
 
 def _has_derivations(word: str) -> bool:

@@ -38,19 +38,11 @@ def classify(name: str, parent: str = "") -> Category | None:
     if path and (category := classify(leaf, path.rpartition(".")[2])):
         return category
     words = _split(name)
-    if len(words) > 1 and words[0] in vocabulary.FLAGS and "".join(words) not in _phrases():
+    if not words or _is_flag_or_count(words):
         return None
-    if words[:2] == ["number", "of"]:
-        return None
-    if words[:2] == ["name", "of"]:
-        words = [*words[2:], "name"]
-    # English puts the head noun last, so the rightmost phrase decides, and then the longest.
-    for end in range(len(words), 0, -1):
-        for start in range(max(0, end - _LONGEST_PHRASE), end):
-            for phrase in _phrases().get(_singular("".join(words[start:end])), ()):
-                if _counts(phrase, words[:start], words[end:], parent):
-                    return phrase.category
-    return _of_table(words[0], parent) if len(words) == 1 and words[0] in vocabulary.GENERAL else None
+    if len(words) == 1 and words[0] in vocabulary.GENERAL:
+        return _of_words(words, parent) or _of_table(words[0], parent)
+    return _of_words(words, parent) or _of_words(_owner_first(words), parent)
 
 
 def about_people(columns: Iterable[str]) -> bool:
@@ -145,24 +137,63 @@ def _split(name: str) -> list[str]:
     return [_singular(word) for part in parts for word in _cut(part.lower())]
 
 
+def _is_flag_or_count(words: list[str]) -> bool:
+    """`has_password`, `number_of_emails`, `reachable_by_phone`."""
+    if len(words) == 1 or "".join(words) in _phrases():
+        return False
+    is_channel = len(words) > 2 and words[-2] in ("by", "via") and words[-3] in vocabulary.REACHING
+    return is_channel or words[0] in vocabulary.FLAGS or words[:2] == ["number", "of"]
+
+
+def _of_words(words: list[str], parent: str) -> Category | None:
+    # English puts the head noun last, so the rightmost phrase decides, and then the longest.
+    for end in range(len(words), 0, -1):
+        for start in range(max(0, end - _LONGEST_PHRASE), end):
+            for phrase in _phrases().get(_singular("".join(words[start:end])), ()):
+                if _counts(phrase, words[:start], words[end:], parent):
+                    return phrase.category
+    return None
+
+
+def _owner_first(words: list[str]) -> list[str]:
+    """`name_of_patient` and `name_patient` as `patient name`. Nothing, if no owner comes last."""
+    if words[-1] not in vocabulary.TRAILING_OWNERS and words[:2] != ["name", "of"]:
+        return []
+    for at, word in enumerate(words):
+        if word in ("of", "for"):
+            return words[at + 1 :] + words[:at]
+    return words[-1:] + words[:-1]
+
+
 def _counts(phrase: _Phrase, before: Sequence[str], after: Sequence[str], parent: str) -> bool:
     if phrase.category.group == "Credentials" and not vocabulary.ABOUT_SECRETS.isdisjoint(after):
         return False
     if phrase.strength == "anywhere":
         return not _is_about(after)
-    if not vocabulary.NEUTRAL.issuperset(after):
+    if not vocabulary.NEUTRAL_OR_VARIANT.issuperset(after):
         return False
-    qualifiers = [word for word in before if word not in vocabulary.NEUTRAL]
-    owner = qualifiers[-1] if qualifiers else _subject(parent)
     if phrase.strength == "last":
-        is_envelope = not qualifiers and owner in vocabulary.ENVELOPES
-        return is_envelope or owner not in vocabulary.THINGS
-    owners = vocabulary.OWNERS[phrase.owners]
-    if phrase.owners in vocabulary.THROUGHOUT:
-        is_owned = not owners.isdisjoint(_compounds(before)) or _is_topic(phrase.owners, parent)
+        return not _is_said_of_thing(before, parent)
+    return _is_owned(phrase.owners, before, parent)
+
+
+def _is_said_of_thing(before: Sequence[str], parent: str) -> bool:
+    if qualifiers := [word for word in before if word not in vocabulary.NEUTRAL]:
+        return qualifiers[-1] in vocabulary.THINGS
+    return _subject(parent) in vocabulary.THINGS and _subject(parent) not in vocabulary.ENVELOPES
+
+
+def _is_owned(kind_of_owner: str, before: Sequence[str], parent: str) -> bool:
+    """Whether the word before a phrase, or else its table, is an owner of this kind."""
+    owners = vocabulary.OWNERS[kind_of_owner]
+    if kind_of_owner in vocabulary.THROUGHOUT:
+        is_owned = not owners.isdisjoint(_compounds(before)) or _is_topic(kind_of_owner, parent)
         return is_owned and vocabulary.PERIODS.isdisjoint(before)
+    qualifiers = [word for word in before if word not in vocabulary.NEUTRAL_OR_VARIANT]
+    if qualifiers:
+        return qualifiers[-1] in owners
     # Two words can be one owner: `apikey` in user_api_keys.
-    return owner in owners or (not qualifiers and _singular("".join(_table_words(parent)[-2:])) in owners)
+    return _subject(parent) in owners or _singular("".join(_table_words(parent)[-2:])) in owners
 
 
 def _of_table(general: str, table: str) -> Category | None:
@@ -171,7 +202,7 @@ def _of_table(general: str, table: str) -> Category | None:
     for start in range(max(0, len(words) - _LONGEST_PHRASE), len(words)):
         for phrase in _phrases().get(_singular("".join(words[start:])), ()):
             kind = phrase.category.kind
-            fits = kind not in vocabulary.CHOICES and (general != "amount" or kind == "salary")
+            fits = kind not in vocabulary.CHOICES and (general not in vocabulary.SUMS or kind == "salary")
             if fits and phrase.strength != "owned" and _counts(phrase, words[:start], (), ""):
                 return phrase.category
     return _of_table(general, " ".join(words[:-1])) if words[-1:] == ["number"] else None
@@ -196,12 +227,14 @@ def _compounds(words: Sequence[str]) -> set[str]:
 
 @lru_cache(maxsize=1024)
 def _is_topic(owners: str, table: str) -> bool:
-    """Whether one of these owners is anywhere in a table's name, also run together: pastmedicalhistory."""
+    """Whether such an owner is anywhere in a table's name, also run together: pastmedicalhistory."""
     words = _table_words(table)
     if not vocabulary.LOOKUPS.isdisjoint(words[-2:]):
         return False
+    if owners == "care" and table.rpartition(".")[0].lower() in vocabulary.CARE_SCHEMAS:
+        return True
     joined, topics = "".join(words), vocabulary.OWNERS[owners]
-    return not topics.isdisjoint(words) or any(
+    return not topics.isdisjoint(_compounds(words)) or any(
         len(topic) >= _TELLING_WORD and topic in joined for topic in topics
     )
 

@@ -36,7 +36,7 @@ _SURE_INTRODUCTION = r"(?:\bM(?:r|rs|s)\.?|Dr\.| is| was|['’]s) \Z"  # not `Ca
 _CHAT = r"[a-z\d\x80 ,.:'\"!?-]*"
 _CHAT_LINE = rf"[\n\x00](?:{_CHAT}[ \"])?(?:i|i'm|my|me|he|she|his|her|hi|thanks|\w+'s),? {_CHAT}\r?[\n\x00]"
 
-_BEFORE_REVERSED = re.compile(r"([^\w\0]*)(\w*)[ '’]?(\w*)")  # reversed, so as to start at the candidate
+_BEFORE_REVERSED = re.compile(r"([^\w\0]*)(\w*)[ '’-]?(\w*)")  # reversed, to start at the candidate
 _AFTER = re.compile(r"([^\w\n\0]*)(\w*)[^\n\0]*")
 
 
@@ -132,7 +132,7 @@ def _setting(text: str, candidate: Candidate) -> _Setting:
     after = _AFTER.match(text, end, end + _CONTEXT)
     assert before and after
     gap, nearer, farther = before[1][::-1], before[2][::-1].lower(), before[3][::-1].lower()
-    if "\n" in gap and nearer not in grammar.GREETINGS:
+    if "\n" in gap and not _is_greeting(farther, nearer, gap):
         gap, nearer, farther = gap.rpartition("\n")[2], "", ""
     return _Setting((farther, nearer), gap, after[1], after[2], after[0], before[2][-1:].isupper())
 
@@ -196,15 +196,19 @@ def _is_cued(setting: _Setting) -> bool:
     job = setting.right_gap == ", " and _compiled(r", (?:the|an?|our) (?:\w+ )?(\w+),").match(setting.rest)
     if job and lexicon.is_occupation(job[1].lower()):
         return True
-    if nearer in grammar.GREETINGS:
+    if _is_greeting(farther, nearer, setting.left_gap):
         return setting.left_gap.strip() in ("", ",", "!")
-    if setting.left_gap not in (" ", ", ", ": "):
-        return False
     if nearer.removesuffix("s") in grammar.PEOPLE or nearer in grammar.PEOPLE:
-        return True
-    return setting.left_gap == " " and (
-        nearer in grammar.ADDRESSING or f"{farther} {nearer}" in grammar.ADDRESSING_PAIRS
-    )
+        return setting.left_gap in (" ", ", ", ": ", " (")
+    if f"{farther} {nearer}" in grammar.ADDRESSING_PAIRS:
+        return setting.left_gap in (" ", ": ")
+    return setting.left_gap == " " and nearer in grammar.ADDRESSING
+
+
+def _is_greeting(farther: str, nearer: str, gap: str) -> bool:
+    if nearer in grammar.SIGN_OFFS:
+        return gap.startswith((",\n", ",\r\n"))
+    return nearer in grammar.GREETINGS or (farther == "good" and nearer in grammar.TIMES_OF_DAY)
 
 
 def _introduced(text: str, start: int) -> list[Span]:

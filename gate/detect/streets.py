@@ -16,13 +16,16 @@ from gate.detect.lexicon import Kind
 
 _CONFIDENCE = 0.85
 _MOST_LINES = 6  # of an address, below its street
+_LONGEST_FLAT = 20  # characters
 
 # Words that mean a street and little else. Those with other uses, such as Park, come from a word list.
 _AFTER = (
     "Street|St|Avenue|Ave|Road|Rd|Boulevard|Blvd|Lane|Ln|Dr|Terrace|Crescent|Hwy|Parkway|Pkwy|Ct|Pl|Sq|Cir"
+    "|Turnpike|Tpke|Expressway|Freeway"
 )
 _AFTER_IN_LOWER_CASE = "street|avenue|ave|road|boulevard|blvd|crescent"
 _AFTER_OR_GOODS = "Drive|Way|Close|Court|Place|Square|Circle|Highway|Quay|Parade"  # 3 Flash Drive
+_NUMBERED_ROADS = r"Highway|Hwy|(?:State|US|U\.S\.) Route"  # `Route 53` alone is a service
 _BEFORE = (
     "[Rr]ue|Rua|Avenue|Avenida|Avda|Av|Boulevard|Calle|Carrer|Paseo|Plaza|Praca|Travessa|Alameda|Viale|Via"
     "|Piazza|Piazzetta|Corso|Strada|Vicolo|Largo|[Cc]hemin|Allee|Impasse|Quai|[Uu]l|[Uu]lica|Jalan|Jl|C/"
@@ -41,9 +44,9 @@ _CUES = (
 _NUMBER = r"\d+(?:[A-Za-z]|[-/]\d+)?"
 _NUMBERS = rf"(?:{_NUMBER},? ){{1,2}}"
 _LINK = r"(?:(?:d[aeiou]s?|del|dell[aeo]|de[gi]li|l[aeo]s?|of|am|der|den|van|nad|upon|sur) |[dl]')"
-_WORD = r"(?:[A-Z][A-Za-z]*(?:['-][A-Za-z]+)*|\d+(?:st|nd|rd|th))"
+_WORD = r"(?:[A-Z][A-Za-z]*(?:['-][A-Za-z]+)*|\d+(?i:st|nd|rd|th))"
 _WORDS = rf"(?:[A-Z][a-z]?\. )?{_LINK}*{_WORD}(?: {_LINK}*{_WORD}){{0,3}}"
-_UNIT = r"(?:(?i:apt|apartment|suite|ste|flat|unit)\.? #?|#)(?:\d{1,5}[A-Za-z]?|[A-Z]\d*)\b"
+_UNIT = r"(?:#?(?i:apt|apartment|suite|ste|flat|unit|bldg)\.? #?|#)(?:\d{1,6}[A-Za-z]?|[A-Z]\d*)\b"
 _POSTCODE = r"(?:\d{4,6}(?:-\d{3,4})?|\d{3} \d\d|\d\d-\d{3}|[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z][A-Z\d])\b"
 _US_TOWN = rf"{_WORDS},? [A-Z]{{2}} \d{{5}}\b"
 
@@ -60,6 +63,8 @@ _SURE_FORMS = (
      rf"(?:{_ENDINGS}|[ -](?i:{_ENDINGS}|{_ENDING_WORDS})) {_NUMBER}"),  # Sludevej 13
     (r"\d\W+(?:[Aa]pt|Suite)\.? \d",
      rf"(?:{_NUMBERS})?(?:[a-z]+|{_WORDS}) {_NUMBER}[^\w\0]{{1,6}}(?:[Aa]pt|Suite)\.? \d+"),  # Aasa 43 Apt. 6
+    (rf"(?:{_NUMBERED_ROADS}) \d",
+     rf"{_NUMBERS}(?:{_WORD} )?(?:{_NUMBERED_ROADS}) {_NUMBER}"),  # 2802 US Highway 98
     (r" [A-Z][A-Z] \d{5}\b", rf"{_NUMBERS}{_WORDS}(?: {_NUMBER})?[,\n] ?{_US_TOWN}"),
     (r"(?i:box|postfach|postbus) \d", r"(?i:p\.? ?o\.? box|postfach|postbus) \d+"),
     (r"(?i:[adf]po a[aep]) \d",  # the US forces
@@ -76,6 +81,7 @@ _AFTER_CUE = (rf"{_CUES}(?:\d+\w?,? [A-Z\d]|(?:[A-Z]\S* )+\d)",
 _NUMBERED_HINT = r"\d\w?,? (?:[A-Z]\w*\.? )*[A-Z][a-z]+ [A-Z][a-z]"
 # fmt: on
 
+_FLAT_BEFORE = r"\b(?:Apt|Apartment|Suite|Flat|Unit)\.? (?:(?:\d+\w?|[A-Z]\d*),? )?\Z"
 _PIECE = rf"(?:{_UNIT}|{_POSTCODE}(?![-.:/]\d)|{_LINK}?(?!I\b){_WORD}\b(?![:']))"
 _GAP = rf"(?:,? |\., |\. (?={_UNIT}|{_US_TOWN})|,(?=\d))"
 _REST_OF_LINE = rf"(?:(?<=Apt)\. \d+)?(?:{_GAP}(?:{_PIECE}|(?<=, )[a-z]+ \d{{5}}\b)){{0,10}}"
@@ -88,9 +94,15 @@ def spans(text: str) -> list[Span]:
     found: list[Span] = []
     for start, end in _streets(text, seen):
         if seen[start - 1 : start] not in (".", ":", "/", "$", "-") or not seen[start].isdigit():
-            lines = re.compile(r"\w[^\r\n]*").finditer(seen, start, _grown(text, seen, end))
+            lines = re.compile(r"\w[^\r\n]*").finditer(seen, _with_flat(seen, start), _grown(text, seen, end))
             found += ((*line.span(), "address", _CONFIDENCE) for line in lines)
     return found
+
+
+def _with_flat(seen: str, start: int) -> int:
+    """Where the address starts whose street starts here: Flat 3, 27 Oak Road."""
+    flat = re.compile(_FLAT_BEFORE).search(seen, max(0, start - _LONGEST_FLAT), start)
+    return flat.start() if flat else start
 
 
 def _streets(text: str, seen: str) -> Iterator[tuple[int, int]]:

@@ -24,7 +24,8 @@ _SERVICES = (
 _FREE_TEXT = (
     "note comment remark description summary details info information text narrative reason observation "
     "finding result assessment impression interpretation complaint history plan instructions directions "
-    "reaction problem outcome explanation discussion body content detail allergen"
+    "reaction problem outcome explanation discussion body content detail allergen allergene substance "
+    "issue aim goal advice recommendation conclusion course memo examination indication"
 )
 
 # (group, tier): entries. Phrases are separated by spaces, and their words by underscores.
@@ -32,7 +33,8 @@ _FREE_TEXT = (
 CATEGORIES = {
     ("Names", "elevated"): (
         Entry("first_name", "name", "first_name given_name fore_name christian_name name_first fname "
-              "first_nm vorname prenom voornaam primer_nombre", "other_name", "first given"),
+              "first_nm vorname prenom voornaam primer_nombre", "other_name",
+              "first given preferred"),
         Entry("middle_name", "name", "middle_name second_name additional_name mname patronymic",
               owned="middle"),
         Entry("last_name", "name", "last_name family_name surname maiden_name name_last lname last_nm "
@@ -40,9 +42,9 @@ CATEGORIES = {
         Entry("full_name", "name", "legal_name preferred_name real_name birth_name nick_name name_on_card "
               "card_holder account_holder contact_person name_full name_on_account",
               "full_name bill_to ship_to sold_to invoice_to bill_to_name ship_to_name "
-              "invoice_to_name attention attn beneficiary payee payer signed_by signatory",
+              "invoice_to_name pay_to pay_to_name attention attn beneficiary payee payer signed_by signatory",
               "name nm display_name displayed_name short_name sort_name public_name complete_name "
-              "familiar_name nice_name alias nom nombre nome naam"),
+              "familiar_name nice_name alias nom nombre nome naam parent_name child_name gecos"),
         Entry("full_name", "name", "", owned="from_name to_name", owners="messages"),
         Entry("initials", "name", "middle_initial", "initials"),
         Entry("salutation", "salutation", "salutation civility honorific title_of_courtesy name_prefix "
@@ -50,21 +52,26 @@ CATEGORIES = {
     ),
     ("Contact", "elevated"): (
         Entry("email", "email", "email email_address email_addr mail_address mail_addr correo courriel",
-              "mail bcc reply_to mail_from mail_to", "from to cc sender recipient receiver address",
+              "mail bcc reply_to mail_from mail_to",
+              "from to cc sender recipient receiver address from_field to_field envelope_from return_path",
               "messages"),
         Entry("phone", "phone", "phone telephone cell_phone msisdn mobile_number mobile_no cell_number "
               "cell_no contact_number contact_no fax landline whatsapp telefon telefono telefone",
               "mobile gsm mob mob_no ph_no tel telecom caller_id work_cell home_cell", "cell pager"),
         Entry("contact", "address", "", "contact_info contact_details contact_information",
-              "value", "contacts"),
+              "value contact url", "contacts"),
+        Entry("phone", "phone", "", owned="from_number to_number caller callee", owners="calls"),
     ),
     ("Address & location", "standard"): (
         Entry("street", "address", "street address_line addr_line house_number house_no po_box strasse "
               "direccion endereco indirizzo housenumber", "address addr adresse apartment place_of_residence",
-              "line apt suite unit building", "addresses"),
+              "line apt suite unit subunit building flat floor house landmark", "addresses"),
+        Entry("street", "address", "", owned="line_one line_two line_three", owners="places"),
         Entry("postcode", "address", "post_code postal_code zip_code post_cd postal_cd postleitzahl "
               "codigo_postal code_postal eircode", "zip postal plz cep"),
-        Entry("city", "address", "", "home_town", "city town suburb village locality district", "addresses"),
+        Entry("city", "address", "", "home_town",
+              "city town suburb village locality district neighborhood neighbourhood municipality",
+              "addresses"),
         Entry("state", "address", "", "", "state province county region", "addresses"),
         Entry("country", "address", "", "", "country", "addresses"),
         Entry("gps", "gps", "latitude longitude geo_location lat_lng lat_lon lat_long",
@@ -129,19 +136,23 @@ CATEGORIES = {
               "doctor_note physician_note nursing_note family_history surgical_history cause_of_death "
               "reason_for_visit soap_note visit_note progress_note "
               "comorbidity comorbidities anamnesis prognosis diagnostic_impression",
-              "medical symptom illness type_of_death place_of_death",
-              "treatment condition procedure disease"),
+              "medical symptom illness type_of_death place_of_death diabetes hypertension asthma epilepsy "
+              "tuberculosis hepatitis malaria",
+              "treatment condition procedure disease injury surgery therapy vaccine"),
         Entry("medical", "medical", "", owned=_FREE_TEXT + " drug dose weight height temperature pulse "
-              "cholesterol condition treatment", owners="care"),
+              "cholesterol condition treatment dosage brand_name medicine regimen injury disease glucose "
+              "val_num val_alpha value_text value_numeric", owners="care"),
         Entry("health", "health", "disability disability_status health_condition mental_health pregnancy "
               "hiv hiv_status systolic diastolic heart_rate hba glycemia blood_glucose blood_sugar "
-              "dietary_requirements dietary_restrictions special_needs accessibility_needs", "bmi",
-              "health health_status weight height cholesterol smoker"),
+              "dietary_requirements dietary_restrictions special_needs accessibility_needs viral_load "
+              "creatinine haemoglobin hemoglobin triglycerides oxygen_saturation respiratory_rate "
+              "smoking_status alcohol_consumption waist_circumference gestational_age", "bmi pregnant",
+              "health health_status weight height cholesterol smoker diet"),
         Entry("npi", "npi", "npi dea_number"),
     ),
     ("Biometric", "critical"): (
         Entry("biometric", "biometric", "biometric voice_print face_print face_encoding face_embedding "
-              "face_template iris_scan retina_scan fingerprint_template genotype", "dna",
+              "face_template iris_scan retina_scan fingerprint_template genotype karyotype", "dna",
               "fingerprint signature"),
     ),
     ("Credentials", "critical"): (
@@ -177,14 +188,15 @@ CATEGORIES = {
     ("Demographics", "standard"): (
         Entry("gender", "gender", "gender pronoun", "sex"),
         Entry("nationality", "nationality", "nationality citizenship country_of_citizenship"),
-        Entry("marital_status", "demographic", "marital marital_status civil_status"),
+        Entry("marital_status", "demographic", "marital marital_status civil_status veteran_status"),
         Entry("age", "demographic", "", owned="age"),
     ),
     ("Online & technical", "standard"): (
         Entry("username", "username", "user_name login_name screen_name",
-              "host_user smtp_user imap_user remote_user", "login login_id handle nick"),
+              "host_user smtp_user imap_user remote_user", "login login_id handle nick db_user"),
         Entry("social_profile", "username", "", "twitter facebook linkedin instagram skype telegram",
-              "website homepage www blog github mastodon discord"),
+              "website homepage www blog github mastodon discord youtube tiktok snapchat pinterest wechat "
+              "jabber xmpp icq"),
         Entry("account_id", "id", "", "openid orcid social_id provider_uid oauth_id oauth_uid sso_id saml_id "
               "ldap_dn external_user_id external_customer_id remote_user_id provider_user_id "
               "provider_account_id federated_user_id extern_uid payer_id auth_backend_identifier"),
@@ -229,13 +241,17 @@ _PERSONS = _words(
     "offender inmate pupil learner trainee trainer tutor mentor mentee coach athlete referee professor "
     "lecturer researcher investigator alumnus alumni surgeon dentist therapist clinician pharmacist midwife "
     "prescriber caregiver carer insuree policyholder nominee trustee relative colleague coworker supporter "
-    "petitioner caller addressee consignee occupant homeowner chairperson your"
+    "petitioner caller addressee consignee occupant homeowner chairperson your judge youth originator "
+    "remitter depositor payor cosigner coapplicant daughter grandparent bride heir decedent jobseeker "
+    "apprentice recruiter patron librarian receptionist counselor counsellor psychologist psychiatrist "
+    "radiologist paramedic caseworker photographer journalist honoree nominator panelist organizer organiser "
+    "facilitator informant assessor examiner teammate collaborator"
 )
 # No person, but a `name` in one of these is a person's.
 _ABOUT_SOMEONE = _words(
     "bill billing ship shipping address card by name party admin waitinglist waitlist enquiry inquiry signup "
     "reservation invitation rsvp participation contactmessage contactsubmission contactform contactrequest "
-    "contactinformation"
+    "contactinformation coordinator delegate sponsor son brother sister baby infant kid intern pilot captain"
 )
 _ADDRESSES = _words("address addr home residence residential mailing postal bill billing ship shipping")
 
@@ -243,10 +259,14 @@ OWNERS = {
     "persons": _PERSONS | _words("address addr name"),  # whose title is Dr or Director
     "people": _PERSONS | _ABOUT_SOMEONE,
     "addresses": _ADDRESSES,
+    "places": _ADDRESSES | {"location"},
+    "calls": _words("sms call calllog voicemail textmessage smsmessage"),
     "cards": _words("card cc creditcard paymentmethod"),
     "logins": _words("user account device push oauth auth") | {""},
     "messages": _words("email mail sent delivered emaillog maillog emailmessage mailqueue emailqueue"),
-    "contacts": _words("contactmechanism contactmethod contactpoint contactdetail contactinfo"),
+    "contacts": _words(
+        "contactmechanism contactmethod contactpoint contactdetail contactinfo contactchannel tocontact"
+    ),
     "papers": _words(
         "passport identification identitydocument iddocument clientidentifier patientidentifier"
     ),
@@ -261,12 +281,19 @@ OWNERS = {
     "care": _words(
         "patient clinical medical diagnosis diagnostic prescription medication allergy allergies diagnoses "
         "consultation soapnote visitnote progressnote symptom vaccination immunization encounter triage "
-        "treatment therapy surgery vital labtest labresult antimicrobial"
+        "treatment therapy surgery vital labtest labresult antimicrobial labreport bloodresult bloodtest "
+        "healthissue healthrecord healthhistory healthcondition hospitalization hospitalisation inpatient "
+        "outpatient adverseevent deathreport physicalexam antenatal dental nursing radiology pathology "
+        "injury illness"
     ),
 }
 
 # These owners count anywhere in a table's name: patient_evaluations.notes, member_photos.photo.
 THROUGHOUT = ("care", "pictured")
+# Every table in a schema of one of these names is about care.
+CARE_SCHEMAS = _words("clin clinical medical ehr emr")
+# These owners may also come last: name_father, city_billing, reason_for_encounter.
+TRAILING_OWNERS = _PERSONS | _ADDRESSES | OWNERS["care"]
 # These are told at the end of a run-together name even after a word that is not known: queuedmail.
 SUBJECTS = _words(
     "employee staff patient student customer member person contact user address mail profile participant "
@@ -274,7 +301,8 @@ SUBJECTS = _words(
 )
 
 # In a table that is called after personal data, one of these is that data: phone_numbers.number.
-GENERAL = _words("number no value identifier amount hash digest")
+SUMS = _words("amount rate")  # these only of pay
+GENERAL = SUMS | _words("number no value identifier hash digest")
 # But a table of these is a list to choose from.
 CHOICES = _words(
     "gender nationality marital_status ethnicity belief job_title employer salutation medical health"
@@ -295,7 +323,7 @@ THINGS = _words(
     "gateway broker service node cluster contract pod network interface endpoint upstream backend pointer "
     "symbol register page next prev previous continuation pagination sync cursor input output prompt "
     "completion total max min cached cache reasoning idempotency lexer repo repository package module class "
-    "file archive gpio avg version product usage web"
+    "file archive gpio avg version product usage web mass"
 )
 NAMED_THINGS = _words(
     "city town county state province region country timezone brand product font color colour"
@@ -310,8 +338,10 @@ ENVELOPES = _words(
 # A name that starts with one of these is a flag or a count.
 FLAGS = _words(
     "is has have can cannot must should allow allows show hide use uses enable disable require requires need "
-    "needs send include accept accepts receive wants num count n nb total no non force"
+    "needs send include accept accepts receive wants num count n nb total no non force notify"
 )
+# Before `by` or `via`, these make a setting of a way to reach someone: reachable_by_email.
+REACHING = _words("reachable contact contactable notify notification remind reminder subscribe")
 
 # After a telling phrase, these say that the column is about the data and does not hold it.
 ABOUT = _words(
@@ -339,6 +369,13 @@ NEUTRAL = _words(
     "data info details url uri path line name amount usd handle v one two ext extension plus cached part "
     "thumbnail"
 )
+
+# These tell one version of a value from another, and so own nothing: users.former_name, name_en.
+VARIANTS = _words(
+    "other former previous original preferred alternate alternative additional short long local native "
+    "private official known maiden married english latin en ar kana"
+)
+NEUTRAL_OR_VARIANT = NEUTRAL | VARIANTS
 
 BESIDE_A_HEADING = NEUTRAL | OWNERS["people"] | _words("account mobile cell")
 

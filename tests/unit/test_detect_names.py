@@ -10,14 +10,17 @@ KINDS = {
     "last_name": "surname mothersmaidenname name/family lastname2",
     "full_name": "customers/name customer_list/name public.staff/name customers_archive/name customer.name "
     "invoice/bill_to orders/ship_name ContactName name_of_patient created_by_name full_name "
-    "your_name your-name speakers/name tutor_name bannedperson/name",
+    "your_name your-name speakers/name tutor_name bannedperson/name judges/name name_father "
+    "users/former_name staff/name_en students/parent_name",
     "initials": "initials",
     "username": "User/login user_name",
     "email": "email e-mail email_address EmailAddr EMailAddress CUSTOMEREMAIL recoveryemail emails "
     "u.email email_on_file emails/cc emails/address queuedmail/to your-email",
-    "phone": "phone1 HomePhone mobile_no assistantphone Teléfono phone_e164 fax phone_numbers/number",
-    "street": "address/address address/address2 AddressLine1 billingaddress1 Straße address/line1",
-    "city": "billing_city address/city",
+    "phone": "phone1 HomePhone mobile_no assistantphone Teléfono phone_e164 fax phone_numbers/number "
+    "sms/from_number",
+    "street": "address/address address/address2 AddressLine1 billingaddress1 Straße address/line1 "
+    "address_billing location/line_one",
+    "city": "billing_city address/city city_of_residence",
     "state": "ShipRegion addresses/state",
     "country": "BillingCountry",
     "postcode": "zip postal_code ZIPCode",
@@ -35,12 +38,12 @@ KINDS = {
     "auth_token": "X-Api-Key reset_password_token Authorization tokens access_tokens authtoken_token/key "
     "api_keys/value",
     "photo": "staff/picture",
-    "salary": "annual_salary salaries/amount",
+    "salary": "annual_salary salaries/amount payroll_wage/rate",
     "gender": "sex",
     "job_title": "employees/title JobTitle",
     "employer": "customer/company",
     "medical": "patient_evaluations/notes allergies/details pastmedicalhistory/summary chief_complaint "
-    "triage_notes",
+    "triage_notes reason_for_encounter clin.episode/description health_issues/description",
     "health_id": "insurances/number",
     "account_id": "stripe_customer_id users/github_id socialaccount_socialaccount/uid identities/uid openid",
 }
@@ -53,7 +56,9 @@ PLAIN = (
     "skip bypass shipment_state ship_date weight age 123 . "
     "users/slug users/status pages/title product_reviews/title cards/title content_type email_backend "
     "email_on_reply emails_per_day orders/notes medication_types/description repositories/github_id "
-    "cache_keys/key orders/number patients/start_treatment providers/name genders/value tokens/amount"
+    "cache_keys/key orders/number patients/start_treatment providers/name genders/value tokens/amount "
+    "reachable_by_email notify_password tokens/rate products/short_name categories/parent_name location/line "
+    "podcast.episode/description health_checks/description migrations/from_number number_of_patients"
 )
 
 
