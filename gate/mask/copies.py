@@ -59,6 +59,9 @@ class Copies:
                 self._hidden[_plain(original.column)].setdefault(label, []).append(original)
         self._fit = lru_cache(4096)(self._originals)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Copies, (list(self._tables.values()), self._rules)
+
     def rule(self, original: Original) -> tuple[Rule, Column]:
         rule = self._rules[original.table][original.column]
         if original.path:

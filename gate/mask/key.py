@@ -32,6 +32,9 @@ class Key:
         self._secret = blake2b(secret.encode(errors="surrogateescape")).digest()
         self._macs: dict[str, ColumnMac] = {}
 
+    def __getstate__(self) -> dict[str, object]:
+        return {"_secret": self._secret, "_macs": {}}  # a cipher cannot be pickled
+
     def derive(self, purpose: str) -> bytes:
         """A 256-bit key for one purpose, so that no mask's output says anything about another's."""
         return blake2b(purpose.encode(), key=self._secret, digest_size=32).digest()

@@ -1,7 +1,7 @@
 """A table's rules applied to a page of its columns."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from gate.detect.names import classify
 from gate.errors import ConfigError
@@ -22,6 +22,17 @@ from gate.mask.scrub import Secret
 Fact = TypeVar("Fact")
 
 MEMORY = 50_000  # masked values that a table remembers from page to page
+
+
+class Recipe(NamedTuple):
+    """The arguments of a TableMask. Unlike the mask, they can be pickled."""
+
+    table: Table
+    rules: Mapping[str, Rule]
+    key: Key | None
+    copies: Copies
+    finder: Finder | None
+    context: Context
 
 
 class TableMask:

@@ -47,8 +47,9 @@ def copy(argv: list[str]) -> int:
     secret = _secret(key_file, is_first)
     _ensure_policy(policy, args.source, secret, is_first)
 
-    with backstage(Order(args.source, version, str(policy), secret, args.bus, args.target)) as stage:
-        audit = Audit(stage.bus, args.source, str(policy), args.json)
+    order = Order(args.source, version, str(policy), secret, args.bus, args.target, args.jobs)
+    with backstage(order) as stage:
+        audit = Audit(stage.bus, args.source, str(policy), args.jobs, args.json)
 
         def finish(outcome: Outcome, only_news: bool) -> None:
             if args.output:
@@ -66,8 +67,9 @@ def copy(argv: list[str]) -> int:
 class Audit:
     """Of each round's messages, before the target commits."""
 
-    def __init__(self, bus: str, source: str, policy: str, as_json: bool) -> None:
+    def __init__(self, bus: str, source: str, policy: str, jobs: int, as_json: bool) -> None:
         self._bus, self._source, self._policy, self._as_json = bus, source, policy, as_json
+        self._jobs = jobs
         self._report: Report | None = None
 
     def run(self, outcome: Outcome) -> None:
@@ -80,7 +82,7 @@ class Audit:
             source=self._source,
             policy=self._policy,
             messages=outcome.messages,
-            jobs=options.cores(),
+            jobs=self._jobs,
         )
         if not self._report.clean:
             options.show(self.facts(), audit_lines(self._report), self._as_json)
@@ -107,6 +109,7 @@ def _parse(argv: list[str]) -> argparse.Namespace:
     usual_target = parser.get_default("target")
     parser.set_defaults(target=None)
     parser.add_argument("--output", metavar="FILE", type=Path, help="write a dump for psql, not to a target")
+    options.add_jobs(parser)
     add_sync_flags(parser)
     args: argparse.Namespace = parser.parse_args(argv)
     if not args.output:

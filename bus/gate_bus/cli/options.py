@@ -17,6 +17,7 @@ OPTIONS = {
     "bus": ("GATE_BUS_URL", "URL", "the database that holds the mailbox"),
     "policy": ("GATE_POLICY", "FILE", "the masking policy"),
 }
+USUAL_JOBS = 8  # at most; each is a session on production, and one consumer cannot keep up with more
 
 
 def add(parser: Parser, *names: str, required: bool = True) -> None:
@@ -45,6 +46,16 @@ def positive(kind: Callable[[str], float]) -> Callable[[str], float]:
         return value
 
     return number
+
+
+def add_jobs(parser: Parser) -> None:
+    parser.add_argument(
+        "--jobs",
+        type=positive(int),
+        default=os.environ.get("GATE_JOBS") or min(cores(), USUAL_JOBS),
+        metavar="N",
+        help=f"processes that read and mask (default: $GATE_JOBS, or the cores, up to {USUAL_JOBS})",
+    )
 
 
 def cores() -> int:

@@ -24,12 +24,19 @@ def producer(argv: list[str]) -> int:
     parser.add_argument(
         "--workers", type=options.positive(int), default=4, metavar="N", help="requests at once (default: 4)"
     )
+    options.add_jobs(parser)
     options.add_seconds(parser, "--patience", 10, "drop a round whose consumer is silent this long")
     options.add_seconds(parser, "--round-limit", 3600, "drop a round that takes this long")
     args = parser.parse_args(argv)
 
     service = Producer(
-        args.source, policy_file(args.policy), mask_key(), args.patience, args.round_limit, options.note
+        args.source,
+        policy_file(args.policy),
+        mask_key(),
+        args.patience,
+        args.round_limit,
+        options.note,
+        jobs=args.jobs,
     )
     with service.source(try_masks=True) as source:
         tables = len(source.tables)

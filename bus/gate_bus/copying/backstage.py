@@ -35,6 +35,7 @@ class Order(NamedTuple):
     secret: str
     bus: str | None
     target: str | None
+    jobs: int
 
 
 class Stage(NamedTuple):
@@ -91,7 +92,7 @@ def _set_up(order: Order, stack: ExitStack) -> Stage:
 
 
 def _produce(order: Order, stage: Stage) -> None:
-    producer = Producer(order.source, policy_file(order.policy), Key(order.secret))
+    producer = Producer(order.source, policy_file(order.policy), Key(order.secret), jobs=order.jobs)
 
     def work() -> None:
         with Mailbox(stage.bus, "producer", stage.producer) as mailbox:

@@ -36,7 +36,6 @@ from gate_bus.sync.producer.schema.offer import SchemaOffer
 from gate_bus.sync.producer.snapshot import SQL
 from gate_bus.sync.producer.source import CheckedSource
 from gate_bus.sync.producer.subset.addresses import ADDRESS_SQL
-from gate_bus.sync.producer.subset.search import TRUE
 from gate_bus.sync.sequences import sequence_states
 
 LARGE = 4 * 2**20  # from this size on, building indexes after a load beats keeping them up
@@ -84,14 +83,14 @@ class Round:
             raise BadMessage("this round offers no definitions.")
 
     def read(self, request: Read) -> Generator[Reply, None, None]:
-        sent, key_sums, row_sums = {}, {}, {}
-        for name in [*request.whole, *request.changes]:
-            table = self._table(name)
-            sent[name] = 0
-            for page in self._source.rows(table).pages(
-                self._changed(table) if name in request.changes else TRUE
-            ):
-                sent[name] += len(page.rows)
+        sent, key_sums, row_sums = dict.fromkeys([*request.whole, *request.changes], 0), {}, {}
+        tables = map(self._table, sent)
+        wanted = [
+            (table, self._changed(table) if table.label in request.changes else None) for table in tables
+        ]
+        with closing(self._source.pages(wanted)) as pages:
+            for page in pages:
+                sent[page.entity] += len(page.rows)
                 yield page
         for name in request.changes:
             [key_sums[name]] = self._sums(self._table(name), self._compared(name))

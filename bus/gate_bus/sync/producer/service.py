@@ -23,6 +23,7 @@ from gate_bus.messages import (
 from gate_bus.postgres.errors import Interrupted, Unreachable
 from gate_bus.sync.producer import query
 from gate_bus.sync.producer.conversation import Conversation
+from gate_bus.sync.producer.jobs.crew import Crew
 from gate_bus.sync.producer.roster import RosterKeeper
 from gate_bus.sync.producer.round import Round
 from gate_bus.sync.producer.schema.cache import DumpCache
@@ -39,11 +40,13 @@ class Producer:
     log: Callable[[str], None] = lambda _: None
     keeper: RosterKeeper = field(default_factory=RosterKeeper)
     dumps: DumpCache = field(default_factory=DumpCache)
+    jobs: int = 1  # processes that may read and mask for one request
 
     @contextmanager
     def source(self, try_masks: bool = False) -> Iterator[CheckedSource]:
+        crew = Crew(self.source_url, self.jobs, self.log)
         with open_source(
-            self.source_url, self.policy(), self.key, self.round_limit, try_masks, self.keeper
+            self.source_url, self.policy(), self.key, self.round_limit, try_masks, self.keeper, crew
         ) as source:
             yield source
 

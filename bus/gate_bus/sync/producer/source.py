@@ -1,8 +1,10 @@
 """One snapshot of the source, with a policy that is known to cover it."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Generator, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import cached_property
+
+from psycopg import sql
 
 from gate.errors import ConfigError
 from gate.mask.context import Context
@@ -11,13 +13,16 @@ from gate.mask.key import Key
 from gate.mask.policy import Policy
 from gate.mask.rules import MASKS, PERMUTATIONS, describe
 from gate.mask.schema import Table
-from gate.mask.table import TableMask
-from gate_bus.messages import BadMessage
+from gate.mask.table import Recipe, TableMask
+from gate_bus.messages import BadMessage, MaskedPage
 from gate_bus.postgres.catalog import Catalog, denials
 from gate_bus.sync.producer import check, trial
 from gate_bus.sync.producer.cursor import Cursor, digest
+from gate_bus.sync.producer.jobs.crew import ALONE, Crew
+from gate_bus.sync.producer.jobs.shares import Wanted
 from gate_bus.sync.producer.new_columns import covering
 from gate_bus.sync.producer.parents import Parents
+from gate_bus.sync.producer.reader import Reading
 from gate_bus.sync.producer.roster import RosterClaim, RosterKeeper, SourceRoster
 from gate_bus.sync.producer.rows import TableRows
 from gate_bus.sync.producer.snapshot import Snapshot, open_snapshot
@@ -38,7 +43,9 @@ class CheckedSource:
         key: Key | None,
         roster: RosterClaim,
         try_masks: bool = False,
+        crew: Crew = ALONE,
     ) -> None:
+        self._crew = crew
         self.snapshot, self.connection = snapshot, snapshot.connection
         policy, self.warnings = covering(policy, snapshot.catalog)
         self.policy, self._key = policy, key
@@ -96,10 +103,13 @@ class CheckedSource:
         return self.tables[name]
 
     def mask(self, table: Table) -> TableMask:
+        return TableMask(*self._recipe(table))
+
+    def _recipe(self, table: Table) -> Recipe:
         unless = self._unless
         context = Context(self.parents(table).expressions(), unless.conditions(table), unless.spared(table))
         finder = self._roster.finder(table)
-        return TableMask(table, self.rules[table.label], self._key, self._copies, finder, context)
+        return Recipe(table, self.rules[table.label], self._key, self._copies, finder, context)
 
     def parents(self, table: Table) -> Parents:
         return Parents(self.tables, table, self.rules[table.label])
@@ -108,7 +118,16 @@ class CheckedSource:
         return self._roster.people_in(texts)
 
     def rows(self, table: Table) -> TableRows:
-        return TableRows(table, self.mask(table), self.subset, self.policy.page_rows)
+        return TableRows(self._reading(table), self.subset, self._crew)
+
+    def pages(
+        self, tables: Iterable[tuple[Table, sql.Composable | None]]
+    ) -> Generator[MaskedPage, None, None]:
+        """Of each table in turn, the rows that meet its condition, or all if it has none."""
+        return self._crew.pages(self.subset, [Wanted(self._reading(table), where) for table, where in tables])
+
+    def _reading(self, table: Table) -> Reading:
+        return Reading(self._recipe(table), self.policy.page_rows)
 
     def cursor(self, table: Table) -> Cursor:
         rules = self.rules[table.label]
@@ -144,10 +163,11 @@ def open_source(
     time_limit: float = 3600,
     try_masks: bool = False,
     keeper: RosterKeeper | None = None,
+    crew: Crew = ALONE,
 ) -> Iterator[CheckedSource]:
     """Without a `keeper`, the roster is read anew."""
     roster = (keeper or RosterKeeper()).claim()
     with open_snapshot(url, policy.synced, time_limit) as snapshot:
-        source = CheckedSource(snapshot, policy, key, roster, try_masks)
+        source = CheckedSource(snapshot, policy, key, roster, try_masks, crew)
         with closing(source.subset):
             yield source

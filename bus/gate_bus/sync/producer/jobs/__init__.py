@@ -1,0 +1,1 @@
+"""Reading and masking in several processes, all in the round's one snapshot."""
