@@ -15,7 +15,7 @@ Data = str | list["Data"] | dict[str, "Data"] | None
 Keys = tuple[str | int, ...]
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-_NULLS = ("", "~", "null", "Null", "NULL")
+NULLS = ("", "~", "null", "Null", "NULL")
 _MAX_NODES = 1_000_000  # aliases can multiply a small file
 
 
@@ -62,7 +62,7 @@ class YamlFile:
         if len(self._lines) > _MAX_NODES:
             raise ConfigError(f"{self.path}:1: holds more than {_MAX_NODES:,} entries.")
         if isinstance(node, yaml.ScalarNode):
-            return None if not node.style and node.value in _NULLS else str(node.value)
+            return None if not node.style and node.value in NULLS else str(node.value)
         if isinstance(node, yaml.SequenceNode):
             return [self._entry(item, item, (*keys, index)) for index, item in enumerate(node.value)]
         own: dict[str, Data] = {}

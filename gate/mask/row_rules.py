@@ -52,6 +52,10 @@ def _is_distinct(rule: Rule, column: Column, table: Table, rules: Mapping[str, R
     fields = Template(rule.value or "").fields
     if any(field.column == column.name and "initial" not in field.filters for field in fields):
         return True
+    if len(fields) == 1 and set(fields[0].filters) <= {"lower", "upper"}:  # normalized_email
+        source = rules.get(fields[0].column)
+        if source and source.mask in ("token", "fpe", "phone"):
+            return True
     masks = [MASKS.get(rules[name].mask) if name in rules else None for name in table.key]
     has_key = bool(table.key) and all(Field(name, ()) in fields for name in table.key)
     return has_key and all(mask and mask.distinct for mask in masks)

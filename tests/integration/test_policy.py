@@ -115,20 +115,20 @@ def test_the_draft_places_columns_and_quotes_no_sample(rig):
         "customers.street": "street",
         "customers.c1": "token",
         "customers.c2": "fpe",
-        "customers.phone": "token",
+        "customers.phone": "phone",
         "customers.gender": "constant",
         "customers.salary": "fpe",
         "customers.latitude": "constant",
         "customers.extra": "constant",
         "products.name": "scrub",
         "parcels.x": "street",
-        "parcels.label": "redact",
-        "parcels.phone": "token",
+        "parcels.label": "scrub",
+        "parcels.phone": "phone",
         "parcels.payload": "json",
         "audit_log.field": "scrub",
-        "audit_log.old_value": "redact",
+        "audit_log.old_value": "scrub",
     }
-    assert "page_rows: 5000" in text and "REVIEW: free text" in text
+    assert "page_rows: 5000" in text and "old_value: {mask: scrub, label: field}" in text
     assert not any(sample in text for sample in ("Wilhelmina", "Zinnia", "corp.example", "4111", "Lamp"))
     rig.sync()
     joined = "SELECT count(*) FROM customers c JOIN parcels p ON (c.street, c.phone) = (p.x, p.phone)"
@@ -216,16 +216,16 @@ def test_the_draft_sees_copies_that_have_no_telling_name(rig):
         name: rule.kind or rule.mask for name, rule in rules(rig).items() if not name.startswith("users.")
     } == {
         "user_meta.meta_key": "scrub",
-        "user_meta.meta_value": "redact",
+        "user_meta.meta_value": "scrub",
         "settings.key": "scrub",
         "settings.value": "scrub",
-        "routes.path": "redact",
+        "routes.path": "scrub",
         "authtoken_token.key": "token",
         "salary.amount": "fpe",
         "policies.insured": "date",
         "policies.dest": "street",
         "policies.ref": "token",
-        "colors.color": "scrub",
+        "colors.color": "keep",
     }
 
 

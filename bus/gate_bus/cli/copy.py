@@ -10,10 +10,12 @@ from pathlib import Path
 from gate.cli.parsing import command_parser
 from gate.errors import GateError, JobError
 from gate.files import write_atomic
+from gate.mask.key import Key
 from gate.mask.policy import Policy
 from gate_bus import upkeep
 from gate_bus.cli import options
 from gate_bus.cli.outcome import show
+from gate_bus.cli.policy import note_doubts
 from gate_bus.cli.producer import mask_key
 from gate_bus.cli.sync import add_sync_flags, consumer_of, run_rounds
 from gate_bus.cli.verify_wire import audit_lines, audit_summary
@@ -21,6 +23,7 @@ from gate_bus.copying import output
 from gate_bus.copying.backstage import Order, backstage
 from gate_bus.draft.draft import draft
 from gate_bus.draft.draft_text import draft_text
+from gate_bus.draft.review import review
 from gate_bus.postgres import migrate
 from gate_bus.postgres.connection import connect
 from gate_bus.postgres.errors import database_errors
@@ -143,8 +146,10 @@ def _ensure_policy(path: Path, source: str, secret: str, is_first: bool) -> None
         Policy.load(str(path))
     elif is_first:
         options.note("drafting a policy")
-        write_atomic(path, draft_text(draft(source, "keyed")) + "\n")
+        drafted = draft(source, "keyed", Key(secret))
+        write_atomic(path, draft_text(drafted) + "\n")
         options.note(f"saved the draft as {path}. It is a guess: read it, above all the lines marked REVIEW.")
+        note_doubts(review(drafted))
     else:
         raise GateError(
             f"the target has been synced before, but {path} is missing, and a draft would lack your edits. "

@@ -1,13 +1,18 @@
 """`gate policy`."""
 
-from gate.cli.parsing import command_parser
+from gate.cli.parsing import Parser, command_parser
 from gate.errors import ConfigError
 from gate.mask.policy import Policy
 from gate_bus.cli import options
 from gate_bus.cli.producer import mask_key
+from gate_bus.draft.candidates import Style
 from gate_bus.draft.draft import draft
 from gate_bus.draft.draft_text import draft_text
+from gate_bus.draft.review import Review, review
+from gate_bus.draft.update import update
 from gate_bus.sync.producer.source import open_source
+
+SHOWN_DOUBTS = 10  # the file lists them all
 
 
 def policy(argv: list[str]) -> int:
@@ -15,12 +20,7 @@ def policy(argv: list[str]) -> int:
     parser = command_parser("policy", example=example)
     init = parser.action("init", "Draft a policy on stdout", example=example)
     options.add(init, "source")
-    init.add_argument(
-        "--style",
-        choices=("keyed", "partial"),
-        default="keyed",
-        help="keyed (the default) keeps no real fragment; partial keeps some, as in ***-**-8280",
-    )
+    _style_flag(init)
     check = parser.action(
         "check",
         "List every problem of a policy",
@@ -28,43 +28,90 @@ def policy(argv: list[str]) -> int:
     )
     options.add(check, "source", "policy")
     check.json_flag()
+    renew = parser.action(
+        "update",
+        "Draft rules for new tables and columns, and retire those of dropped ones, in place",
+        example="gate policy update --source $URL --policy policy.yaml",
+    )
+    options.add(renew, "source", "policy")
+    _style_flag(renew)
+    renew.json_flag()
     args = parser.parse_args(argv)
-    return (
-        _init(args.source, args.style)
-        if args.action == "init"
-        else _check(args.source, args.policy, args.json)
+    if args.action == "init":
+        return _init(args.source, args.style)
+    if args.action == "update":
+        return _update(args.source, args.policy, args.style, args.json)
+    return _check(args.source, args.policy, args.json)
+
+
+def _style_flag(parser: Parser) -> None:
+    parser.add_argument(
+        "--style",
+        choices=("keyed", "partial"),
+        default="keyed",
+        help="keyed (the default) keeps no real fragment; partial keeps some, as in ***-**-8280",
     )
 
 
-def _init(url: str, style: str) -> int:
-    drafted = draft(url, "partial" if style == "partial" else "keyed")
+def _init(url: str, style: Style) -> int:
+    drafted = draft(url, style, mask_key())
     print(draft_text(drafted))
-    for table, reason in drafted.items():
-        if isinstance(reason, str):
-            options.note(f"skipped: {table} {reason}")
     choices = [
         choice for columns in drafted.values() if isinstance(columns, dict) for choice in columns.values()
     ]
     masked = sum(choice.rule.mask != "keep" for choice in choices)
-    review = sum(choice.review for choice in choices) + sum(
-        isinstance(table, str) for table in drafted.values()
-    )
+    doubts = review(drafted)
     options.note(
-        f"{len(drafted)} tables, {len(choices)} columns, {masked} masked; {review} lines are marked REVIEW"
+        f"{len(drafted)} tables, {len(choices)} columns, {masked} masked; "
+        f"{len(doubts.marked)} lines are marked REVIEW"
     )
+    note_doubts(doubts)
     return 0
+
+
+def note_doubts(doubts: Review) -> None:
+    """Every skipped table, and the riskiest few rules."""
+    for rank, item in enumerate(doubts.marked):
+        if item.column is None:
+            options.note(f"skipped: {item.name} {item.reason}")
+        elif rank < SHOWN_DOUBTS:
+            options.note(f"review {item.name}: {item.reason}")
+
+
+def _update(url: str, path: str, style: Style, as_json: bool) -> int:
+    done = update(url, path, style, mask_key())
+    lines = [
+        *(f"added {name}: {mask}" for name, mask in done.added.items()),
+        *(f"renamed {old} to {new}" for old, new in done.renamed.items()),
+        *(f"retired {name}" for name in done.retired),
+    ]
+    report = {
+        "ok": not done.problems,
+        "added": done.added,
+        "renamed": done.renamed,
+        "retired": done.retired,
+        "review": [{"name": item.name, "reason": item.reason} for item in done.review.marked],
+        "problems": done.problems,
+    }
+    options.show(report, lines or [f"{path} has a rule for every column, and no others."], as_json)
+    note_doubts(done.review)
+    if done.problems and not as_json:
+        raise ConfigError(*done.problems)
+    return ConfigError.exit_code if done.problems else 0
 
 
 def _check(url: str, path: str, as_json: bool) -> int:
     try:
         with open_source(url, Policy.load(path), mask_key(), try_masks=True) as source:
-            tables = source.tables
+            tables, untried = source.tables, source.try_every_row()
     except ConfigError as error:
         if not as_json:
             raise
         options.show({"ok": False, "problems": error.problems}, (), as_json)
         return error.exit_code
     columns = sum(len(table.stored) for table in tables.values())
-    report = {"ok": True, "problems": [], "tables": len(tables), "columns": columns}
+    report = {"ok": True, "problems": [], "tables": len(tables), "columns": columns, "untried": untried}
     options.show(report, [f"{path} covers {len(tables)} tables and {columns} columns."], as_json)
+    for warning in untried:
+        options.note(warning)
     return 0

@@ -1,15 +1,20 @@
 """The masks that a draft would give a column, best first. The draft takes the first that loads."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from gate.mask.policy import Rule
+from gate.mask.rules import misfits
 from gate.mask.schema import Column
-from gate_bus.draft.survey import Guess
+from gate_bus.draft import forms
+from gate_bus.draft.evidence import Content, Doubt, Field, Guess, Risk, words
+from gate_bus.draft.free_text import FILE_NAME
+from gate_bus.draft.personal import OUTSIDE_ID, by_name
 
 Style = Literal["keyed", "partial"]
 
+KEEP = Rule(mask="keep")
 PARTIAL = {
     **dict.fromkeys(("first_name", "middle_name", "last_name", "full_name"), "partial_name"),
     **dict.fromkeys(("phone", "bank_account", "routing_number", "iban"), "last_four"),
@@ -18,7 +23,6 @@ PARTIAL = {
     "email": "partial_email",
     "dob": "year",
     "street": "redact",
-    "city": "keep",
 }
 FAKES = {
     **{kind: kind for kind in ("first_name", "last_name", "full_name", "initials", "job_title")},
@@ -30,74 +34,191 @@ FAKES = {
     "age": "number",
 }
 COARSE = ("state", "country")
-# Types in which a value cannot hide a name or an address.
-PLAIN = (
-    *("integer", "decimal", "float", "date", "time", "timetz", "interval", "money", "range"),
-    *("bool", "enum", "uuid", "bit", "varbit", "oid", "char"),
+# An application accepts only its own few labels for these, and a token would be read off its frequency.
+CHOSEN = ("gender", "salutation", "marital_status", "ethnicity", "belief", "sexual_orientation")
+# Any application's label that is among these is everybody's, so it can stand in a policy. Best first.
+COMMON_LABELS = (
+    *("unknown", "unspecified", "undisclosed", "prefer_not_to_say", "other", "none", "u", "x", "mx"),
+    *("female", "f", "male", "m", "ms", "ms.", "mr", "mr.", "mrs", "mrs.", "single", "s", "0", "1"),
 )
+# Well formed, so that a login is refused and does not crash. No password gives them.
+UNMATCHED_HASHES = {
+    re.compile(r"\$2[abxy]\$.*"): "$2a$10$" + "." * 53,
+    re.compile(r"\{bcrypt\}.*"): "{bcrypt}$2a$10$" + "." * 53,
+    re.compile(r"\$argon2.*"): "$argon2id$v=19$m=19456,t=2,p=1$" + "A" * 22 + "$" + "A" * 43,
+}
 # Some type or other takes each of these for a value that says nothing.
-BLANKS = (
-    *("", "0", "{}", "1970-01-01", "00:00", "empty", "0/0", "02:00:00:00:00:00"),
+BLANKS = {
+    "text": ("", "0"),
+    "json": ("{}", "[]"),
+    "date": ("1970-01-01",),
+    **dict.fromkeys(("integer", "decimal", "float", "bool"), ("0", "1")),
+    "composite": tuple(f"({',' * commas})" for commas in range(16)),
+}
+OTHER_BLANKS = (
+    *("", "0", "{}", "00:00", "empty", "0/0", "02:00:00:00:00:00"),
     *("(0,0)", "POINT(0 0)", "(0,0),(0,0)", "<(0,0),0>"),
-    *(f"({',' * commas})" for commas in range(16)),
 )
+MOST_LISTED = 10  # literals of a CHECK that are tried as constants
 
 _LITERAL = re.compile(r"'((?:[^']|'')*)'|\b(\d+(?:\.\d+)?)\b")
 _LIST = re.compile(r"[^']* = ANY \(+ARRAY\[.*\][^']*", re.DOTALL)
+_URL = re.compile(r"https?://\S+")
+_ZIP = re.compile(r"\d{5}(-\d{4})?")
+_IP = re.compile(r"[\d.]{7,15}|[\da-fA-F.]*:[\da-fA-F:.]+")
+_DIGITS = re.compile(r"[-+() .\d]+")
+_YEAR = re.compile(r"(19|20)\d\d")
+_DAY_OR_MONTH = re.compile(r"\d\d?")
 
 
 class Choice(NamedTuple):
     rule: Rule
     reason: str
-    review: bool = False
+    doubt: Doubt | None = None
 
 
-def candidates(column: Column, guess: Guess | None, style: Style, checks: Sequence[str]) -> Iterator[Choice]:
-    yield from _in_place(column, guess, style, checks)
-    if guess:
-        yield from _replacing(column, guess.kind, style, checks, guess.reason, review=bool(guess.copy_of))
-    elif column.family in ("inet", "macaddr"):
-        yield from _replacing(column, "", style, checks, "a network address", review=False)
-    else:
-        reason = f"{column.type} can hold anything"
-        yield from _replacing(column, "", style, checks, reason, review=True)
-        yield Choice(Rule(mask="keep"), f"{reason}, and no mask fits it", review=True)
+class Setting(NamedTuple):
+    """What bears on a column's mask beside its own values."""
+
+    style: Style
+    name_words: Container[str]
+    checks: Sequence[str] = ()  # the CHECKs on it alone
+    expressions: Sequence[str] = ()  # of every constraint and index that reads it
 
 
-def _in_place(column: Column, guess: Guess | None, style: Style, checks: Sequence[str]) -> Iterator[Choice]:
-    """For a column that is not one personal value."""
-    kind, reason = guess[:2] if guess else ("", "")
-    if column.family == "json" or kind == "json":
-        for mask in ("json", "scrub"):  # only the second serves a UNIQUE column
-            yield Choice(Rule(mask=mask), "masked inside, by key name and by value", review=True)
-    elif column.family == "tsvector":
-        yield Choice(Rule(mask="constant", value=""), "a search index keeps the words of other columns")
-    elif kind in COARSE or (style == "partial" and PARTIAL.get(kind) == "keep"):
-        yield Choice(Rule(mask="keep"), f"{reason}; too coarse to single anyone out")
-    elif kind == "mixed":
-        yield Choice(Rule(mask="redact"), reason, review=True)
-    elif not guess and column.family in PLAIN:
-        yield Choice(Rule(mask="keep"), "")
-    elif not guess and any(_LIST.fullmatch(check) and " OR " not in check for check in checks):
-        yield Choice(Rule(mask="keep"), "a CHECK lists its values")
-    elif not guess and column.family == "text":
-        yield Choice(Rule(mask="scrub"), "free text; only detected identifiers are replaced", review=True)
+def candidates(field: Field, guess: Guess, setting: Setting) -> Iterator[Choice]:
+    best = list(_best(field, guess, setting))
+    yield from best
+    if best and best[0].rule == KEEP:
+        return
+    reason, doubt = guess.reason, guess.doubt
+    if best and not best[0].rule.hides:
+        reason = f"a constraint refuses what '{best[0].rule.mask}' makes of {field.label}, so all is replaced"
+        doubt = Doubt(Risk.OVERMASKED, 1)
+    for rule in replacements(field.column, guess.kind, setting.checks):
+        if rule.mask == "year":
+            yield Choice(rule, f"{reason}; a constraint needs the year, so it stays", Doubt(Risk.UNMASKED))
+        else:
+            yield Choice(rule, reason, doubt)
+    if guess.kind is Content.OPAQUE:
+        yield Choice(
+            KEEP, f"{field.label} can hold anything, and no mask fits its type", Doubt(Risk.UNMASKED, 1)
+        )
 
 
-def _replacing(
-    column: Column, kind: str, style: Style, checks: Sequence[str], reason: str, review: bool
-) -> Iterator[Choice]:
-    if style == "partial" and PARTIAL.get(kind, "keep") != "keep":
-        yield Choice(Rule(mask=PARTIAL[kind]), reason, review)
+def replacements(column: Column, kind: str | Content, checks: Sequence[str] = ()) -> Iterator[Rule]:
+    """Masks that leave nothing of a value, for one whose form is unknown or cannot be kept."""
     if kind in FAKES or column.family == "date":
-        yield Choice(Rule(mask="fake", kind=FAKES.get(kind, "date")), reason, review)
-    yield Choice(Rule(mask="token"), reason, review)
+        yield Rule(mask="fake", kind=FAKES.get(str(kind), "date"))
+    yield Rule(mask="token")
     if kind != "gps" or column.unique:  # a permuted latitude is seldom a valid one
-        yield Choice(Rule(mask="fpe"), f"{reason}; the format must stay", review)
+        yield Rule(mask="fpe")
     if column.family == "date":
-        yield Choice(Rule(mask="year"), f"{reason}; the year must stay", review=True)
-    yield Choice(Rule(mask="null"), reason, review)
+        yield Rule(mask="year")
+    yield Rule(mask="null")
     # A CHECK that lists its values takes no others.
-    listed = [text.replace("''", "'") or number for text, number in _LITERAL.findall(" ".join(checks))[:10]]
-    for blank in ("{}",) if column.array else column.labels[:1] or (*listed, *BLANKS):
-        yield Choice(Rule(mask="constant", value=blank), reason, review)
+    listed = [text.replace("''", "'") or number for text, number in _LITERAL.findall(" ".join(checks))]
+    blanks = (*listed[:MOST_LISTED], *BLANKS.get(column.family, OTHER_BLANKS))
+    for blank in ("{}",) if column.array else column.labels[:1] or dict.fromkeys(blanks):
+        yield Rule(mask="constant", value=blank)
+
+
+def _best(field: Field, guess: Guess, setting: Setting) -> Iterator[Choice]:
+    kind, reason = guess.kind, guess.reason
+    if kind in COARSE or (kind == "city" and setting.style == "partial"):
+        yield Choice(KEEP, f"{reason}; too coarse to single anyone out")
+    elif kind is Content.TEXT and any(_LIST.fullmatch(c) and " OR " not in c for c in setting.checks):
+        yield Choice(KEEP, "a CHECK lists its values")
+    elif isinstance(kind, Content):
+        yield from (Choice(rule, reason, guess.doubt) for rule in _for_content(field, guess, setting))
+    else:
+        if guess.template:
+            yield Choice(Rule(mask="template", value=guess.template), reason)
+        if kind == "password":
+            reason += "; to log in, use {mask: password, value: ...}"
+        yield from (Choice(rule, reason, guess.doubt) for rule in _in_its_form(field, kind, setting))
+
+
+def _for_content(field: Field, guess: Guess, setting: Setting) -> Iterator[Rule]:
+    match guess.kind:
+        case Content.STRUCTURE:
+            yield KEEP
+        case Content.TEXT:
+            yield Rule(mask="scrub")
+        case Content.LABELLED:
+            yield Rule(mask="scrub", label=guess.label)
+        case Content.MIXED:
+            yield Rule(mask="redact")
+        case Content.DOCUMENT:
+            yield from (Rule(mask="json", paths=paths or None) for paths in _paths(guess, setting))
+            yield Rule(mask="scrub")
+        case Content.SEARCH:
+            if guess.sources:
+                yield Rule.model_validate({"mask": "tsvector", "from": guess.sources, "config": guess.config})
+            yield Rule(mask="constant", value="{}" if field.column.array else "")
+
+
+def _in_its_form(field: Field, kind: str, setting: Setting) -> Iterator[Rule]:
+    """Masks whose results a program can still parse."""
+    if setting.style == "partial" and kind in PARTIAL:
+        yield Rule(mask=PARTIAL[kind])
+    if not {"encrypted", "ciphertext"}.isdisjoint(words(field.name)) and kind != "password":
+        yield Rule(mask="null")  # nothing else would decrypt
+    if field.column.array and kind in (*CHOSEN, "ip", "password"):
+        return
+    if kind == "phone":
+        yield Rule(mask="phone")
+    elif kind == "username" and (pattern := forms.login_pattern(field.distinct, setting.name_words)):
+        yield Rule(mask="token", pattern=pattern)
+    elif kind == OUTSIDE_ID:
+        if all(value.isascii() and "@" not in value for value in field.distinct):
+            yield Rule(mask="fpe", pattern=forms.id_pattern(field.distinct, setting.name_words))
+    elif kind == "file_name" or (kind in ("photo", "social_profile") and _holds_paths(field, kind)):
+        yield Rule(mask="filename")
+    elif kind == "postcode" and field.values and field.share(_ZIP) < 0.5:
+        yield Rule(mask="fpe")
+    elif kind == "ip" and field.column.family == "text" and (field.share(_IP) > 0.5 or not field.values):
+        yield Rule(mask="constant", value="192.0.2.1")  # reserved for documentation
+    elif kind == "password":
+        yield from (
+            Rule(mask="constant", value=v) for s, v in UNMATCHED_HASHES.items() if field.share(s) > 0.5
+        )
+    elif kind in CHOSEN:
+        own = {value.lower(): value for value in field.distinct}
+        yield from [Rule(mask="constant", value=own[label]) for label in COMMON_LABELS if label in own][:1]
+        yield Rule(mask="null")
+        yield Rule(mask="constant", value="")
+    elif kind in ("dob", "card_expiry") and field.share(_YEAR) == 1:
+        yield Rule(mask="constant", value="1970" if kind == "dob" else "2099")
+    elif kind in ("dob", "card_expiry") and field.share(_DAY_OR_MONTH) == 1:
+        yield Rule(mask="constant", value="1")
+
+
+def _holds_paths(field: Field, kind: str) -> bool:
+    if not field.values:
+        return kind == "photo" or not {"url", "website", "homepage"}.isdisjoint(words(field.name))
+    return field.share(_URL) > 0.5 or (kind == "photo" and field.share(FILE_NAME) > 0.5)
+
+
+def _paths(guess: Guess, setting: Setting) -> Iterator[dict[str, Rule]]:
+    """First the keys that `json` would not mask, or not in their form. Then those under a constraint."""
+    paths = {}
+    for path, (field, inner) in guess.paths.items():
+        if path == "*" or inner.kind in ("phone", OUTSIDE_ID) or not by_name(field):
+            rules = (*_in_its_form(field, str(inner.kind), setting), *replacements(Column(""), inner.kind))
+            paths[path] = next(filter(_fits_a_path, rules))
+    yield paths
+    literals = {
+        word for text in setting.expressions for word in re.findall(r"(?<=['{,])[\w-]+(?=['},])", text)
+    }
+    read = {path: field for path, (field, _) in guess.paths.items() if field.name in literals}
+    if read:
+        by_form = {
+            p: Rule(mask="fpe" if field.share(_DIGITS) > 0.5 else "token") for p, field in read.items()
+        }
+        yield paths | by_form
+        yield from (paths | dict.fromkeys(read, Rule(mask=mask)) for mask in ("fpe", "null"))
+
+
+def _fits_a_path(rule: Rule) -> bool:
+    return not any(misfits(Rule(mask="json", paths={"key": rule}), Column("", base="jsonb")))

@@ -1,47 +1,90 @@
 """A drafted policy written as YAML. Names stay text, whatever they hold."""
 
 import re
+from typing import Any
 
 import yaml
 
 from gate.mask.policy import VERSION, Rule
 from gate_bus.draft.draft import Draft
+from gate_bus.draft.review import Review, review
 
 PAGE_ROWS = 5000
-HEADER = f"""\
-# Which column gets which mask. Every column needs a rule, and 'keep' lets one through unmasked.
-# Read each line marked REVIEW, then run 'gate policy check'.
+COMMENT_COLUMN = 48
+INTRODUCTION = (
+    "# Which column gets which mask. Every column needs a rule, and 'keep' lets one through unmasked."
+)
+SETTINGS = f"""\
 version: {VERSION}
 page_rows: {PAGE_ROWS}
-schema: true  # definitions may cross, so an empty target gets the schema and follows migrations
-tables:"""
+schema: true  # definitions may cross, so an empty target gets the schema and follows migrations"""
 
 _PLAIN = re.compile(r"(?!(?i:y|n|yes|no|on|off|true|false|null)$)[A-Za-z_][A-Za-z0-9_.]*")
 
+# A line's text without its indent, and its comment. A table's line is followed by those of its columns.
+Line = tuple[str, str]
+
 
 def draft_text(draft: Draft) -> str:
-    lines = [HEADER]
-    for table, columns in draft.items():
-        if isinstance(columns, str):
-            lines.append(_commented(f"  {_quoted(table)}: skip", f"REVIEW: {columns}"))
-            continue
-        lines.append(f"  {_quoted(table)}:")
-        for column, choice in columns.items():
-            line = f"    {_quoted(column)}: {_rule(choice.rule)}"
-            lines.append(_commented(line, "REVIEW: " * choice.review + choice.reason))
+    doubts = review(draft)
+    lines = [INTRODUCTION, *_reading_list(doubts), SETTINGS, "tables:"]
+    for table in draft:
+        head, *columns = table_lines(draft, table, doubts)
+        lines += [commented("  ", head), *(commented("    ", line) for line in columns)]
     return "\n".join(lines)
 
 
-def _rule(rule: Rule) -> str:
-    options = "".join(f", {name}: {_quoted(getattr(rule, name))}" for name in rule.options)
-    return f"{{mask: {rule.mask}{options}}}" if options else rule.mask
+def table_lines(draft: Draft, table: str, doubts: Review) -> list[Line]:
+    choices = draft[table]
+    if isinstance(choices, str):
+        return [(f"{quoted(table)}: skip", f"REVIEW: {choices}")]
+    marked = {item.column for item in doubts.marked if item.table == table}
+    return [
+        (f"{quoted(table)}:", ""),
+        *(
+            (f"{quoted(name)}: {flow(rule_data(choice.rule))}", "REVIEW: " * (name in marked) + choice.reason)
+            for name, choice in choices.items()
+        ),
+    ]
 
 
-def _quoted(value: str | int) -> str:
-    if isinstance(value, int) or _PLAIN.fullmatch(value):
-        return str(value)
-    return yaml.safe_dump(value, default_style='"', allow_unicode=True, width=10**6).strip()
+def rule_data(rule: Rule) -> Any:
+    """As a file spells it: a bare name, or a mapping."""
+    data = rule.model_dump(mode="json", by_alias=True, exclude_none=True)
+    if rule.paths:
+        data["paths"] = {path: rule_data(inner) for path, inner in rule.paths.items()}
+    if rule.sources and set(rule.sources.values()) == {"D"}:
+        data["from"] = list(rule.sources)
+    return data if rule.options else None if rule.mask == "null" else rule.mask
 
 
-def _commented(line: str, comment: str) -> str:
-    return f"{line:<48}  # {''.join(c if c.isprintable() else ' ' for c in comment)}" if comment else line
+def flow(data: Any) -> str:
+    if isinstance(data, dict):
+        return f"{{{', '.join(f'{quoted(key)}: {flow(value)}' for key, value in data.items())}}}"
+    if isinstance(data, list):
+        return f"[{', '.join(map(flow, data))}]"
+    return quoted(data) if isinstance(data, str) else "null" if data is None else str(data).lower()
+
+
+def quoted(text: str) -> str:
+    if _PLAIN.fullmatch(text):
+        return text
+    style = "'" if "\\" in text and text.isprintable() else '"'
+    return yaml.safe_dump(text, default_style=style, allow_unicode=True, width=10**6).strip()
+
+
+def commented(indent: str, line: Line) -> str:
+    text, comment = line
+    return f"{indent + text:<{COMMENT_COLUMN}}  # {_printable(comment)}" if comment else indent + text
+
+
+def _reading_list(doubts: Review) -> list[str]:
+    lines = ["# Read the comments beside these rules, the riskiest first, then run 'gate policy check':"]
+    lines += [f"#   {number}. {_printable(item.name)}" for number, item in enumerate(doubts.marked, 1)]
+    if doubts.unmarked:
+        lines.append(f"# Lesser doubts, of which there are {doubts.unmarked}, have a comment and no mark.")
+    return lines if doubts.marked else []
+
+
+def _printable(text: str) -> str:
+    return "".join(sign if sign.isprintable() else " " for sign in text)

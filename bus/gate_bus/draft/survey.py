@@ -1,175 +1,196 @@
-"""What each column seems to hold, from its name, its type and samples. No sampled value leaves here."""
+"""What each column seems to hold. This is the one place where the drafter reads raw rows."""
 
-import re
-from collections import Counter
-from collections.abc import Iterable, Mapping
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
-from gate.detect.names import about_people, classify, is_full_name, is_role
-from gate.detect.values import Detector
+from psycopg import sql
+
+from gate.errors import JobError
 from gate.mask import copytext
-from gate.mask.document import is_document
 from gate.mask.schema import Column, ColumnId, Table, links
+from gate_bus.draft import derived, documents, free_text, structure
+from gate_bus.draft.evidence import Content, Doubt, Field, Guess, Risk, spoken
+from gate_bus.draft.people import IDENTIFYING, People
+from gate_bus.draft.personal import by_name, personal
+from gate_bus.draft.search_vectors import search_vector
+from gate_bus.postgres.catalog import Catalog, passing_locks, pieces
 from gate_bus.postgres.connection import Connection
 from gate_bus.postgres.copy_out import copy_out
+from gate_bus.postgres.errors import Interrupted
 from gate_bus.sync.producer.sampling import sample
 
 SAMPLE = 1000
-# A column that repeats these values is a copy. One that repeats a city or a job title need not be.
-IDENTIFYING = (
-    *("first_name", "last_name", "full_name", "username", "street", "email", "phone", "dob"),
-    *("ssn", "bank_account", "credit_card"),
-)
-
-_ALIKE_BY_CHANCE = ("first_name", "last_name", "dob")
-_HISTORY = re.compile(r"(?i)audit|histor|log|version|revision|change|event|trail")
-_PAST_VALUE = re.compile(
-    r"(?i)(^|_)(old|new|before|after|previous|prev)|(old|new)$|^(value|row|record|object)|change|diff|query"
-)
-_SECRETS = re.compile(r"(?i)token|session|otp|secret|credential")
-_GENERIC = ("amount", "value", "number", "key", "data", "code", "session_data", "session_key")
-_NAMES_A_FIELD = re.compile(r"(?i)(key|name|field|attribute|column|type|label|question)$")
-_HOLDS_A_FIELD = re.compile(r"(?i)val(ue)?s?(_|$)|data$|content$|answer$")
-# Shapes that no detector takes for personal in one value, but that a whole column gives away.
-_SHAPES = {
-    "street": re.compile(
-        r"(?i)\d+\w? .*\b(street|st|avenue|ave|road|rd|drive|dr|lane|way|boulevard|blvd|court|apt|suite)\b.*"
+PAGE_ROWS = 20_000
+MOST_PEOPLE = 2_000_000  # rows of a personal column that are held against the samples
+READABLE = ("text", "json", "integer", "decimal", "date", "enum")
+# Types in which a value cannot hide a name or an address.
+PLAIN = (
+    *("integer", "decimal", "float", "date", "time", "timetz", "interval", "money", "range"),
+    *(
+        "bool",
+        "enum",
+        "uuid",
+        "bit",
+        "varbit",
+        "oid",
+        "char",
+        "pg_lsn",
+        "xid",
+        "xid8",
+        "regclass",
+        "regconfig",
     ),
-    "long_number": re.compile(r"[2-9]\d{15}"),
-}
-_WORD = re.compile(r"\w+")
+)
 
 
-class Guess(NamedTuple):
-    kind: str  # a name category's kind, a detector's type, or: json, mixed
-    reason: str
-    copy_of: ColumnId | None = None
+class Survey(NamedTuple):
+    fields: dict[ColumnId, Field]
+    guesses: dict[ColumnId, Guess]
+    name_words: set[str]  # of the sampled people
+    unread: set[str]  # tables that gave an error, and are judged by names alone
 
 
-def survey(connection: Connection, tables: Iterable[Table]) -> dict[ColumnId, Guess]:
-    """Columns with no sign of personal data are left out."""
-    tables = list(tables)
-    references = {child for child, _ in links(tables)}
-    guesses, unplaced = {}, {}
-    owners: dict[str, ColumnId] = {}
-    for table in tables:
-        samples = _samples(connection, table)
-        for column in table.stored:
-            place, values = (table.label, column.name), samples.get(column.name, [])
-            # A `country` that refers to countries.id holds an id.
-            is_reference = place in references and column.family in ("integer", "uuid")
-            if guess := None if is_reference else _guess(table, column, samples):
-                guesses[place] = guess
-                if guess.kind in IDENTIFYING:
-                    owners |= {
-                        mark: place for value in values for mark in _marks(value, 1) if mark not in owners
-                    }
-            elif column.family == "text" or not column.linked:
-                # Small numbers are equal by chance.
-                unplaced[place] = [value for value in values if column.family == "text" or len(value) >= 7]
-        owners |= _full_names(table, samples, guesses)
-    for place, values in unplaced.items():
-        if guess := _copy(set(values), owners, guesses):
-            guesses[place] = guess
-    return guesses
+def survey(connection: Connection, tables: Catalog) -> Survey:
+    source = _Source(connection)
+    samples = {name: source.sample(table) for name, table in tables.items()}
+    fields = {name: _fields(table, samples[name]) for name, table in tables.items()}
+    every = {field.place: field for own in fields.values() for field in own.values()}
+    references = {child for child, _ in links(tables.values())}
+    named = {place: guess for place, field in every.items() if (guess := _alone(field, place in references))}
+
+    for name, own in fields.items():
+        texts = {
+            c: samples[name][c]
+            for c, f in own.items()
+            if f.values and f.column.family == "text" and not f.column.array
+        }
+        for column, (template, kind) in derived.templates(texts, _kinds(own, named, texts)).items():
+            named[name, column] = Guess(kind, f"{spoken(kind)}, made from its row", template=template)
+
+    people = People(field for place, field in every.items() if place not in named)
+    for name, own in fields.items():
+        kinds = _kinds(own, named, (column for column, field in own.items() if field.values))
+        people.add_rows(samples[name], kinds)
+        for column, kind in kinds.items():
+            people.add_column((name, column), kind, source.pages(own[column], f"LIMIT {MOST_PEOPLE}"))
+
+    return Survey(
+        every,
+        {
+            place: named.get(place) or _among_others(field, fields[place[0]], people, source)
+            for place, field in every.items()
+        },
+        people.name_words,
+        source.unread,
+    )
 
 
-def _samples(connection: Connection, table: Table) -> dict[str, list[str]]:
-    columns = [column for column in table.stored if column.family in ("text", "integer", "decimal", "date")]
-    if not columns:
-        return {}
-    names = [column.name for column in columns]
-    found = sample(lambda tail: copy_out(connection, table, names, SAMPLE, tail), names, SAMPLE)
-    samples = {}
-    for column in columns:
-        values = [(value or "").strip() for value in found[column.name]]
-        samples[column.name] = (
-            [e for v in values for e in copytext.array_elements(v)] if column.array else values
-        )
-    return samples
+def _kinds(
+    fields: Mapping[str, Field], guesses: Mapping[ColumnId, Guess], names: Iterable[str]
+) -> dict[str, str]:
+    """Of these columns, the ones that identify a person."""
+    found = {name: guesses.get(fields[name].place) for name in names}
+    return {name: str(guess.kind) for name, guess in found.items() if guess and guess.kind in IDENTIFYING}
 
 
-def _guess(table: Table, column: Column, samples: Mapping[str, list[str]]) -> Guess | None:
-    values = list(filter(None, samples.get(column.name, ())))
-    named, seen = _by_name(table, column), _by_samples(column, values)
-    if seen and (not named or seen == "email"):
-        return Guess(seen, f"{seen.replace('_', ' ')}, by its samples")
-    if named:
-        return Guess(named, f"{named.replace('_', ' ')}, by its name")
-    if is_role(column.name) and any(map(is_full_name, values)):
-        return Guess("full_name", "full name, by its name and samples")
-    if values and all(map(is_document, values)):
-        return Guess("json", "samples are JSON")
-    if column.family == "text" and _HISTORY.search(table.name) and _PAST_VALUE.search(column.name):
-        return Guess("mixed", "may hold copies of any column")
-    if column.family == "text" and _HOLDS_A_FIELD.search(column.name):
-        for name in filter(_NAMES_A_FIELD.search, samples):
-            if name != column.name and any(
-                classify(field) for field in set(samples[name]) if len(field) < 64
-            ):
-                return Guess("mixed", f"{name} says that some rows hold personal fields")
-    return None
+def _fields(table: Table, samples: Mapping[str, Sequence[str | None]]) -> dict[str, Field]:
+    siblings = [column.name for column in table.columns]
+    return {
+        column.name: Field(table, column, _filled(column, samples.get(column.name, ())), table.name, siblings)
+        for column in table.stored
+    }
 
 
-def _by_name(table: Table, column: Column) -> str | None:
-    category = classify(column.name, table.name)
-    if not category and about_people(other.name for other in table.columns):
-        is_place = column.name.lower() in ("city", "state", "country")
-        category = classify(column.name, "address" if is_place else "person")
-    if not category and column.name.lower() in _GENERIC:
-        if column.family in ("text", "bytea") and _SECRETS.search(table.name):
-            return "auth_token"
-        category = classify(f"{table.name}_{column.name}")  # salaries.amount
-    return category.kind if category else None
+def _filled(column: Column, cells: Sequence[str | None]) -> list[str]:
+    values = list(filter(None, cells))
+    if column.array:
+        values = [element for value in values for element in copytext.array_elements(value)]
+    return list(filter(None, map(str.strip, values)))
 
 
-def _by_samples(column: Column, values: list[str]) -> str | None:
-    hits = Detector().find_column(values, column.name)
-    whole = Counter(m.type for i, found in hits.items() for m in found if m.end - m.start == len(values[i]))
+def _alone(field: Field, is_reference: bool) -> Guess | None:
+    """What can be told without knowing the database's people."""
+    family = field.column.family
+    if structure.is_ledger(field.table):
+        return Guess(Content.STRUCTURE, "a migration ledger" * (family == "text"))
+    if is_reference and family in ("integer", "uuid"):  # a `country` that refers to countries.id holds an id
+        return Guess(Content.STRUCTURE, "")
+    return None if family == "tsvector" or documents.holds_documents(field) else personal(field)
+
+
+def _among_others(field: Field, neighbours: Mapping[str, Field], people: People, source: "_Source") -> Guess:
+    column = field.column
+    if column.family == "tsvector":
+        return source.search_vector(field)
+    if documents.holds_documents(field):
+        guess = documents.document(field, people)
+        if by_name(field) == "auth_token":  # a session's data, or a credential's
+            return replace(
+                guess, reason="every value in it is a secret", paths={"*": (field, Guess("auth_token", ""))}
+            )
+        return guess
+    if column.family == "text" and (code := structure.code(field, source, people)):
+        return code
+    if (column.family == "text" or not column.linked) and (origin := people.origin(field)):
+        place, kind = origin
+        return Guess(kind, f"{spoken(kind)}: its values are those of {'.'.join(place)}", copy_of=place)
     if column.family == "text":
-        whole += Counter(kind for kind, shape in _SHAPES.items() for v in values if shape.fullmatch(v[:200]))
-    for type_, count in whole.most_common(1):
-        # One number in ten passes a checksum by chance.
-        if count * 2 > len(values) and (column.family == "text" or count >= min(3, len(values))):
-            return type_
-    return None
+        return structure.reference(field, source, people) or free_text.text(field, neighbours, people)
+    if column.family in PLAIN:
+        return Guess(Content.STRUCTURE, "")
+    if column.family in ("inet", "macaddr"):
+        return Guess("network_address", "a network address")
+    reason = f"no mask can look inside {column.type}. If {field.label} holds nobody's data, use 'keep'"
+    return Guess(Content.OPAQUE, reason, Doubt(Risk.OVERMASKED) if source.has_values(field) else None)
 
 
-def _marks(value: str, most: int | None = None) -> list[str]:
-    """The value itself, and the words and pairs of words by which it shows inside longer text."""
-    words = _WORD.findall(value[:1000].lower())
-    pairs = [f" {first} {second}" for first, second in pairwise(words)]
-    inner = [] if most else [word for word in words if len(word) >= 8]  # a username in a path
-    return (
-        [value.lower(), *(pair for pair in pairs[:most] if len(pair) > 8), *inner] if len(value) >= 4 else []
-    )
+class _Source:
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self.unread: set[str] = set()
 
+    def sample(self, table: Table) -> dict[str, list[str | None]]:
+        names = [column.name for column in table.stored if column.family in READABLE]
 
-def _full_names(
-    table: Table, samples: Mapping[str, list[str]], guesses: Mapping[ColumnId, Guess]
-) -> dict[str, ColumnId]:
-    names = {guesses[table.label, name].kind: name for name in samples if (table.label, name) in guesses}
-    if not {"first_name", "last_name"} <= names.keys():
-        return {}
-    pairs = zip(samples[names["first_name"]], samples[names["last_name"]], strict=False)
-    return {f" {first} {last}".lower(): (table.label, names["last_name"]) for first, last in pairs}
+        def read(piece: Table, tail: sql.Composable) -> Iterator[str]:
+            return copy_out(self._connection, piece, names, SAMPLE, tail)
 
+        try:
+            return sample(self._connection, table, read, names, SAMPLE, names) if names else {}
+        except Interrupted:
+            raise
+        except JobError:  # a foreign partition's server, say. The check will name the cause.
+            self.unread.add(table.label)
+            return {}
 
-def _copy(
-    values: set[str], owners: Mapping[str, ColumnId], guesses: Mapping[ColumnId, Guess]
-) -> Guess | None:
-    values -= {""}
-    equal = Counter(owners[value.lower()] for value in values if value.lower() in owners)
-    for origin, count in equal.most_common(1):
-        # Five colours are five surnames too.
-        if count * 2 > len(values) and (count >= 8 or guesses[origin].kind not in _ALIKE_BY_CHANCE):
-            return Guess(guesses[origin].kind, f"samples repeat {'.'.join(origin)}", origin)
-    # Scrubbing finds emails and numbers anywhere, but another row's name or street nowhere.
-    held = (next((owners[mark] for mark in _marks(value) if mark in owners), None) for value in values)
-    origins = Counter(
-        o for o in held if o and guesses[o].kind in ("street", "full_name", "last_name", "username")
-    )
-    if origins.total() >= max(2, len(values) // 5) and (len(values) > 8 or not equal):
-        return Guess("mixed", f"samples hold values of {'.'.join(origins.most_common(1)[0][0])}")
-    return None
+    def pages(self, field: Field, tail: str | sql.Composable) -> Iterator[list[str]]:
+        tail = sql.SQL(tail) if isinstance(tail, str) else tail
+        for piece in pieces(field.table) if field.table.label not in self.unread else ():
+            with passing_locks(self._connection):
+                for page in copy_out(self._connection, piece, [field.name], PAGE_ROWS, tail):
+                    yield _filled(field.column, copytext.decode(page.split("\n")[:-1]))
+
+    def distinct(self, field: Field, most: int) -> list[str] | None:
+        tail = sql.SQL("WHERE {0}::text <> '' GROUP BY {0} LIMIT {1}").format(
+            sql.Identifier(field.name), most + 1
+        )
+        values = [value for page in self.pages(field, tail) for value in page]
+        # Cut short, the list may shrink again when its blanks are trimmed, so count it as it came.
+        is_cut = len(values) > most and (len(pieces(field.table)) == 1 or len(set(values)) > most)
+        return None if is_cut else sorted({*values, *field.distinct})
+
+    def always_matches(self, field: Field, regex: str) -> bool:
+        cell = "array_to_string({0}, ',') !~ {1}" if field.column.array else '{0}::text COLLATE "C" !~ {1}'
+        whole = f"^(({regex})(,|$))*$" if field.column.array else f"^({regex})?$"
+        tail = sql.SQL(f"WHERE {cell} LIMIT 1").format(sql.Identifier(field.name), whole)
+        return not any(list(self.pages(field, tail)))
+
+    def has_values(self, field: Field) -> bool:
+        tail = sql.SQL("WHERE num_nonnulls({}) = 1 LIMIT 1").format(sql.Identifier(field.name))
+        return any(list(self.pages(field, tail)))
+
+    def search_vector(self, field: Field) -> Guess:
+        if field.column.array or field.table.label in self.unread:
+            return Guess(Content.SEARCH, "emptied: a search vector keeps the words of other columns")
+        return search_vector(self._connection, field.table, field.column)

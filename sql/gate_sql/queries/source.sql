@@ -38,17 +38,6 @@ GROUP BY relation;
 -- age() survives transaction id wraparound; a plain comparison does not.
 age(xmin) BETWEEN 0 AND age({xid}::xid);
 
--- name: conditions
--- What else a masked row must satisfy, beside its CHECKs: a partition takes it, and its generated columns compute.
-SELECT 'the partition bounds', string_agg(format('(%%s)', coalesce(pg_get_partition_constraintdef(relid), 'true')), ' OR ')
-FROM pg_partition_tree(%(table)s::oid) WHERE isleaf AND level > 0 HAVING count(*) > 0
-UNION ALL
-SELECT 'generated column ' || attname, format('ROW((%%s)::%%s)::text IS NOT NULL', pg_get_expr(adbin, adrelid), format_type(atttypid, atttypmod))
-FROM pg_attrdef JOIN pg_attribute ON (attrelid, attnum) = (adrelid, adnum) WHERE adrelid = %(table)s AND attgenerated <> '';
-
--- name: domain_checks
-SELECT pg_get_constraintdef(oid) FROM pg_constraint WHERE contypid = to_regtype(%s);
-
 -- name: untracked
 -- Tables that show rows whose changes xmin does not tell: those of a foreign table, or of another storage engine.
 WITH RECURSIVE tree (root, relation) AS (

@@ -1,6 +1,6 @@
 """One snapshot of the source, with a policy that is known to cover it."""
 
-from collections.abc import Container, Generator, Iterable, Iterator, Sequence
+from collections.abc import Container, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from functools import cached_property
 
@@ -69,13 +69,13 @@ class CheckedSource:
         unreadable = list(self._reading_problems(readable, try_masks))
         found += unreadable
         if try_masks and not unreadable:
-            found += self._mask_failures(readable)
+            found += self._failures(self._trials(readable))
         if found:
             raise ConfigError(*found)
 
     def try_masks(self, names: Container[str]) -> None:
         """Raise if the masked rows of these tables would not load."""
-        if found := list(self._mask_failures(names)):
+        if found := list(self._failures(self._trials(names))):
             raise ConfigError(*found)
 
     def _reading_problems(self, names: Container[str], on_every_row: bool) -> Iterator[str]:
@@ -90,11 +90,36 @@ class CheckedSource:
             ]
             yield from (f"{self.policy.place(name, column)}: {name}.{column} {why}" for column, why in found)
 
-    def _mask_failures(self, names: Container[str]) -> Iterator[str]:
-        for name, table in self.tables.items():
-            if name in names and check.can_mask(table, self.rules[name], self._key is not None):
-                for column, why in trial.failures(self.connection, table, self.rules[name], self.mask(table)):
-                    yield f"{self.policy.place(name, column)}: {name}.{column} {why}"
+    def try_every_row(self) -> list[str]:
+        """Raise if any masked row would not load. Gives a warning for each constraint left untried."""
+        if broken := [
+            name for name, table in self.tables.items() if not trial.decodes(self.connection, table)
+        ]:
+            raise ConfigError(
+                *(f"{self.policy.place(name)}: {name} {trial.UNDECODABLE_TEXT}" for name in broken)
+            )
+        trials = self._trials(self.tables)
+        if found := list(self._failures(trials, every_row=True)):
+            raise ConfigError(*found)
+        return [
+            f"{self.policy.place(name)}: {demand.name} of {name} was not tried: {why}."
+            for name, tried in trials.items()
+            for demand, why in tried.untried.items()
+        ]
+
+    def _trials(self, names: Container[str]) -> dict[str, trial.Trial]:
+        masked = trial.masked_tables(self.snapshot.catalog, self.rules)
+        return {
+            name: trial.Trial(self.connection, table, masked)
+            for name, table in self.tables.items()
+            if name in names and check.can_mask(table, self.rules[name], self._key is not None)
+        }
+
+    def _failures(self, trials: Mapping[str, trial.Trial], every_row: bool = False) -> Iterator[str]:
+        for name, tried in trials.items():
+            for failure in tried.failures(self.rules[name], self.mask(self.tables[name]), every_row):
+                for column in failure.columns:
+                    yield f"{self.policy.place(name, column)}: {name}.{column} {failure.why}"
 
     def table(self, name: str) -> Table:
         if name not in self.tables:

@@ -1,0 +1,107 @@
+"""Text that is neither one personal value nor structure, and how far `scrub` can be trusted with it."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from itertools import pairwise
+
+from gate.detect import lexicon
+from gate.detect.names import about_people, classify, is_role
+from gate.detect.people import is_persons_name
+from gate_bus.draft.evidence import Content, Doubt, Field, Guess, Risk, snake, spoken, words
+from gate_bus.draft.people import People
+
+FILE_NAME = re.compile(r"[^\n]{1,300}\.(?!(?:com|org|net|io)$)[A-Za-z][A-Za-z0-9]{1,4}")
+
+_HISTORY = re.compile(r"audit|histor|log|version|revision|change|event|trail|journal")
+_PAST_VALUE = re.compile(
+    r"((old|new|before|after|previous|prev|from|to)_?(value|val|data|text|string|row|record)s?"
+    r"|(value|data)_(old|new|before|after)|old|new|before|after|value|row|row_data|record|object|diff|query"
+    r"|(object_|audited_)?changes)"
+)
+_NAMES_A_FIELD = re.compile(r"(key|name|field|attribute|column|type|label|question|var|setting|property)$")
+_HOLDS_A_FIELD = re.compile(r"(^|_)(val|value|data|content|answer|old|new)s?(_|$)|(old|new|meta)val")
+_LONGEST_LABEL = 64
+_SERIALISED = re.compile(
+    r"(?s)---.*|a:\d+:\{.*|<\?xml.*"
+)  # YAML, PHP or XML, in which scrub reads the labels
+_ENCODED = re.compile(r"(?=.*[a-z])(?=.*[A-Z])[A-Za-z0-9+/_.:=\n-]{120,}")
+_MEANT_TO_BE_SEEN = re.compile(r"public|cert|signature|checksum|digest|hash|path|url|class")
+_WRITTEN = re.compile(
+    r"(^|_)(note|comment|message|remark|memo|bio|about|feedback|reason|reply|instruction)s?$"
+)
+_PROSE = re.compile(r"(?s)(\S+\s+){4}.*")
+
+
+def text(field: Field, neighbours: Mapping[str, Field], people: People) -> Guess:
+    """`neighbours` are the table's columns."""
+    name = snake(field.name)
+    is_past = bool(_HISTORY.search(snake(field.parent)) and _PAST_VALUE.fullmatch(name))
+    if label := _label(field, neighbours, is_past):
+        return Guess(Content.LABELLED, f"each value is masked by what {label} calls it", label=label)
+    if is_past and field.share(_SERIALISED) <= 0.5:
+        reason = f"{field.label} can hold any column's past value, and nothing says which"
+        return Guess(Content.MIXED, reason, Doubt(Risk.OVERMASKED, 1) if field.values else None)
+    if field.share(_ENCODED) > 0.5 and not _MEANT_TO_BE_SEEN.search(name):
+        reason = (
+            f"{field.label} is encoded, so no mask can look inside. If it holds nobody's data, use 'keep'"
+        )
+        return Guess(Content.OPAQUE, reason, Doubt(Risk.OVERMASKED, 1))
+    if _is_named_after_strangers(field, people):
+        return Guess("file_name", "most of these files are named after people whom no other column holds")
+    return scrubbed(field, people)
+
+
+def scrubbed(field: Field, people: People, content: Content = Content.TEXT) -> Guess:
+    named = {value for value in field.distinct if people.named_in(value)}
+    holders, total = len(named | field.found.keys()), len(field.distinct)
+    if holders:
+        types = Counter(match.type for matches in field.found.values() for match in matches)
+        held = ", ".join(spoken(type_) for type_, _ in types.most_common(3)) or "name"
+        reason = f"{holders} of {total} sampled values of {field.label} hold personal data ({held})"
+        # A slug or a file name has no room for more than the name that is replaced.
+        if not field.share(_PROSE):
+            return Guess(content, f"{reason}, which is replaced")
+        return Guess(content, f"{reason}; what else they tell stays", Doubt(Risk.PEOPLE, holders / total))
+    is_about_people = about_people(field.siblings) or any(is_role(_stem(name)) for name in field.siblings)
+    is_written = field.share(_PROSE) > 0.5 or (content is Content.TEXT and _WRITTEN.search(snake(field.name)))
+    if field.values and is_about_people and is_written:
+        reason = f"people write in {field.label}, though its sample names nobody"
+        return Guess(content, reason, Doubt(Risk.UNSEEN, field.share(_PROSE)))
+    return Guess(content, "")
+
+
+def _stem(name: str) -> str:
+    return snake(name).removesuffix("_id")
+
+
+def _label(field: Field, neighbours: Mapping[str, Field], is_past: bool) -> str | None:
+    """In a key and value table, or an audit table, the column that says what this one holds in each row."""
+    if not _HOLDS_A_FIELD.search(snake(field.name)):
+        return None
+    keys = [
+        other
+        for other in neighbours.values()
+        if other is not field
+        and other.column.family in ("text", "enum")
+        and _NAMES_A_FIELD.search(snake(other.name))
+    ]
+    for other in keys:
+        if any(classify(key) for key in other.distinct if len(key) < _LONGEST_LABEL):
+            return other.name
+    # The personal keys may be rare, or yet to come.
+    plain = (other.name for other in keys if not {"type", "question", "label"} & set(words(other.name)))
+    return next(plain, None) if is_past or words(field.name)[-1] == "value" else None
+
+
+def _is_named_after_strangers(field: Field, people: People) -> bool:
+    """`scrub` finds in a file's name only the people that the source holds."""
+    if field.share(FILE_NAME) <= 0.5:
+        return False
+    return sum(_has_a_name(v) for v in field.distinct if not people.named_in(v)) * 2 > len(field.distinct)
+
+
+def _has_a_name(path: str) -> bool:
+    given = (lexicon.Kind.GIVEN, lexicon.Kind.GIVEN_OR_WORD)
+    pairs = (pair for pair in pairwise(words(path)) if lexicon.kind(pair[0]) in given)
+    return any(is_persons_name(" ".join(pair).title()) for pair in pairs)

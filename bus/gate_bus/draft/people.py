@@ -1,0 +1,103 @@
+"""Which sampled values are also some person's, in a column that is known to be personal."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
+
+from gate.mask.schema import ColumnId
+from gate_bus.draft.evidence import Field
+
+# A column that repeats these values is a copy. One that repeats a city or a job title need not be.
+IDENTIFYING = (
+    *("first_name", "last_name", "full_name", "username", "street", "email", "phone", "dob"),
+    *("ssn", "bank_account", "credit_card", "account_id"),
+)
+# Five colours are five surnames too, and on a large site every word is a login.
+_ALIKE_BY_CHANCE = ("first_name", "last_name", "username", "dob")
+_BEYOND_CHANCE = 8  # equal values
+_NEARLY_ALL = 0.9
+_SHORTEST = 4  # characters of a value that can be recognised
+_SHORTEST_NUMBER = 7  # small numbers are equal by chance
+_SHORTEST_LOGIN = 6  # that is recognised inside other text
+_MOST_BIRTHDAYS = 5000  # among more, any date is somebody's
+_WORD = re.compile(r"[^\W_]+")
+
+
+class People:
+    """Samples of two large tables seldom meet, so each personal column is held against the samples whole."""
+
+    def __init__(self, fields: Iterable[Field]) -> None:
+        self._sampled = {value.lower() for field in fields for value in field.distinct if _is_telling(value)}
+        self._owners: dict[str, list[ColumnId]] = defaultdict(list)
+        self._kinds: dict[ColumnId, str] = {}
+        self._marks: set[str] = set()  # by which a person shows inside longer text
+        self.name_words: set[str] = set()
+
+    def add_column(self, place: ColumnId, kind: str, pages: Iterable[Iterable[str]]) -> None:
+        shared: set[str] = set()
+        for page in pages:
+            shared |= self._sampled.intersection(map(str.lower, page))
+        if kind != "dob" or len(shared) < _MOST_BIRTHDAYS:
+            self._kinds[place] = kind
+            for value in shared:
+                self._owners[value].append(place)
+
+    def add_rows(self, samples: Mapping[str, Sequence[str | None]], kinds: Mapping[str, str]) -> None:
+        """Learn how the sampled people are written. `kinds` are those of the table's personal columns."""
+        for name, kind in kinds.items():
+            for value in filter(None, samples.get(name, ())):
+                parts = _words(value)
+                if kind in ("full_name", "street") and parts[1:]:
+                    self._marks.add(" ".join(parts[:2]))
+                elif kind == "username" and len(value) >= _SHORTEST_LOGIN and len(parts) <= 2:
+                    self._marks.add(" ".join(parts))
+                if kind.endswith("_name"):
+                    self.name_words.update(parts)
+        column = {kind: name for name, kind in kinds.items() if name in samples}
+        if {"first_name", "last_name"} <= column.keys():
+            for first, last in zip(samples[column["first_name"]], samples[column["last_name"]], strict=True):
+                parts = _words(first or "")[-1:] + _words(last or "")[:1]
+                if parts[1:]:
+                    self._marks |= {" ".join(parts), " ".join(reversed(parts)), "".join(parts)}
+
+    def origin(self, field: Field) -> tuple[ColumnId, str] | None:
+        """The personal column that this one repeats, and its kind."""
+        equal = Counter(place for value in field.distinct for place in self._owners.get(value.lower(), ()))
+        for place, count in equal.most_common(1):
+            kind, share = self._kinds[place], count / len(field.distinct)
+            if (
+                (count >= _BEYOND_CHANCE and share >= _NEARLY_ALL)
+                if kind in _ALIKE_BY_CHANCE
+                else share > 0.5
+            ):
+                return place, kind
+        return None
+
+    def named_in(self, value: str) -> bool:
+        """Whether the text names some sampled person."""
+        parts = _words(value)
+        runs = (*parts, *map(" ".join, pairwise(parts)))
+        return not self._marks.isdisjoint(runs)
+
+    def are_in(self, field: Field) -> bool:
+        """Whether its values are people's, or name one. One value in common is chance, or a junk row."""
+        shared = [value for value in field.distinct if value.lower() in self._owners]
+        telling = [
+            v for v in shared if any(self._kinds[p] not in _ALIKE_BY_CHANCE for p in self._owners[v.lower()])
+        ]
+        inside = (value for value in field.distinct if value not in shared and len(_words(value)) > 1)
+        return (
+            len(telling) > 1
+            or any(map(str.isdigit, telling))
+            or (self.origin(field) is not None and len(shared) > 1)
+            or any(map(self.named_in, inside))
+        )
+
+
+def _is_telling(value: str) -> bool:
+    return len(value) >= (_SHORTEST_NUMBER if value.isdigit() else _SHORTEST)
+
+
+def _words(text: str) -> list[str]:
+    return _WORD.findall(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).lower())

@@ -1,0 +1,173 @@
+"""Whether a field holds one personal value. Its name suggests a kind, and its type and values must agree."""
+
+import re
+from collections import Counter
+
+from gate.detect import lexicon
+from gate.detect.names import about_people, classify, is_full_name, is_role
+from gate.detect.people import is_persons_name
+from gate_bus.draft.evidence import Content, Doubt, Field, Guess, Risk, snake, spoken, words
+
+OUTSIDE_ID = "account_id"
+SALUTATION = re.compile(r"(?i)(mr|mrs|ms|miss|mx|dr|prof|sir|herr|frau|m|mme|sr|sra)\.?")
+
+# Only these can be told by a yes or a no, or by an enum's label.
+_TRAITS = (
+    *("medical", "health", "ethnicity", "belief", "sexual_orientation", "criminal_record", "gender"),
+    *("nationality", "marital_status", "salutation", "immigration_id", "age", "salary", "job_title"),
+)
+# As a number these are a reference, a count or a setting.
+_NEVER_NUMBERS = (
+    *("first_name", "middle_name", "last_name", "full_name", "initials", "email"),
+    *("city", "state", "country", "photo", "employer", "job_title"),
+)
+_DATED = ("dob", "death_date", "card_expiry", "medical", "health", "criminal_record")
+# No value of these kinds is a bare word.
+_NEVER_WORDS = ("email", "phone", "ssn", "credit_card", "iban", "dob", "ip", "gps")
+_FEW_SETTINGS = 8  # `daily`, `weekly`, `never`
+_SETTING = re.compile(r"[a-z_]{1,20}")
+_LOGIN = re.compile(r"[a-z][a-z0-9._-]+")
+_SENTENCE = re.compile(r"([^\s@]+\s+){4}[^@]*")
+_LONGEST_VALUE = 200  # nothing longer is one name, street or number
+_CHECKSUM_LUCK = 3  # one number in ten passes a checksum by chance, and seldom this many
+
+_ALWAYS_PEOPLE = re.compile(r"(user|customer|person|people|employee|patient|student|member|contact|staff)s?$")
+_FIRMS = frozenset(("inc", "ltd", "llc", "gmbh", "corp", "plc", "sarl"))
+_SECRET_TABLE = re.compile(
+    r"token|session|otp|secret|credential|api_?key|confirmation|verification|invit|reset"
+)
+_GENERIC = ("value", "key", "data", "code", "session_data", "session_key")
+_SESSION_ID = ("id", "sid", "session_id")
+_RANDOM = re.compile(r"(?=.*[a-zA-Z])(?![0-9a-f]{8}-)[\w+/=:.-]{24,}")  # and no UUID
+
+_ANY_ID = re.compile(
+    r"uid|sub|subject|account_id|name_id"
+    r"|(extern|external|provider|remote)(_user|_account)?_(id|uid|key|identifier)"
+)
+_NAMES_PROVIDER = re.compile(r"(^|_)(provider|issuer|iss|idp)(_id|_name|_type)?$")
+
+# Shapes that no detector takes for personal in one value, but that a whole column gives away.
+_SHAPES = {
+    "street": re.compile(
+        r"(?i)\d+\w? .*\b(street|st|avenue|ave|road|rd|drive|dr|lane|way|boulevard|blvd|court|apt|suite)\b.*"
+    ),
+    "long_number": re.compile(r"[2-9]\d{15}"),
+}
+# An artist's name looks like a customer's, and a tracking number like a card's.
+_AMBIGUOUS = {"full_name": "people's names", "long_number": "card numbers"}
+_KIND_OF_TYPE = {"name": "full_name", "address": "street"}
+
+
+def personal(field: Field) -> Guess | None:
+    """A name that the values speak against gives TEXT, with a doubt."""
+    named, seen = by_name(field), _by_values(field)
+    if seen and (not named or seen == "email"):
+        if seen in _AMBIGUOUS and not is_role(field.name):
+            reason = f"{field.label} looks like {_AMBIGUOUS[seen]}. If they are public, use 'keep'"
+            return Guess(seen, reason, Doubt(Risk.OVERMASKED))
+        return Guess(seen, f"{spoken(seen)}, by its values")
+    if named and (objection := _objection(field, named)):
+        reason = f"{field.label} is named like a {spoken(named)}, but {objection}. If it is one, use 'token'"
+        return Guess(Content.TEXT, reason, Doubt(Risk.UNMASKED))
+    if named:
+        return Guess(named, f"{spoken(named)}, by its name")
+    if is_role(field.name) and any(is_full_name(v) and not _names_a_thing(v) for v in field.distinct):
+        return Guess("full_name", "full name, by its name and values")
+    return None
+
+
+def by_name(field: Field) -> str | None:
+    kind = OUTSIDE_ID if _is_outside_id(field) else _named_kind(field)
+    if kind == "job_title" and words(field.name) == ["title"]:
+        kind = _kind_of_title(field)
+    if kind == "full_name" and field.share(_LOGIN) > 0.5:
+        kind = "username"
+    return kind if kind and _can_hold(field.column.family, kind) else None
+
+
+def _named_kind(field: Field) -> str | None:
+    name, parent = snake(field.name), snake(field.parent)
+    category = classify(field.name, field.parent)
+    if not category and about_people(field.siblings):
+        category = classify(field.name, "address" if name in ("city", "state", "country") else "person")
+    is_secret = name in _GENERIC and field.column.family in ("text", "bytea") and _SECRET_TABLE.search(parent)
+    if not category and is_secret:
+        return "auth_token"
+    if name in _SESSION_ID and words(parent)[-1] in ("session", "sessions") and field.share(_RANDOM) > 0.5:
+        return "auth_token"
+    return category.kind if category else None
+
+
+def _kind_of_title(field: Field) -> str | None:
+    """Beside an email, a `title` is as often a review's or a ticket's."""
+    kinds = {category.kind for category in map(classify, field.siblings) if category}
+    if field.share(SALUTATION) > 0.5 or "address" in snake(field.parent):
+        return "salutation"
+    return "job_title" if classify(field.name, field.parent) or "last_name" in kinds else None
+
+
+def _is_outside_id(field: Field) -> bool:
+    """What another service calls a person. Not a product's `external_id`, nor a provider's name."""
+    name = snake(field.name)
+    if len(field.distinct) * 2 < len(field.values) or field.share(_SETTING) == 1:
+        return False
+    if not _ANY_ID.fullmatch(name) or field.column.family != "text" or field.column.linked:
+        return False
+    if any(_NAMES_PROVIDER.search(snake(other)) for other in field.siblings if other != field.name):
+        return any(map(_refers_to_user, field.siblings)) or about_people(field.siblings)
+    return about_people(field.siblings) and name not in ("subject", "account_id")
+
+
+def _refers_to_user(name: str) -> bool:
+    return not {"user", "userid", "account", "person", "customer", "member", "identity"}.isdisjoint(
+        words(name)
+    )
+
+
+def _can_hold(family: str, kind: str) -> bool:
+    if family in ("bool", "enum"):
+        return kind in _TRAITS
+    if family in ("integer", "decimal", "float"):
+        return kind not in _NEVER_NUMBERS
+    return kind in _DATED if family in ("date", "interval") else True
+
+
+def _objection(field: Field, kind: str) -> str | None:
+    values = field.distinct
+    if field.column.family != "text" or not values:
+        return None
+    are_few = len(values) <= min(_FEW_SETTINGS, len(field.values) // 2)
+    if kind in _NEVER_WORDS and are_few and field.share(_SETTING) == 1:
+        return f"its {len(values)} values are settings"
+    if kind == "email" and field.share(_SENTENCE) > 0.5:
+        return "its values are sentences"
+    is_arguable = kind == "full_name" and not _ALWAYS_PEOPLE.search(snake(field.parent))
+    if is_arguable and not any(map(is_persons_name, values)):
+        things = sum(map(_names_a_thing, values))
+        return "its values are made of everyday words" if things * 2 > len(values) else None
+    return None
+
+
+def _names_a_thing(value: str) -> bool:
+    """`Main Warehouse`. A name that no list has is not made of words that one does."""
+    parts = [word for word in re.findall(r"[^\W\d_]+", value.lower()) if len(word) > 2]
+    kinds = list(map(lexicon.kind, parts))
+    is_plain = lexicon.Kind.WORD in kinds and {lexicon.Kind.GIVEN, lexicon.Kind.UNKNOWN}.isdisjoint(kinds)
+    return is_plain or not _FIRMS.isdisjoint(parts)
+
+
+def _by_values(field: Field) -> str | None:
+    is_text = field.column.family == "text"
+    whole: Counter[str] = Counter()
+    for value in field.distinct:
+        if len(value) <= _LONGEST_VALUE:
+            types = {m.type for m in field.found.get(value, ()) if m.end - m.start == len(value)}
+            kinds = {_KIND_OF_TYPE.get(type_, type_) for type_ in types}
+            if is_text:
+                kinds |= {kind for kind, shape in _SHAPES.items() if shape.fullmatch(value)}
+                kinds |= {"full_name"} if is_persons_name(value) else set()
+            whole.update(sorted(kinds))
+    for kind, count in whole.most_common(1):
+        if count * 2 > len(field.distinct) and (is_text or count >= min(_CHECKSUM_LUCK, len(field.distinct))):
+            return kind
+    return None

@@ -1,0 +1,158 @@
+"""A drafted policy hides the people, and leaves the application what it needs to run."""
+
+import json
+import re
+
+import bcrypt
+import pytest
+
+from gate.mask.policy import Policy
+from gate_bus.draft.draft import draft
+from gate_bus.draft.draft_text import draft_text
+from tests.rig import rows
+
+PEOPLE = """CREATE TABLE people (id int PRIMARY KEY, first_name text, last_name text)"""
+SOME_PEOPLE = (
+    """INSERT INTO people VALUES (1, 'Priya', 'Raghunathan'), (2, 'Mark', 'Page'), (3, 'Credit', 'Card')"""
+)
+
+
+@pytest.fixture
+def drafted(database):
+    """Gives the choices of a database's draft, by `table.column`."""
+
+    def run(sql):
+        tables = draft(database(sql), "keyed")
+        return {f"{table}.{name}": choice for table, own in tables.items() for name, choice in own.items()}
+
+    return run
+
+
+def test_what_the_application_reads_stays_as_it_is(rig):
+    harmless = {
+        "payments (status text, old_status text, method text, record_type text)": "('Pending', 'Being checked', 'Credit Card', 'Page')",
+        "revisions (object_id text, object_str text, content jsonb)": """('1', 'Our returns policy', '{"title": "Returns", "slug": "returns"}')""",
+        "products (id text, upc text, slug text)": "('clx4k2m9a0000356mcq8r7e1f', '4111111111111111', 'our-returns-policy')",
+        "settings (name text, value text)": "('theme', 'dark'), ('per_page', '25')",
+        "countries (name text)": "('Sierra Leone'), ('Saint Lucia')",
+        "partners (name text)": "('Main Warehouse')",
+        "databasechangelog (id text, author text, filename text)": "('1', 'Ingrid Bergstrom', 'db/1.xml')",
+    }
+    more_products = "INSERT INTO products (upc) SELECT 1000000000000000 + n FROM generate_series(1, 9) n"
+    rig.set_up(
+        ";".join([PEOPLE, *(f"CREATE TABLE {table}" for table in harmless)]),
+        ";".join(
+            [
+                SOME_PEOPLE,
+                more_products,
+                *(f"INSERT INTO {t.split()[0]} VALUES {v}" for t, v in harmless.items()),
+            ]
+        ),
+    )
+    rig.sync()
+    for table in harmless:
+        source, target = rig.both(f"SELECT t::text FROM {table.split()[0]} t ORDER BY 1")
+        assert source == target
+    assert "Raghunathan" not in rig.wire()
+
+
+def test_one_late_row_decides_against_keep(drafted):
+    choices = drafted(
+        """CREATE TABLE t (status text, old_status text, object_id text, parent_id text, late text, deep text);
+        INSERT INTO t SELECT 'new', 'new', n, n, CASE WHEN n > 3000 THEN n || '@corp.test' ELSE 'none' END
+            FROM generate_series(1, 40000) n;
+        INSERT INTO t VALUES ('new', 'ask ann@corp.test', '1', 'ann@corp.test', NULL, repeat('p { margin: 0 } ', 500) || 'Write to ann@corp.test')"""
+    )
+    masks = [choice.rule.mask for choice in choices.values()]
+    assert masks == ["keep", "scrub", "keep", "scrub", "token", "scrub"]
+    assert "1 of 1 sampled values of t.deep hold personal data (email)" in choices["t.deep"].reason
+
+
+def test_a_copy_is_found_though_the_samples_of_two_large_tables_do_not_meet(drafted):
+    choices = drafted(
+        """CREATE TABLE users AS SELECT n AS id, 'x' || md5(n::text) AS username FROM generate_series(1, 30000) n;
+        CREATE TABLE events AS SELECT username AS c1 FROM users ORDER BY username"""
+    )
+    assert choices["events.c1"].rule == choices["users.username"].rule and choices["events.c1"].rule.hides
+
+
+def test_forms_that_programs_parse_are_kept(rig):
+    hashed = bcrypt.hashpw(b"hunter2", bcrypt.gensalt(4)).decode()
+    rig.set_up(
+        """CREATE TABLE users (login text UNIQUE, phone text, stripe_customer_id text, avatar text, zip text, last_ip text,
+            gender text, encrypted_password text, birth_year int, email text UNIQUE, normalized_email text UNIQUE,
+            first_name text, last_name text, full_name text);
+        CREATE TABLE links (user_id int, provider text, subject text)""",
+        f"""INSERT INTO users SELECT 'acct:valerie.austin' || n || (ARRAY['/emea', '/apac'])[1 + n % 2], '+44207946' || 1000 + n,
+            'cus_' || left(md5(n::text), 14), 'faces/valerie' || n || '.png', 'SW1A ' || n % 10 || 'AA', '203.0.113.' || n,
+            (ARRAY['female', 'male'])[1 + n % 2], '{hashed}', 1950 + n, n || '@corp.test', n || '@CORP.TEST',
+            'Valerie', 'Austin', 'Valerie Austin' FROM generate_series(1, 12) n;
+        INSERT INTO links VALUES (1, 'google', '233832401659235910865')""",
+    )
+    rig.sync()
+    forms = {
+        "login": r"acct:tok_\w+/(emea|apac)",
+        "phone": r"\+44\d{10}",
+        "stripe_customer_id": r"cus_\w{14}",
+        "avatar": r"\w+/\w+\.png",
+        "zip": r"[A-Z]{2}\d[A-Z] \d[A-Z]{2}",
+        "last_ip": r"(\d+\.){3}\d+",
+        "birth_year": r"19\d\d",
+        "subject": r"\d{21}",
+    }
+    for name, form in forms.items():
+        source, target = rig.both(f"SELECT {name}::text FROM {'links' if name == 'subject' else 'users'}")
+        assert all(re.fullmatch(form, value) for (value,) in target) and not set(source) & set(target), name
+    agreements = "normalized_email = upper(email), full_name = first_name || ' ' || last_name"
+    [(*agree, gender, stored)] = rows(
+        rig.target, f"SELECT DISTINCT {agreements}, gender, encrypted_password FROM users"
+    )
+    assert (agree, gender) == ([True, True], "female") and not bcrypt.checkpw(b"hunter2", stored.encode())
+    assert "valerie" not in (rig.wire() + rig.policy.read_text()).lower() and rig.audit().clean
+
+
+def test_a_key_whose_name_says_nothing_is_masked_by_its_values(rig):
+    document = {
+        "q3": "76742 Justin Mountain",
+        "topic": "returns",
+        "ann@corp.test": {"x": "bob@corp.test"},
+    }
+    rig.set_up(
+        "CREATE TABLE forms (data jsonb); CREATE TABLE meta (meta_key text, meta_value text)",
+        f"""INSERT INTO forms VALUES ('{json.dumps(document)}');
+        INSERT INTO meta VALUES ('billing_last_name', 'Kowalczyk'), ('colour', 'dark')""",
+    )
+    assert list(Policy.load(str(rig.policy)).tables["forms"]["data"].paths) == ["q3"]
+    rig.sync()
+    assert not re.search("Justin|Kowalczyk|corp.test", rig.wire() + rig.policy.read_text())
+    assert "returns" in rig.wire() and "dark" in rig.wire()
+
+
+def test_a_search_vector_is_rebuilt_from_the_columns_that_made_it(rig):
+    vector = "setweight(to_tsvector('german', title), 'A') || to_tsvector('german', body)"
+    rig.set_up(
+        f"{PEOPLE}; CREATE TABLE posts (title text, slug text, body text, words tsvector, other tsvector)",
+        f"""{SOME_PEOPLE}; INSERT INTO posts VALUES ('Die schönsten Häuser', 'x9', 'Grüße an Priya Raghunathan');
+        UPDATE posts SET words = {vector}, other = 'raghunathan elsewhere'""",
+    )
+    rig.sync()
+    assert rows(rig.target, f"SELECT words = {vector}, length(words) > 3, other::text FROM posts") == [
+        (True, True, "")
+    ]
+    assert "raghunathan" not in rig.wire().lower()
+
+
+def test_few_lines_are_marked_each_for_its_own_reason_and_the_riskiest_first(database):
+    numbers = ", ".join(f"n{index} int" for index in range(30))
+    url = database(
+        f"""{PEOPLE}; {SOME_PEOPLE}; CREATE TABLE wide ({numbers}); CREATE TABLE partners (name text);
+        CREATE TABLE orders (user_id int, note text, often text, seldom text, blob bytea, slug text);
+        INSERT INTO partners VALUES ('Main Warehouse');
+        INSERT INTO orders SELECT 1, 'ring twice', 'hand it to Priya Raghunathan at door ' || n,
+            CASE n WHEN 1 THEN 'hand it to Priya Raghunathan' ELSE 'leave it at door ' || n END, 'x', 'a-' || n
+            FROM generate_series(1, 20) n"""
+    )
+    text = draft_text(draft(url, "keyed"))
+    assert re.findall(r"#   \d\. (.*)", text) == ["partners.name", "orders.often", "orders.seldom"]
+    assert len(set(re.findall("REVIEW: (.*)", text))) == text.count("REVIEW") == 3  # 8% of 40
+    assert "Lesser doubts, of which there are 2" in text
