@@ -29,7 +29,7 @@ def search_vector(connection: Connection, table: Table, column: Column) -> Guess
                 sources[config][name] = weight
                 explained[config] += shared
     if explained:
-        config = max(explained, key=lambda name: (explained[name], name == "english", name == "simple"))
+        config = max(explained, key=lambda name: (explained[name], name == "simple", name == "english"))
         reason = "rebuilt from the masked text"
         return Guess(Content.SEARCH, reason, sources=sources[config], config=config)
     for (arguments,) in connection.execute(SQL["vector_triggers"], [table.oid]):

@@ -98,4 +98,4 @@ def _in_order(vector: str) -> str:
         if place.rstrip("ABCD").isdigit() or not place
     ]
     text = " ".join(word for _, word in sorted(placed)) or vector
-    return "\n".join(dict.fromkeys(re.sub(r"i\b", ending, text) for ending in ("i", "y", "ie")))
+    return "\n".join(dict.fromkeys(re.sub(r"i(?!\S)", ending, text) for ending in ("i", "y", "ie")))
