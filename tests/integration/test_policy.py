@@ -240,7 +240,11 @@ def test_names_in_a_column_called_after_a_role_do_not_cross(rig):
         """INSERT INTO visits VALUES (2, 'Al', 'Omar Quill', 'Ida Quill', '{"nurse": "Bo Quill"}')""",
     )
     assert rig.moved() == {"visits": 2} and "Quill" not in rig.wire()
-    assert rows(rig.target, "SELECT created_by FROM visits ORDER BY id") == [("system",), ("[PII:name]",)]
+    # Quill is a patient's surname, and gets that person's stand-in. Only the detector knows Ida.
+    [(system, _), (nurse, patient)] = rows(
+        rig.target, "SELECT created_by, first_value(patient) OVER (ORDER BY id) FROM visits ORDER BY id"
+    )
+    assert (system, nurse) == ("system", f"[PII:name] {patient.split()[-1]}")
 
 
 def test_a_json_path_that_masks_nothing_is_refused(rig, gate):

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 
 from gate.detect import lexicon
 from gate.detect.names import about_people, classify, is_full_name, is_role
@@ -47,12 +48,9 @@ _ANY_ID = re.compile(
 _NAMES_PROVIDER = re.compile(r"(^|_)(provider|issuer|iss|idp)(_id|_name|_type)?$")
 
 # Shapes that no detector takes for personal in one value, but that a whole column gives away.
-_SHAPES = {
-    "street": re.compile(
-        r"(?i)\d+\w? .*\b(street|st|avenue|ave|road|rd|drive|dr|lane|way|boulevard|blvd|court|apt|suite)\b.*"
-    ),
-    "long_number": re.compile(r"[2-9]\d{15}"),
-}
+_NUMBERED = re.compile(r"\d{1,6}\w? (?:[\w.'-]+ ){1,3}?(\w+)\.?(,.*| (Apt|Suite|[NSEW]{1,2})\b.*)?")
+_STREET_SHORTHAND = ("st", "ave", "rd", "dr", "ln", "ct", "blvd", "boulevard")
+_LONG_NUMBER = re.compile(r"[2-9]\d{15}")
 # An artist's name looks like a customer's, and a tracking number like a card's.
 _AMBIGUOUS = {"full_name": "people's names", "long_number": "card numbers"}
 _KIND_OF_TYPE = {"name": "full_name", "address": "street"}
@@ -163,11 +161,20 @@ def _by_values(field: Field) -> str | None:
         if len(value) <= _LONGEST_VALUE:
             types = {m.type for m in field.found.get(value, ()) if m.end - m.start == len(value)}
             kinds = {_KIND_OF_TYPE.get(type_, type_) for type_ in types}
-            if is_text:
-                kinds |= {kind for kind, shape in _SHAPES.items() if shape.fullmatch(value)}
-                kinds |= {"full_name"} if is_persons_name(value) else set()
-            whole.update(sorted(kinds))
+            whole.update(sorted(kinds.union(_looks(value) if is_text else ())))
     for kind, count in whole.most_common(1):
         if count * 2 > len(field.distinct) and (is_text or count >= min(_CHECKSUM_LUCK, len(field.distinct))):
             return kind
     return None
+
+
+def _looks(value: str) -> Iterator[str]:
+    numbered = _NUMBERED.fullmatch(value)
+    if numbered and (
+        numbered[1].lower() in _STREET_SHORTHAND or numbered[1].lower() in lexicon.street_types()
+    ):
+        yield "street"
+    if _LONG_NUMBER.fullmatch(value):
+        yield "long_number"
+    if is_persons_name(value):
+        yield "full_name"
