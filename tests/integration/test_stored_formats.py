@@ -60,6 +60,18 @@ def test_a_bus_and_its_messages(database):
         assert box.wait(0).message() == Query(entity="people", limit=1)
 
 
+def test_a_bus_with_verdicts(database):
+    bus = database(frozen("bus-v2.sql"))
+    upkeep.initialise(bus, {})
+    assert upkeep.prune(bus, leaks=True)["leaks"] == ["body.text (email)"]
+    report = verify_wire(bus)
+    assert report.clean and report.messages == 1 and report.pruned > 0
+    assert [gone.places for gone in report.removed_leaks] == [
+        ["uploads.path (full name)"],
+        ["body.text (email)"],
+    ]
+
+
 def test_a_policy_gives_the_same_masked_values_and_a_state_needs_no_replace(rig):
     rig.key = "a mask key for the tests"  # the one that the stored target was masked with
     rig.set_up(SCHEMA, DATA, frozen("policy-v1.yaml"), target_schema=frozen("target-v1.sql"))

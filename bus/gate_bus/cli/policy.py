@@ -3,7 +3,7 @@
 from gate.cli.parsing import Parser, command_parser
 from gate.errors import ConfigError
 from gate.mask.policy import Policy
-from gate_bus.cli import options
+from gate_bus.cli import options, preview
 from gate_bus.cli.producer import mask_key
 from gate_bus.draft.candidates import Style
 from gate_bus.draft.draft import draft
@@ -36,7 +36,10 @@ def policy(argv: list[str]) -> int:
     options.add(renew, "source", "policy")
     _style_flag(renew)
     renew.json_flag()
+    preview.add_action(parser)
     args = parser.parse_args(argv)
+    if args.action == "preview":
+        return preview.run(args)
     if args.action == "init":
         return _init(args.source, args.style)
     if args.action == "update":

@@ -73,8 +73,7 @@ def audit_summary(report: Report) -> list[str]:
 
 
 def audit_lines(report: Report) -> list[str]:
-    lines = [*_what_was_read(report), *_warnings(report), "Not checked:"]
-    lines += [f"  {gap}" for gap in report.not_checked]
+    lines = [*_what_was_read(report), *remarks(report)]
     for f in report.findings[:SHOWN]:
         where = f"message {f.message}" if f.where == "bus" else "the target"
         lines.append(f"LEAK in {where} at {f.place}: {f.type} x{f.count} ({f.check})")
@@ -101,6 +100,13 @@ def _what_was_read(report: Report) -> Iterator[str]:
     else:
         yield f"  source values  {report.source_values:,} looked for, {found('source value')}"
     yield from (f"    {place}: {method}" for place, method in report.methods.items())
+
+
+def remarks(report: Report) -> Iterator[str]:
+    """What qualifies the verdict."""
+    yield from _warnings(report)
+    yield "Not checked:"
+    yield from (f"  {gap}" for gap in report.not_checked)
 
 
 def _warnings(report: Report) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""The audit. It imports none of the masks, so one bug cannot both cause a leak and hide it."""
+"""The audit. It imports no mask and no part of the sync. docs/audit.md lists what it does share with them."""
 
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack

@@ -1,8 +1,9 @@
 """One audit: it reads the source's values, has them looked for, and concludes."""
 
+import re
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
@@ -24,6 +25,7 @@ from gate_bus.verify.tally import Tally
 from gate_bus.verify.workers import Workers
 
 WITHHELD = "body.(a key that is withheld)"
+_KEY = re.compile(r"[^\W\d][\w -]*")
 
 Feed = Callable[..., None]  # gives a judge, its first argument, something to read
 
@@ -50,16 +52,15 @@ class Source:
         store.seal(workers)
         self.stored = Stored(self.plan, self.stored.parts | parts, (*self.stored.stores, store))
 
-    def refuse_if_empty(self, crossed: Counter[str]) -> None:
+    def refuse_if_empty(self) -> None:
         """An empty database with the right schema would pass anything."""
-        plans = [self.plan.tables[name] for name in +crossed if name in self.plan.tables]
-        masked = [plan.table for plan in plans if not all(w.is_kept for w in plan.watches.values())]
-        for part in (part for table in masked for part in pieces(table)):
+        plans = self.plan.tables.values()
+        hiding = [plan.table for plan in plans if not all(w.is_kept for w in plan.watches.values())]
+        for part in (part for table in hiding for part in pieces(table)):
             with passing_locks(self.connection):
                 if one(self.connection, raw_rows.has_rows(rows_of(part))):
                     return
-        if masked:
-            raise GateError("rows crossed, but their tables are empty in the source. Check --source.")
+        raise GateError("masked rows crossed, but their tables are empty in the source. Check --source.")
 
 
 class Audit:
@@ -90,6 +91,12 @@ class Audit:
         """A place may be made of JSON keys, and a key can be the leak."""
         with self.source.stored.open() if self.source else nullcontext() as known:
             return {place: WITHHELD if _is_personal(place, known) else place[:200] for place in places}
+
+    def safe_paths(self, paths: Collection[tuple[str, tuple[str, ...]]]) -> set[tuple[str, str]]:
+        """As a policy spells them, each with its place. A key that is personal, or no plain word, is `*`."""
+        safe = self.safe_places({f"body.{key}" for _, path in paths for key in path})
+        is_fit = {place[5:]: told == place and _KEY.fullmatch(place[5:]) for place, told in safe.items()}
+        return {(place, ".".join(key if is_fit[key] else "*" for key in path)) for place, path in paths}
 
 
 @contextmanager

@@ -20,7 +20,8 @@ def conclude(
     for tally in tallies.values():
         seen.add(tally)
     if source:
-        source.refuse_if_empty(seen.rows)
+        if any(seen.cells[place] and not watch.is_kept for place, watch in source.plan.watches()):
+            source.refuse_if_empty()
         report.source_values = source.counts.total()
     report.messages, report.bytes, report.rows = len(wire.sizes), wire.sizes.total(), wire.rows.total()
     report.audit_query = len(wire.counted)
@@ -28,6 +29,8 @@ def conclude(
     found = {where: tally.findings(source.counts if source else {}) for where, tally in tallies.items()}
     leaking = {hit.place for hits in found.values() for hit in hits}
     safe = audit.safe_places(leaking | {place for place, _ in seen.doubts + wire.excuses})
+    for place, path in sorted(audit.safe_paths(seen.paths)):
+        report.json_paths.setdefault(safe[place], []).append(path)
     report.findings = sorted(
         Finding(hit.message, safe[hit.place], hit.type, hit.check, count, where)
         for where, hits in found.items()

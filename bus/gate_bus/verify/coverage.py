@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from gate_bus.verify.plan import LOOKALIKES, PLACES, Plan, TablePlan, Watch
 from gate_bus.verify.report import ColumnCheck, Report
+from gate_bus.verify.spellings import Form
 from gate_bus.verify.tally import Tally
 
 BY_ROW = "each cell was compared with the source's cell in the row with the same key"
@@ -49,7 +50,9 @@ def _how(table: TablePlan, watch: Watch, was_seen: bool) -> str:
         ways += [SEARCHED, "each cell is plainly a stand-in, or was compared with the source's row"]
     else:
         ways.append(SEARCHED)
-    if watch.tag:
+    if watch.tag == Form.UNSURE:
+        ways.append("the names and streets among its real values were looked for everywhere")
+    elif watch.tag:
         ways.append("its real values were looked for everywhere")
     elif watch.column.family == "json":
         ways.append("the real values under its personal keys were looked for everywhere")
@@ -72,6 +75,8 @@ def _checked(report: Report, plan: Plan | None) -> Iterator[str]:
 
 
 def _not_checked(report: Report, plan: Plan | None, seen: Tally, closed: Sequence[str]) -> Iterator[str]:
+    if not seen.rows.total():
+        yield "Rows: none was there to read."
     if not plan:
         yield "Names, streets, logins and all else that has no pattern. Add --source and --policy."
     else:
@@ -97,9 +102,9 @@ def _not_checked(report: Report, plan: Plan | None, seen: Tally, closed: Sequenc
         yield f"{report.pruned:,} messages that were pruned after an earlier audit."
     if closed:
         yield f"Tables of the target that the role cannot read: {_some(closed)}."
-    if report.target_rows is None:
+    if report.target_rows is None and "bus" in report.databases:
         yield "What the target holds. Add --target."
-    elif "bus" not in report.databases:
+    if report.target_rows is not None and "bus" not in report.databases:
         yield "What crossed the bus. Add --bus."
 
 

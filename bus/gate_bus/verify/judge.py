@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from gate.detect.names import classify
 from gate.detect.values import Detector
 from gate.mask.copytext import NULL
 from gate.mask.policy import Rule
 from gate_bus.verify import lexicon, shapes
+from gate_bus.verify.documents import Path
 from gate_bus.verify.evidence import NOTHING, Evidence, Weight, weigh
 from gate_bus.verify.hashes import key_hashes, placed_hashes
 from gate_bus.verify.known import Known
@@ -39,13 +40,14 @@ class Judge:
         self._known = known
         self._detector = Detector()
         self._message = 0
+        self._harmless: set[tuple[str, ...]] = set()  # each page of a table repeats these fields
 
     def read(self, message: int, body: str) -> None:
         self._message = message
         data = body.encode(errors="replace")
         self.tally.sizes[message] = len(data)
         try:
-            parts = strands(body)
+            parts = self._labelled(strands(body))
         except RecursionError:
             self.tally.found[Hit(message, "body", "nested too deeply to read", "detector")] += 1
             return
@@ -57,14 +59,29 @@ class Judge:
 
     def read_rows(self, columns: Sequence[Strand]) -> None:
         """Rows that are in no message."""
-        self._message = 0
+        self._message, columns = 0, self._labelled(columns)
         for strand in columns:
             self._explain(strand)
         self._judge(columns)
 
+    def _labelled(self, parts: Sequence[Strand]) -> list[Strand]:
+        cells = {strand.name: strand.cells for strand in parts if strand.entity}
+        return [
+            strand._replace(labels=cells.get(rule.label, ()))
+            if (rule := self._rule(strand)) and rule.label
+            else strand
+            for strand in parts
+        ]
+
     def _judge(self, parts: Sequence[Strand]) -> None:
         for strand in parts:
-            self._search(strand)
+            if strand.entity or strand.prose:
+                self._search(strand)
+            elif (field := (strand.name, *strand.cells)) not in self._harmless:
+                before = self.tally.hits
+                self._search(strand)
+                if self.tally.hits == before:
+                    self._harmless.add(field)
         if columns := [strand for strand in parts if strand.entity]:
             self.tally.rows[columns[0].entity] += len(columns[0].cells)
             if self._known:
@@ -103,7 +120,7 @@ class Judge:
             return
         texts = self._sorted(strand)
         if numeric:
-            texts = Sorted(*([text for text in each if len(text) >= LONG_NUMBER] for each in texts))
+            texts = texts.at_least(LONG_NUMBER)
         hits = self._detect(strand, texts.for_patterns)
         if numeric:
             self.tally.suspect(hits, len(strand.cells))
@@ -129,7 +146,8 @@ class Judge:
             types = [type_ for type_ in types if type_ != "email"]  # a real one is still a source value
         return [self._hit(strand, type_, "detector") for type_ in types]
 
-    def _look_up(self, known: Known, strand: Strand, texts: Sequence[str], numeric: bool) -> None:
+    def _look_up(self, known: Known, strand: Strand, paths: Mapping[str, Path], numeric: bool) -> None:
+        texts = list(paths)
         found = known.search(texts)
         self.tally.numbers_tried.update({(strand.place, size): n for size, n in found.numbers.items() if n})
         for algorithm, hashes in found.digests:
@@ -148,6 +166,8 @@ class Judge:
                 suspected += [hit] * (weight > Weight.DOUBT)
             elif weight == Weight.LEAK:
                 self.tally.found[hit] += 1
+                if path := paths[texts[sighting.text]]:
+                    self.tally.paths[strand.place, path] += 1
             else:
                 if weight >= Weight.DOUBT and not is_shared:
                     self.tally.doubts[strand.place, type_] += 1

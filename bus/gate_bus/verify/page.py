@@ -78,7 +78,7 @@ def html_page(report: Report) -> str:
         ),
         _table(
             "Innocent hits of the plain query",
-            f"The query that looks for the shape of an SSN or a card counts {report.audit_query:,} messages.",
+            f"Messages in which something has the shape of an SSN or a card: {report.audit_query:,}.",
             ("Place", "Why it is innocent", "Times"),
             [(excuse.place, excuse.reason, excuse.count) for excuse in report.excuses],
         ),

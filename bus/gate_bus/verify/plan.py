@@ -110,6 +110,13 @@ class Plan:
     def watch(self, entity: str, column: str) -> Watch | None:
         return self.tables[entity].watches.get(column) if entity in self.tables else None
 
+    def may_copy_lookalikes(self, entity: str, column: str) -> bool:
+        """Of a column that has no rule: one that the target generates, or one of a view."""
+        plan = self.tables.get(entity)
+        if plan and any(each.generated and each.name == column for each in plan.table.columns):
+            return not self.lookalike_keys.isdisjoint(plan.watches)
+        return column in self.lookalike_keys
+
     def watches(self) -> Iterator[tuple[str, Watch]]:
         for label, table in self.tables.items():
             yield from ((f"{label}.{name}", watch) for name, watch in table.watches.items())

@@ -73,6 +73,7 @@ class Report:
     target_tables: int | None = None
     target_rows: int | None = None
     columns: list[ColumnCheck] = field(default_factory=list)
+    json_paths: dict[str, list[str]] = field(default_factory=dict)  # to the findings in a column's documents
     doubts: list[Doubt] = field(default_factory=list)
     checked: list[str] = field(default_factory=list)
     not_checked: list[str] = field(default_factory=list)

@@ -20,7 +20,7 @@ RUN_TOGETHER = 40  # letters; a longer word is no name with a word or two stuck 
 DENSE = 13  # digits; among longer numbers, none meets another by chance
 
 _TAG = re.compile(r"</?[A-Za-z][^<>]{0,2000}>")
-_HEX = b"0123456789abcdef"
+_IS_HEX = np.isin(np.arange(256), list(b"0123456789abcdef"))
 
 
 class Sighting(NamedTuple):
@@ -128,7 +128,11 @@ class _Search:
     def _inside_words(self) -> Iterator[Sighting]:
         """`cvtomaszwisniewski`"""
         letters, sizes = self._letters, self._sizes
-        is_long = (sizes > HIDDEN) & (sizes <= RUN_TOGETHER) & np.isin(letters.classes, (UPPER, LOWER))
+        is_long = (
+            (sizes > HIDDEN)
+            & (sizes <= RUN_TOGETHER)
+            & ((letters.classes == UPPER) | (letters.classes == LOWER))
+        )
         for size in np.unique(sizes[is_long]).tolist():
             pieces = np.flatnonzero(is_long & (sizes == size))
             lefts, rights = np.triu_indices(size + 1, HIDDEN)
@@ -159,7 +163,8 @@ def _digests(letters: Letters) -> Iterator[tuple[str, Hashes]]:
     edges = letters.offsets[letters.words]
     sizes = np.diff(edges)
     for size, algorithm in DIGESTS.items():
-        starts = edges[:-1][sizes == size]
+        if not len(starts := edges[:-1][sizes == size]):
+            continue
         signs = np.frombuffer(letters.letters, np.uint8)[starts[:, None] + np.arange(size)]
-        if len(starts := starts[np.isin(signs, list(_HEX)).all(axis=1)]):
+        if len(starts := starts[_IS_HEX[signs].all(axis=1)]):
             yield algorithm, letters.between(starts, starts + size).hashes

@@ -1,7 +1,7 @@
 """A strand's texts, sorted by which checks they can be put to."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -16,43 +16,56 @@ _STRING_LISTS = re.compile(r'\[\s*"[^"\[\]{}]{2,40}"\s*,\s*"[^"\[\]{}]{2,40}"\s*
 
 class Sorted(NamedTuple):
     for_patterns: Sequence[str]  # without what the policy spares, or makes to look real
-    for_values: Sequence[str]  # each once
+    for_values: Mapping[str, documents.Path]  # each once, with the keys above it if it is in a document
     lookalikes: Sequence[str]  # stand-ins that look real, each once
+
+    def at_least(self, length: int) -> "Sorted":
+        return Sorted(
+            [text for text in self.for_patterns if len(text) >= length],
+            {text: path for text, path in self.for_values.items() if len(text) >= length},
+            [text for text in self.lookalikes if len(text) >= length],
+        )
 
 
 def sort_out(strand: Strand, watch: Watch | None, known: Known | None) -> Sorted:
     texts = strand.texts()
     if not known:
-        return Sorted(texts, [], [])
+        return Sorted(texts, {}, [])
     rule = watch.rule if watch else None
-    if rule and rule.mask in LOOKALIKES:
-        return Sorted([], [], _distinct(texts))
+    is_copy = strand.entity and not rule and known.plan.may_copy_lookalikes(strand.entity, strand.name)
+    if is_copy or (rule and rule.mask in LOOKALIKES):
+        return Sorted([], {}, _distinct(texts))
+    labelled = {n for n, label in enumerate(strand.labels) if label in known.plan.lookalike_keys}
+    lookalikes = {"": [texts[index] for index in labelled]}  # by document
+    if labelled:
+        texts = ["" if index in labelled else text for index, text in enumerate(texts)]
     if rule and rule.mask == "constant":
         texts = ["" if text == rule.value else text for text in texts]
     staying = known.staying_cells(strand.cells) if watch and (watch.condition or watch.column.linked) else ()
     for_patterns = [text for index, text in enumerate(texts) if index not in staying] if staying else texts
-    values = dict.fromkeys(filter(None, texts))
+    values: dict[str, documents.Path] = dict.fromkeys(filter(None, texts), ())
     parsed = {text: document for text in values if text[0] in "{[ \n" and (document := documents.parse(text))}
     if not parsed:
-        return Sorted(for_patterns, list(values), [])
+        return Sorted(for_patterns, values, _distinct(lookalikes[""]))
 
     reading = documents.Reading(strand.entity, strand.name, rule)
     is_masked = not (rule and rule.mask == "keep")
     looks_real = lru_cache(None)(lambda path: is_masked and _looks_real(reading, path, known))
-    lookalikes: dict[str, list[str]] = {}
     for text, document in parsed.items():
         del values[text]
-        values.update(dict.fromkeys(_STRING_LISTS.findall(text)))  # ["Tomasz", "Wisniewski"]
+        values.update(dict.fromkeys(_STRING_LISTS.findall(text), ()))  # ["Tomasz", "Wisniewski"]
         for record in documents.records(document):
-            values.update(dict.fromkeys(record.keys))
+            values.update(dict.fromkeys(record.keys, ()))
             for path, leaf in record.leaves:
                 if looks_real(path):
                     lookalikes.setdefault(text, []).append(leaf)
                 elif not _is_public(reading, path):
-                    values[leaf] = None
-            values.update({name: None for tag, name in reading.personal(record) if tag == Form.FULL_NAME})
+                    values[leaf] = path
+            for tag, name in reading.personal(record):
+                if tag == Form.FULL_NAME:
+                    values.setdefault(name, ())
     for_patterns = [_without(text, lookalikes.get(text, ())) for text in for_patterns]
-    return Sorted(for_patterns, list(values), _distinct([x for each in lookalikes.values() for x in each]))
+    return Sorted(for_patterns, values, _distinct([x for each in lookalikes.values() for x in each]))
 
 
 def _looks_real(reading: documents.Reading, path: documents.Path, known: Known) -> bool:

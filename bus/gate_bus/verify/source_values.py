@@ -1,5 +1,6 @@
 """Reads the source's real values into a store, as hashes."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import compress
@@ -70,7 +71,11 @@ class _Table:
             if w.may_hold_documents and wants_values
         }
         whole = [*self._sought, *self._staying, *self._compared, *(w for pair in self._pairs for w in pair)]
+        self._labels = {
+            w.column.name: w.rule.label for w in watches if w.rule and w.rule.label and wants_values
+        }
         self._whole = [*(plan.key if self._compared else ()), *(watch.column.name for watch in whole)]
+        self._whole += [*self._labels, *self._labels.values()]
 
     def fields(self) -> dict[str, str | sql.Composable]:
         """By the column's name, or by the condition's text after a NUL, which no name holds."""
@@ -89,6 +94,8 @@ class _Table:
         for watch in self._plan.watches.values():
             if watch.column.name in page:
                 cells = page[watch.column.name]
+                if label := self._labels.get(watch.column.name):
+                    cells = _under_labels(cells, page[label], watch.column.family == "json")
                 hidden, staying = _parted(cells, _stays(watch, page))
                 yield from self._of_values(watch, hidden)
                 if watch.condition and self._spells:
@@ -107,7 +114,7 @@ class _Table:
     def _of_values(self, watch: Watch, cells: Sequence[str]) -> Spelt:
         for tag, values in self._values(watch, cells):
             if self._spells:
-                self._counts[tag] += len(values) - values.count(None)
+                self._counts[tag] += _filled(values)
             for _, batch in batches(values):
                 if self._spells:
                     yield from spellings.spellings(tag, batch)
@@ -148,6 +155,17 @@ def _is_document(column: str) -> sql.Composable:
     return sql.SQL(SQL["is_document"]).format(sql.Identifier(column))
 
 
+def _under_labels(cells: Sequence[str], labels: Sequence[str], is_json: bool) -> Sequence[str]:
+    """The rows of a table of keys and values, as documents."""
+    rows = zip(copytext.decode(labels), copytext.decode(cells), strict=True)
+    return copytext.encode(
+        [
+            text and f"{{{json.dumps(key or '')}: {text if is_json else json.dumps(text)}}}"
+            for key, text in rows
+        ]
+    )
+
+
 def _stays(watch: Watch, page: Page) -> list[bool]:
     """For each row, or empty if there is no condition."""
     return [cell == "t" for cell in page[f"\0{watch.condition}"]] if watch.condition else []
@@ -161,6 +179,12 @@ def _parted(cells: Sequence[str], stays: Sequence[bool]) -> tuple[Sequence[str],
 
 def _as_staying(entries: Spelt) -> Spelt:
     return ((tag if tag == Form.OPENING else Form.STAYS, hashes) for tag, hashes in entries)
+
+
+def _filled(values: Values) -> int:
+    if isinstance(values, Packed):  # asking it for None would make an object of each cell
+        return len(values) - (Packed(values.array).count(NULL) if values.null else 0)
+    return len(values) - values.count(None)
 
 
 def _shortened(values: Values) -> Values:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from enum import StrEnum
 
 import numpy as np
+import re2
 
 from gate.detect.vocabulary import TYPES
 from gate.mask.copytext import Values
@@ -49,7 +50,7 @@ _TITLES = re.compile(
 _UNITS = re.compile(
     r"(?i)(?:\b(?:apt|apartment|suite|ste|unit|flat|floor|room|building|bldg)\b\.?|#) *#?\w{1,5}\b|\n"
 )
-_HAS_MORE_THAN_A_STREET = re.compile(rb"[,\n#]|apt|apartm|suite|ste\b|unit|flat|floor|room|buildi|bldg")
+_HAS_MORE_THAN_A_STREET = re2.compile(rb"[,\n#]|apt|apartm|suite|ste\b|unit|flat|floor|room|buildi|bldg")
 _NUMBER_APART = re.compile(r"^(\d+\w?),|,(?= *\d+\w? *(?:,|$))")
 # How slugs and logins spell these letters, where that is not the letter without its accent.
 _OTHER_SPELLINGS = (

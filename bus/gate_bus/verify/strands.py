@@ -23,6 +23,7 @@ class Strand(NamedTuple):
     entity: str = ""  # empty outside pages
     family: str = "text"
     prose: bool = False  # not written by gate's own protocol
+    labels: Sequence[str] = ()  # in a table of keys and values, each cell's key
 
     @property
     def place(self) -> str:

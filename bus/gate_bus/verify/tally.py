@@ -31,12 +31,18 @@ class Tally:
     numbers_met: Counter[tuple[Hit, int]] = field(default_factory=Counter)  # with their digits
     numbers_tried: Counter[tuple[str, int]] = field(default_factory=Counter)  # by place and digits
     doubts: Counter[tuple[str, str]] = field(default_factory=Counter)  # by place and type
+    paths: Counter[tuple[str, tuple[str, ...]]] = field(default_factory=Counter)  # to leaks in documents
     excuses: Counter[tuple[str, str]] = field(default_factory=Counter)  # by place and reason
     cells: Counter[str] = field(default_factory=Counter)  # by place, without NULLs
     rows: Counter[str] = field(default_factory=Counter)  # by table
     sizes: Counter[int] = field(default_factory=Counter)  # by message
     counted: Counter[int] = field(default_factory=Counter)  # the messages that the plain query hits
     wanted: Counter[str] = field(default_factory=Counter)  # parts of the source that a check went without
+
+    @property
+    def hits(self) -> int:
+        """It grows with anything that may become a finding of some message."""
+        return len(self.found) + len(self.suspected) + len(self.numbers_met)
 
     def add(self, other: "Tally") -> None:
         for each in fields(self):

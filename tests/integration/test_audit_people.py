@@ -1,0 +1,213 @@
+"""One real person is found in any spelling, and innocent text is left alone."""
+
+import hashlib
+import json
+
+import pytest
+
+from gate.mask import mask
+from gate.mask.policy import Policy
+from gate.yaml_file import YamlFile
+from gate_bus.messages import MaskedPage
+from gate_bus.verify import verify_bodies
+from tests.rig import KEY
+
+[FAKE_GIVEN], [FAKE_SURNAME] = (
+    mask(["x"], "fake", kind=f"{part}_name", key=KEY) for part in ("first", "last")
+)
+SOURCE = f"""
+CREATE TABLE users (id serial PRIMARY KEY, first_name text, last_name text, email text, login text, street text);
+INSERT INTO users (first_name, last_name, email, login, street) VALUES
+    ('Tomasz', 'Wiśniewski', 'T.W@corp.test', 'twisniewski', '12 Juniper Hollow'),
+    ('Seán', 'O''Brien', NULL, 'coffee', 'Flat 3, 518 Hayden Drive, Leeds'),
+    ('Mary Jane', 'Müller', NULL, 'admin', 'Theodor-Heuss-Straße 34'),
+    ('Credit', 'Card', NULL, 'first_name', 'Not provided'), ('First Name', 'Last Name', 'Email', 'notes', 'Street Address'),
+    ('Test', 'User', NULL, NULL, ''), ('Mark', 'Page', NULL, NULL, NULL), ('Steve', 'Murray', NULL, NULL, NULL),
+    ('Chris', 'Tian', NULL, NULL, NULL), ('Дмитрий', 'Волков', NULL, NULL, NULL), ('小明', '欧阳', NULL, NULL, NULL),
+    ('{FAKE_GIVEN}', '{FAKE_SURNAME}', NULL, NULL, NULL);
+CREATE TABLE patients (full_name text, street text, chart jsonb, account_number text);
+INSERT INTO patients VALUES ('Dr. Priya K. Raghunathan', '8487 Smith Villages Suite 247',
+    '{{"kin": [{{"given_name": "Oluwaseun", "family_name": "Adeyemi"}}]}}', '771234560');
+CREATE TABLE forms (data text);
+INSERT INTO forms VALUES ('{{"your_name": "Valerie Austin", "email": "v@corp.test", "where": "76742 Justin Mountain"}}'),
+    ('{{"field": "full_name", "old": "Marguerite Fontaine"}}');
+CREATE TABLE revisions (object_id text, object_str text);
+INSERT INTO revisions VALUES ('evt_20240117', 'Our Returns Policy'), ('1', 'Kubernetes migration 2024'), ('2', 'Amanda Reyes');
+CREATE TABLE notes (id int PRIMARY KEY, body text, kept text, data jsonb, words tsvector)"""
+POLICY = """tables:
+  users: {id: keep, first_name: {mask: fake, kind: first_name}, last_name: {mask: fake, kind: last_name},
+          email: token, login: token, street: redact}
+  patients: skip
+  forms: {data: json}
+  revisions: {object_id: redact, object_str: redact}
+  notes: {id: keep, body: scrub, kept: keep, data: json, words: keep}"""
+FAMILIES = {"body": "text", "kept": "text", "data": "json", "words": "tsvector"}
+
+NAMES = [
+    *("hand it to Tomasz Wiśniewski", "TOMASZ WISNIEWSKI", "Wisniewski, Tomasz", "tomaszwisniewski"),
+    *(
+        "CV_TomaszWisniewski.pdf",
+        "CVTomaszWisniewski2.pdf",
+        "cvtomaszwisniewski.pdf",
+        "/u/wisniewski-tomasz/7",
+    ),
+    *("wisniewskitomasz", "Tomasz J. Wisniewski", "Tomasz Jan Wisniewski", "?q=Tomasz%20Wi%C5%9Bniewski"),
+    *("<style>" + "p{color:#000}" * 400 + "</style><p>Tomasz&nbsp;Wi&#347;niewski</p>", "Tomasz+Wisniewski"),
+    *('<td class="a b">Tomasz</td> <td class="c">Wisniewski</td>', '<img alt="Tomasz Wisniewski">'),
+    *(
+        r"Tomasz\\nWi\\u015bniewski",
+        r"CORP\\tomasz.wisniewski",
+        "Tomasz Wis\u0301niewski",
+        "Tomasz\u200bWisniewski",
+    ),
+    *("Sean O&#x27;Brien", "sean-obrien", "O’Brien Seán", "mary-jane-mueller", "Mary Muller", "Mark Page"),
+    *(
+        "mark-page.png",
+        "ДМИТРИЙ ВОЛКОВ",
+        "请联系欧阳小明先生",
+        "remind Priya Raghunathan",
+        "Raghunathan, Priya K.",
+    ),
+    *("Oluwaseun Adeyemi rang", "Thanks, Valerie Austin", "marguerite_fontaine", "Reyes Amanda"),
+]
+STREETS = [
+    *(
+        "12 JUNIPER HOLLOW",
+        "Juniper Hollow 12",
+        "12-juniper-hollow",
+        "518 Hayden Dr.",
+        "34 Theodor Heuss Strasse",
+    ),
+    *("to 8487 Smith Villages, thanks", "76742 Justin Mountain"),
+]
+LEAKS = [
+    *(("body", text, "full name") for text in NAMES),
+    *(("body", text, "address") for text in STREETS),
+    *(("body", text, "username") for text in ("by @twisniewski", "/home/twisniewski/")),
+    ("body", "Dear Mr. Wisniewski,", "name"),
+    ("body", "account 771 234 560", "bank_account"),
+    *(
+        (
+            "body",
+            f"https://avatars.example/{hashlib.new(name, b't.w@corp.test').hexdigest()}?s=80",
+            f"{name} of an email",
+        )
+        for name in ("md5", "sha1", "sha256")
+    ),
+    ("kept", f"{FAKE_GIVEN} {FAKE_SURNAME}", "full name"),
+    ("data", '{"Tomasz Wisniewski": 1}', "full name"),
+    ("data", '{"a": ["Tomasz", "Wisniewski"]}', "full name"),
+    ("data", '{"last_name": "Wisniewski", "is_active": "no", "first_name": "Tomasz"}', "full name"),
+    ("data", '{"a": "Tomasz Wisniewski", "a": "twice"}', "full name"),
+    ("data", json.dumps({"a": json.dumps({"b": "Tomasz Wisniewski"})}).replace("\\", "\\\\"), "full name"),
+    ("words", "'austin':3 'cv':1 'valeri':2", "full name"),
+]
+INNOCENT = [
+    *(
+        "Credit Card",
+        "credit_card",
+        "creditcard",
+        "first_name",
+        "Last Name",
+        "Street Address",
+        "Not provided",
+    ),
+    *("Test User", "testuser", "admin", "notes", "coffee", "a christian name", "Dave Murray; Steve Harris"),
+    *("Our Returns Policy", "/blog/kubernetes-migration-2024/", "evt_20240117", "mark page 12 as read"),
+    *(
+        "13 Juniper Hollow",
+        "Tomasz Nowak",
+        "ab771234560cdef0123456789abcdef01",
+        hashlib.md5(b"x").hexdigest(),
+    ),
+    *(f"ask {FAKE_GIVEN} {FAKE_SURNAME}", f"CV_{FAKE_GIVEN}{FAKE_SURNAME}.pdf", "Suite 247", "Flat 3"),
+]
+
+
+def page(column, *cells):
+    rows = [f"{number}\t{cell}" for number, cell in enumerate(cells)]
+    families = ["integer", FAMILIES[column]]
+    return MaskedPage(entity="notes", columns=["id", column], families=families, key=["id"], rows=rows)
+
+
+@pytest.fixture
+def audit(database):
+    source, policy = database(SOURCE), Policy.parse(YamlFile("policy.yaml", POLICY.encode()))
+
+    def run(bodies):
+        texts = [body if isinstance(body, str) else body.model_dump_json() for body in bodies]
+        return verify_bodies(lambda: texts, source=source, policy=policy)
+
+    return run
+
+
+def test_each_spelling_is_found(audit):
+    report = audit([page(column, "fine", text, "\\N") for column, text, _ in LEAKS])
+    found = {(f.message, f.place, f.type) for f in report.findings if f.check == "source value"}
+    missed = [leak for n, leak in enumerate(LEAKS, 1) if (n, f"notes.{leak[0]}", leak[2]) not in found]
+    assert not missed
+    assert report.json_paths == {"notes.data": ["a", "a.b"]}
+    assert not any(word in repr(report).lower() for word in ("tomasz", "wisniewski", "juniper", "priya"))
+
+
+def test_innocent_text_is_no_leak(audit):
+    report = audit([page("body", text) for text in INNOCENT])
+    assert [INNOCENT[finding.message - 1] for finding in report.findings] == []
+
+
+def test_what_may_be_chance_is_told_but_is_no_leak(audit):
+    report = audit([page("body", "ask Raghunathan", "near Juniper Hollow", "ask Murray")])
+    assert report.clean
+    assert [(doubt.type, doubt.count) for doubt in report.doubts] == [("address", 1), ("name", 1)]
+
+
+def test_one_person_among_many_cells(audit):
+    pages = [page("body", *(f"leave parcel {n} at door {p}" for n in range(5000))) for p in range(20)]
+    pages[13].rows[4321] += " for wisniewski_tomasz"
+    assert [(f.message, f.type, f.count) for f in audit(pages).findings] == [(14, "full name", 1)]
+
+
+def test_new_kinds_and_fields_are_searched_as_text(audit):
+    definition = "CREATE TABLE public.users (first_name text, page int); GRANT SELECT ON notes TO admin; {}"
+    report = audit(
+        [
+            json.dumps({"kind": "future", "sql": definition.format("")}),
+            json.dumps({"kind": "future", "sql": definition.format("CHECK (who <> 'Tomasz Wisniewski')")}),
+            json.dumps(page("body", "fine").model_dump() | {"later": {"on": ["12 Juniper Hollow"]}}),
+            json.dumps({"kind": "close", "why": "twisniewski left"}),
+        ]
+    )
+    assert [(f.message, f.place) for f in report.findings] == [
+        (2, "body.sql"),
+        (3, "body.later"),
+        (4, "body.why"),
+    ]
+    assert report.rows == 1
+
+
+def test_an_imported_header_row_does_not_make_gates_own_messages_a_leak(rig):
+    rig.set_up(
+        "CREATE TABLE contacts (id int PRIMARY KEY, first_name text, last_name text, address_line_1 text, username text)",
+        """INSERT INTO contacts VALUES (0, 'First Name', 'Last Name', 'Address Line 1', 'username'),
+        (1, 'Priya', 'Raghunathan', '1 Juniper Hollow', 'contacts')""",
+    )
+    rig.sync()
+    rig.sync()
+    report = rig.audit()
+    assert report.clean and not report.doubts
+
+
+def test_short_numbers_that_meet_by_chance_are_no_leak(database):
+    source = database(
+        """CREATE TABLE accounts AS SELECT (1000000 + n * 173)::text AS account_number FROM generate_series(1, 50000) n;
+        CREATE TABLE notes (id int, body text)"""
+    )
+    text = b"tables: {accounts: {account_number: token}, notes: {id: keep, body: scrub}}"
+
+    def audit(numbers):
+        body = page("body", *(f"order {number}" for number in numbers)).model_dump_json()
+        return verify_bodies(lambda: [body], source=source, policy=Policy.parse(YamlFile("p", text)))
+
+    by_chance = audit(range(2_000_000, 2_005_000))
+    assert by_chance.clean and by_chance.doubts
+    assert not audit([*range(2_000_000, 2_000_100), *range(1_000_173, 1_010_000, 173)]).clean
