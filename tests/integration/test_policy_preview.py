@@ -47,7 +47,7 @@ def on_a_terminal(environment, *arguments):
 
 def test_a_leak_in_any_row_comes_with_a_rule_that_mends_it(preview, rig):
     done = preview()
-    assert done.returncode == 1 and "504 rows of 2 tables" in done.stdout
+    assert done.returncode == 1 and "audited 504 rows of 2 tables" in done.stdout
     assert f"mend {rig.policy}:4 with  body: scrub" in done.stdout and "tok_" in done.stdout
     facts = preview("--json")
     assert not any(word in done.stdout + facts.stdout for word in ("Priya", "Tomasz", "corp.test", "Justin"))

@@ -6,7 +6,8 @@ import shutil
 import sys
 from collections.abc import Iterator
 from dataclasses import asdict
-from os.path import commonprefix
+from itertools import takewhile
+from operator import eq
 from typing import Any
 
 from gate.cli.parsing import Parser
@@ -17,11 +18,14 @@ from gate_bus.cli.producer import mask_key
 from gate_bus.cli.verify_wire import remarks
 from gate_bus.draft.draft_text import flow, quoted, rule_data
 from gate_bus.draft.preview import Leak, Preview, Sample, preview
+from gate_bus.verify.report import counted
 
 ROWS, MOST_ROWS = 3, 200
 NARROWEST = 24  # characters of a value
 LEAD_IN = 12  # characters shown before the first difference in a long value
-WITHHELD = "(withheld: this column leaks)"
+LEAKS = "(withheld: this column leaks)"
+KEPT = "(withheld: kept, but personal by its name)"
+AUDIT_FACTS = ("kept", "kept_definitions", "doubts", "not_checked")
 # Some harnesses give an agent's commands a terminal. They say so in the environment.
 AGENT_VARIABLES = (
     *("AI_AGENT", "CLAUDECODE", "CODEX_SANDBOX", "CODEX_THREAD_ID", "COPILOT_CLI", "CURSOR_AGENT"),
@@ -63,50 +67,59 @@ def _is_a_persons_terminal() -> bool:
 
 
 def _withheld(found: Preview) -> Preview:
-    """A masked value that leaks is a raw value."""
-    leaking = {(leak.table, leak.column) for leak in found.leaks}
-    is_unplaced = any(not leak.column for leak in found.leaks)
-    samples = {
-        table: sample._replace(
-            masked={
-                name: [WITHHELD] * len(cells) if (table, name) in leaking else cells
-                for name, cells in sample.masked.items()
-            }
-        )
-        for table, sample in found.samples.items()
-    }
-    return found._replace(samples={} if is_unplaced else samples)
+    """What leaks is a raw value, and so is what the policy keeps under a personal name."""
+    if any(not leak.column and not leak.definition for leak in found.leaks):
+        return found._replace(samples={})  # their names are the leak
+    reasons = dict.fromkeys(found.report.kept, KEPT) | {leak.place: LEAKS for leak in found.leaks}
+    samples = {}
+    for table, sample in found.samples.items():
+        masked = {
+            name: [reason] * len(cells) if (reason := reasons.get(f"{table}.{name}")) else cells
+            for name, cells in sample.masked.items()
+        }
+        samples[table] = sample._replace(masked=masked)
+    return found._replace(samples=samples)
 
 
 def _as_json(found: Preview) -> dict[str, Any]:
     tables = {
-        table: {"rows": found.rows[table], "masked": {name: list(c) for name, c in sample.masked.items()}}
+        table: {
+            "rows": found.rows[table],
+            "total": found.shares[table].total if found.shares else found.rows[table],
+            "why": found.shares[table].why if found.shares else None,
+            "masked": sample.masked,
+        }
         for table, sample in found.samples.items()
     }
-    leaks = [{**leak._asdict(), "rule": _mended(leak)} for leak in found.leaks]
-    facts = {
-        name: fact for name, fact in asdict(found.report).items() if name in ("kept", "doubts", "not_checked")
-    }
-    return {"clean": not leaks, "tables": tables, "leaks": leaks, **facts}
+    leaks = [{**leak._asdict(), "rule": leak.rule and flow(rule_data(leak.rule))} for leak in found.leaks]
+    facts = {name: fact for name, fact in asdict(found.report).items() if name in AUDIT_FACTS}
+    return {"clean": not leaks, "tables": tables, "leaks": leaks, "warnings": found.warnings, **facts}
 
 
 def _lines(found: Preview) -> Iterator[str]:
     for table, sample in found.samples.items():
-        yield f"{table}: {found.rows[table]:,} rows"
+        if share := found.shares.get(table):
+            yield f"{table}: {share.kept:,} of {counted(share.total, 'row')}. {share.why}"
+        else:
+            yield f"{table}: {counted(found.rows[table], 'row')}"
         yield from _rows(sample)
         yield ""
+    yield from (f"warning: {warning}" for warning in found.warnings)
     yield from remarks(found.report)
     for leak in found.leaks:
         types = ", ".join(f"{type_} x{count:,}" for type_, count in leak.types.most_common())
-        yield f"LEAK at {'.'.join(filter(None, (leak.table, leak.column)))}: {types}"
-        if mended := _mended(leak):
-            yield f"  mend {leak.line} with  {quoted(leak.column)}: {mended}"
-        else:
-            yield "  no stronger mask fits. Skip the table."
-    audited = (
-        f"{sum(found.rows.values()):,} rows of {len(found.rows):,} tables were audited, and nothing was sent."
-    )
-    yield f"{'Not clean' if found.leaks else 'Clean'}: {audited}"
+        yield f"LEAK at {leak.place}: {types}"
+        yield f"  {_remedy(leak)}"
+    audited = f"{counted(sum(found.rows.values()), 'row')} of {counted(len(found.rows), 'table')}"
+    yield f"{'Not clean' if found.leaks else 'Clean'}: audited {audited}, and sent nothing."
+
+
+def _remedy(leak: Leak) -> str:
+    if leak.rule:
+        return f"mend {leak.line} with  {quoted(leak.column)}: {flow(rule_data(leak.rule))}"
+    if leak.definition:
+        return f"mend {leak.line} with  definitions: {{{quoted(leak.definition)}: skip}}"
+    return "no stronger mask fits. Skip the table."
 
 
 def _rows(sample: Sample) -> Iterator[str]:
@@ -118,7 +131,8 @@ def _rows(sample: Sample) -> Iterator[str]:
             yield ""
         for name, masked in zip(sample.masked, cells, strict=True):
             raw = sample.raw[name][row] if sample.raw else masked
-            yield f"  {name:<{name_width}}  {masks[name]:<{mask_width}}  {_change(raw, masked, room)}".rstrip()
+            shown = _change(raw, masked, room)
+            yield f"  {name:<{name_width}}  {masks[name]:<{mask_width}}  {shown}".rstrip()
 
 
 def _change(raw: str | None, masked: str | None, room: int) -> str:
@@ -126,7 +140,7 @@ def _change(raw: str | None, masked: str | None, room: int) -> str:
     if raw == masked:
         return _cut(after, 0, room)
     room = (room - len("  ->  ")) // 2
-    same = len(commonprefix([before, after]))
+    same = sum(takewhile(bool, map(eq, before, after)))
     start = same - LEAD_IN if same > max(room, NARROWEST) - LEAD_IN else 0
     return f"{_cut(before, start, room)}  ->  {_cut(after, start, room)}"
 
@@ -135,7 +149,3 @@ def _cut(text: str, start: int, room: int) -> str:
     room = max(room, NARROWEST)
     shown = "..." * bool(start) + options.printable(text[start : start + room + 1])
     return shown if len(shown) <= room else f"{shown[: room - 3]}..."
-
-
-def _mended(leak: Leak) -> str | None:
-    return flow(rule_data(leak.rule)) if leak.rule else None

@@ -112,6 +112,8 @@ def remarks(report: Report) -> Iterator[str]:
 def _warnings(report: Report) -> Iterator[str]:
     for place, kind in report.kept.items():
         yield f"warning: the policy keeps {place}, whose name says {kind}"
+    for name in report.kept_definitions:
+        yield f"warning: the policy keeps the definition {name}, so it crosses unsearched"
     for doubt in sorted(report.doubts, key=lambda doubt: -doubt.count)[:DOUBTS_SHOWN]:
         yield f"worth a look: {doubt.place} matches a real {doubt.type} x{doubt.count}, perhaps by chance"
     if len(report.doubts) > DOUBTS_SHOWN:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from gate_bus.verify.plan import LOOKALIKES, PLACES, Plan, TablePlan, Watch
-from gate_bus.verify.report import ColumnCheck, Report
+from gate_bus.verify.plan import LOOKALIKES, Plan, TablePlan, Watch
+from gate_bus.verify.report import ColumnCheck, Report, counted
 from gate_bus.verify.spellings import Form
 from gate_bus.verify.tally import Tally
 
@@ -23,8 +23,10 @@ def describe(report: Report, plan: Plan | None, seen: Tally, closed_in_target: S
             if rule and place in seen.cells and (rule.public or rule.mask in LOOKALIKES):
                 method = f"{rule.mask}: {BY_ROW if table.key else BY_RATE}"
                 report.methods[place] = PUBLIC if rule.public else method
-            if rule and watch.is_kept and watch.kind and watch.kind not in PLACES and not rule.public:
+            if watch.kind and watch.is_kept_against_its_name:
                 report.kept[place] = watch.kind.replace("_", " ")
+    report.definitions = seen.definitions.total()
+    report.kept_definitions = sorted(plan.kept_definitions) if plan else []
     report.checked = list(_checked(report, plan))
     report.not_checked = list(_not_checked(report, plan, seen, closed_in_target))
 
@@ -61,7 +63,9 @@ def _how(table: TablePlan, watch: Watch, was_seen: bool) -> str:
 
 def _checked(report: Report, plan: Plan | None) -> Iterator[str]:
     if "bus" in report.databases:
-        yield f"Every cell, key and field of {report.messages:,} messages."
+        yield f"Every cell, key and field of {counted(report.messages, 'message')}."
+    if report.definitions:
+        yield f"The text of {counted(report.definitions, 'definition')} of the schema among them."
     if report.target_rows is not None:
         yield f"Every cell of {report.target_rows:,} rows in {report.target_tables:,} tables of the target."
     yield "Patterns: emails, phone numbers, cards, government ids, keys and the other detectors."
@@ -88,6 +92,7 @@ def _not_checked(report: Report, plan: Plan | None, seen: Tally, closed: Sequenc
                 p for p, w in crossed.items() if w.rule and w.rule.public
             ],
             "Values of kept columns with a personal name": report.kept,
+            "Definitions that the policy keeps": report.kept_definitions,
             "Values in rows that 'unless' spares": [p for p, w in crossed.items() if w.condition],
             "Bytes that are not UTF-8 text": [
                 p for p, w in crossed.items() if w.is_kept and w.column.family == "bytea"
@@ -104,6 +109,8 @@ def _not_checked(report: Report, plan: Plan | None, seen: Tally, closed: Sequenc
         yield f"Tables of the target that the role cannot read: {_some(closed)}."
     if report.target_rows is None and "bus" in report.databases:
         yield "What the target holds. Add --target."
+    if report.target_rows is not None:
+        yield "The target's schema, comments and large objects."
     if report.target_rows is not None and "bus" not in report.databases:
         yield "What crossed the bus. Add --bus."
 

@@ -71,6 +71,12 @@ def html_page(report: Report) -> str:
             list(report.kept.items()),
         ),
         _table(
+            "Definitions that the policy keeps",
+            "These parts of the schema cross as they are, and were not searched.",
+            ("Definition",),
+            [(name,) for name in report.kept_definitions],
+        ),
+        _table(
             "Worth a look",
             "These match a real value, but so may innocent text: a lone surname, or a street's name.",
             ("Place", "What", "Times"),

@@ -59,6 +59,11 @@ class Watch:
         return self.rule is not None and self.rule.mask == "keep"
 
     @property
+    def is_kept_against_its_name(self) -> bool:
+        """Its name says that it is personal, and the policy neither masks it nor calls it public."""
+        return self.is_kept and self.kind not in (None, *PLACES) and not (self.rule and self.rule.public)
+
+    @property
     def may_hold_documents(self) -> bool:
         if self.rule and self.rule.public:
             return False
@@ -106,6 +111,7 @@ class TablePlan:
 class Plan:
     tables: Mapping[str, TablePlan]
     closed: tuple[str, ...]  # skipped tables that the role cannot read whole
+    kept_definitions: frozenset[str]
 
     def watch(self, entity: str, column: str) -> Watch | None:
         return self.tables[entity].watches.get(column) if entity in self.tables else None
@@ -151,7 +157,8 @@ def make_plan(connection: Connection, policy: Policy) -> Plan:
     if problems:
         raise ConfigError(*problems)
     tables = {name: _table_plan(table, policy) for name, table in catalog.items() if name not in closed}
-    return Plan(tables, tuple(sorted(closed)))
+    kept = frozenset(name for name, verdict in policy.definitions.items() if verdict == "keep")
+    return Plan(tables, tuple(sorted(closed)), kept)
 
 
 def tag_for(rule: Rule | None, category: Category | None) -> str | None:

@@ -4,6 +4,11 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 Check = Literal["audit query", "detector", "source value"]
+DEFINITION = "definition "  # how the place of one of the schema's definitions begins
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 @dataclass(frozen=True, order=True)
@@ -72,6 +77,8 @@ class Report:
     skipped: int = 0  # messages that were not read again
     target_tables: int | None = None
     target_rows: int | None = None
+    definitions: int = 0  # of the schema, read on the bus
+    kept_definitions: list[str] = field(default_factory=list)  # that the policy lets cross unsearched
     columns: list[ColumnCheck] = field(default_factory=list)
     json_paths: dict[str, list[str]] = field(default_factory=dict)  # to the findings in a column's documents
     doubts: list[Doubt] = field(default_factory=list)

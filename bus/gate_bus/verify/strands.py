@@ -10,13 +10,14 @@ from typing import Any, NamedTuple
 import orjson
 
 from gate.mask import copytext
-from gate_bus.messages import BadMessage, Note, parse
+from gate_bus.messages import BadMessage, Definitions, Note, parse
+from gate_bus.verify.report import DEFINITION
 
 _LEXEME = re.compile(r"'((?:[^']|'')*)'(?::([\dA-D,]+))?")
 
 
 class Strand(NamedTuple):
-    """A column of a page of rows, or all the values at one path of any other JSON."""
+    """A column of a page of rows, a definition of the schema, or all the values at one path of any other JSON."""
 
     name: str
     cells: Sequence[str]  # as COPY text, in a page
@@ -24,9 +25,12 @@ class Strand(NamedTuple):
     family: str = "text"
     prose: bool = False  # not written by gate's own protocol
     labels: Sequence[str] = ()  # in a table of keys and values, each cell's key
+    is_definition: bool = False  # of the schema; `name` is then its name in a policy
 
     @property
     def place(self) -> str:
+        if self.is_definition:
+            return DEFINITION + self.name
         return f"{self.entity}.{self.name}" if self.entity else f"body.{self.name}".rstrip(".")
 
     def texts(self) -> list[str]:
@@ -41,11 +45,19 @@ def strands(body: str) -> list[Strand]:
         if columns := _columns(page):
             del page["rows"]
             return [*_json_strands(page, prose=False), *columns]
+    document = json.loads(body, parse_int=str, parse_float=str)
     try:
-        prose = isinstance(message := parse(body), Note) or message.kind == "rows"
+        message = parse(body)
     except BadMessage:
-        prose = True
-    return list(_json_strands(json.loads(body, parse_int=str, parse_float=str), prose))
+        return list(_json_strands(document, prose=True))
+    if isinstance(message, Definitions):
+        items = zip(message.items, document.pop("items"), strict=True)
+        definitions = [
+            Strand(item.label, [value for _, value in _json_values(fields)], is_definition=True)
+            for item, fields in items
+        ]
+        return [*_json_strands(document, prose=False), *definitions]
+    return list(_json_strands(document, prose=isinstance(message, Note) or message.kind == "rows"))
 
 
 def _columns(page: Any) -> list[Strand]:

@@ -35,6 +35,7 @@ class Tally:
     excuses: Counter[tuple[str, str]] = field(default_factory=Counter)  # by place and reason
     cells: Counter[str] = field(default_factory=Counter)  # by place, without NULLs
     rows: Counter[str] = field(default_factory=Counter)  # by table
+    definitions: Counter[int] = field(default_factory=Counter)  # by message
     sizes: Counter[int] = field(default_factory=Counter)  # by message
     counted: Counter[int] = field(default_factory=Counter)  # the messages that the plain query hits
     wanted: Counter[str] = field(default_factory=Counter)  # parts of the source that a check went without
