@@ -75,7 +75,7 @@ def test_raw_values_show_only_on_a_persons_terminal(preview, rig, bare_environme
 
 def test_tables_can_be_named_and_a_wrong_name_is_refused(preview):
     done = preview("people", "--rows", "1")
-    assert done.returncode == 0 and done.stdout.count("full_name") == 1 and "notes" not in done.stdout
+    assert done.returncode == 0 and done.stdout.count("fake full_name") == 1 and "notes" not in done.stdout
     for name, cause in (("poeple", "people"), ("secrets", "skips it")):
         refused = preview(name)
         assert refused.returncode == 2 and cause in refused.stderr

@@ -59,7 +59,7 @@ def weigh(sighting: Sighting, in_prose: bool) -> Evidence:
         case Form.LOGIN:
             return Evidence(_login(sighting), "username")
         case Form.UNSURE:
-            return _by_its_look(sighting.pieces)
+            return by_its_look(sighting.pieces)
         case Form.BLANKED:
             is_code = " " not in sighting.written and not _UUID.fullmatch(sighting.letters)
             is_code &= any(map(str.isdigit, sighting.pieces))
@@ -188,7 +188,7 @@ def _is_inside_hex(sighting: Sighting) -> bool:
 
 
 @lru_cache(maxsize=2**14)
-def _by_its_look(pieces: tuple[str, ...]) -> Evidence:
+def by_its_look(pieces: tuple[str, ...]) -> Evidence:
     words = [piece.capitalize() for piece in pieces]
     for text in (" ".join(words), " ".join([*words[1:], words[0]])):
         if is_persons_name(text) and _full_name(pieces, "") == Weight.LEAK:

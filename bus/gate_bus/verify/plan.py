@@ -64,6 +64,11 @@ class Watch:
         return self.is_kept and self.kind not in (None, *PLACES) and not (self.rule and self.rule.public)
 
     @property
+    def named_form(self) -> Form | None:
+        """What it holds by its mask or its name, if that is a name, a street or a login."""
+        return _FORMS.get(self.kind or "")
+
+    @property
     def may_hold_documents(self) -> bool:
         if self.rule and self.rule.public:
             return False

@@ -17,7 +17,7 @@ _LEXEME = re.compile(r"'((?:[^']|'')*)'(?::([\dA-D,]+))?")
 
 
 class Strand(NamedTuple):
-    """A column of a page of rows, a definition of the schema, or all the values at one path of any other JSON."""
+    """A column of a page of rows, a definition of the schema, or the values at one path of other JSON."""
 
     name: str
     cells: Sequence[str]  # as COPY text, in a page
@@ -32,6 +32,11 @@ class Strand(NamedTuple):
         if self.is_definition:
             return DEFINITION + self.name
         return f"{self.entity}.{self.name}" if self.entity else f"body.{self.name}".rstrip(".")
+
+    @property
+    def is_protocol(self) -> bool:
+        """Whether it is a field that gate wrote itself."""
+        return not (self.entity or self.prose or self.is_definition)
 
     def texts(self) -> list[str]:
         values = [value or "" for value in (copytext.decode(self.cells) if self.entity else self.cells)]
