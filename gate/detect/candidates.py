@@ -46,7 +46,7 @@ def candidates_in(run: str) -> tuple[Candidate, ...]:
     words = run.replace(".", " ").split(" ")
     if len(words) == 1 and run.isupper():
         return ()  # an acronym or a keyword
-    if not any(_may_be_name(word) or _is_obscure(word) for word in words) or (
+    if not any(_may_be_name(word) or _may_be_proper(word) for word in words) or (
         len(words) > 1 and lexicon.is_region(run)
     ):
         return ()
@@ -82,8 +82,8 @@ def _may_be_name(word: str) -> bool:
     return len(word) > 1 and not is_identifier and lexicon.kind(word) is not Kind.WORD
 
 
-def _is_obscure(word: str) -> bool:
-    return len(word) > 1 and word.istitle() and lexicon.is_obscure(word)
+def _may_be_proper(word: str) -> bool:
+    return len(word) > 1 and word.istitle() and lexicon.may_be_proper(word)
 
 
 def _continues(name: Sequence[str], word: str) -> bool:
@@ -96,7 +96,7 @@ def _continues(name: Sequence[str], word: str) -> bool:
         return bool(name) or word not in "AI"
     if name and len(name[0]) > 1 and name[0].isupper() != word.isupper():
         return _is_surname_in_capitals(name[0], word)  # and not an acronym beside a word
-    return _may_be_name(word) or (len(name) < 2 and _is_obscure(word)) or _is_word_as_surname(name, word)
+    return _may_be_name(word) or (len(name) < 2 and _may_be_proper(word)) or _is_word_as_surname(name, word)
 
 
 def _is_surname_in_capitals(given: str, word: str) -> bool:
@@ -111,7 +111,7 @@ def _is_word_as_surname(name: Sequence[str], word: str) -> bool:
         return False
     if len(name[-1]) == 1:
         return word.lower() not in grammar.NEVER_NAMES
-    return len(name) == 1 and not lexicon.is_common(word)
+    return len(name) == 1 and (not lexicon.is_common(word) or lexicon.has_one_form(word))
 
 
 def _look(parts: Sequence[str]) -> Look:
@@ -122,8 +122,9 @@ def _look(parts: Sequence[str]) -> Look:
     first, rest = kinds[0], set(kinds[1:])
     if words[0].isupper():
         return _look_in_capitals(first, rest)
-    if first is Kind.WORD:  # an obscure one, which adds nothing to the look of the rest: Rustam Aliyev
-        return max(_look(parts[parts.index(words[0]) + 1 :]), Look.POSSIBLE)
+    if first is Kind.WORD:  # it may be proper, but adds little to the look of the rest: Rustam Aliyev
+        least = Look.SURNAME if rest == {Kind.UNKNOWN} else Look.POSSIBLE
+        return max(_look(parts[parts.index(words[0]) + 1 :]), least)
     if not rest:
         if first is Kind.GIVEN or (first is Kind.SURNAME and len(parts[0]) == 1):
             return Look.GIVEN

@@ -78,7 +78,7 @@ THING_ENDS = _words(
     "inc llc ltd plc gmbh corp corporation incorporated company co group holdings partners associates bank "
     "foundation institute university college school hospital clinic museum library center centre hotel "
     "airport station street st avenue ave road rd boulevard square city county island islands bay beach "
-    "river valley springs falls heights license licence award prize"
+    "river valley springs falls heights license licence award prize consortium"
 )
 # After a name, these are that person's, where another noun would make it a brand: Ann Lee Refund Request.
 PAPERWORK = _words(

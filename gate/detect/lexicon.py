@@ -30,8 +30,9 @@ _SHORTEST_NAME = 3  # letters; shorter entries are mostly abbreviations, and nee
 
 # Only a word has these forms: marked, graceful, pricing.
 _DERIVATIONS = ("ed", "ing", "ful", "less", "ish", "ness", "able")
-_INFLECTIONS = ("s", "es", "ed", "d", "ing", "er", "r", "ers", "rs", "or", "ly", "able", "ion")
+_INFLECTIONS = ("s", "es", "ed", "ing", "er", "ers", "or", "ly", "able", "ion")
 _PREFIXES = ("un", "re", "de", "sub", "pre", "non", "multi", "auto")
+_COMPOUND_HEADS = ("in", "on", "off", "out", "over", "under", "post", "meta")  # inactive, outpatient
 # fmt: off
 _SURNAME_ENDINGS = (
     "ov", "ova", "ová", "ev", "eva", "yev", "ski", "sky", "ska", "ský", "ská", "cki", "cka", "wicz", "vich",
@@ -57,16 +58,24 @@ def is_common(word: str) -> bool:
 
 
 @lru_cache(maxsize=65536)
-def is_obscure(word: str) -> bool:
-    """Whether a listed word may be a name after all: it is seldom used, and has no other forms.
+def may_be_proper(word: str) -> bool:
+    """Whether a listed word may be a name after all.
 
     The lists of words come from running text, so they hold names that the lists of names lack: Siddharth, Xu.
     """
     word = word.lower()
     if len(word) < _SHORTEST_NAME:
         return word not in grammar.NEVER_NAMES and _rank(word) > _COMMON_RANK
-    has_forms = _has_forms(word) or _is_listed(word + "s")
-    return word.isalpha() and not (has_forms or is_common(word) or word in _regions())
+    return has_one_form(word) and word not in _regions() and (not is_common(word) or word in _given())
+
+
+def has_one_form(word: str) -> bool:
+    """Whether it has no plural, tense or derived word, as a name has none: Wellington, but not Refund."""
+    word = word.lower()
+    if word in grammar.NEVER_NAMES or word in _web_words():
+        return False
+    is_compound = any(word.startswith(head) and _is_listed(word[len(head) :]) for head in _COMPOUND_HEADS)
+    return word.isalpha() and not (is_compound or _has_forms(word) or _is_listed(word + "s"))
 
 
 def is_familiar(word: str) -> bool:

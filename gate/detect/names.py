@@ -59,6 +59,8 @@ def is_role(name: str) -> bool:
         return False
     if len(words) > 1 and words[0] in vocabulary.FLAGS and words[-1] != "by":
         return False
+    if len(words) == 2 and words[1] in vocabulary.DEEDS:
+        return words[0] == "user"
     return _subject(name) in vocabulary.ROLES
 
 
@@ -66,7 +68,8 @@ def rating(name: str, table: str) -> Category | None:
     """As `classify`, for one who cannot see the values: a column called after a person counts too."""
     if category := classify(name, table):
         return category
-    return _ROLE if is_role(name) and _split(name)[-1] in vocabulary.ROLES else None
+    # Not `customer_number` or `user_data`, which are only about someone.
+    return _ROLE if is_role(name) and _split(name)[-1] not in vocabulary.TABLE_ENDINGS else None
 
 
 def expected_type(name: str) -> str | None:

@@ -50,6 +50,15 @@ class _Setting(NamedTuple):
     rest: str  # what follows the candidate on its line
     follows_capital: bool
 
+    @property
+    def previous(self) -> str:
+        """The word before it, if only a space lies between."""
+        return self.before[1] if self.left_gap == " " else ""
+
+    @property
+    def following(self) -> str:
+        return self.after if self.right_gap == " " else ""
+
 
 def is_persons_name(text: str) -> bool:
     """Whether a whole value is somebody's name: `Marisol Quintero` or `Lee, Ann`, but not `Blue Widget`."""
@@ -161,8 +170,7 @@ def _names_a_thing(candidate: Candidate, setting: _Setting) -> bool:
 
 def _is_name(candidate: Candidate, setting: _Setting) -> bool:
     words, look = " ".join(candidate.words), candidate.look
-    previous = setting.before[1] if setting.left_gap == " " else ""
-    following = setting.after if setting.right_gap == " " else ""
+    previous, following = setting.previous, setting.following
     if look is Look.CERTAIN:
         return previous not in ("in", "near") or not lexicon.is_place(words)
     if _is_cued(setting):
@@ -175,17 +183,31 @@ def _is_name(candidate: Candidate, setting: _Setting) -> bool:
     if previous in ("to", "from", "of") and lexicon.is_place(words):
         return False
     is_owner = setting.right_gap in ("'", "’") and setting.after == "s"
+    if is_owner or is_subject or (len(candidate.words) > 1 and _is_credited(setting)):
+        return True
     if look is Look.SURNAME:
         ends_phrase = not following or following in grammar.FUNCTION_WORDS
-        is_object = previous in ("by", "with") or (previous.isalpha() and len(candidate.words) > 1)
-        return is_owner or is_subject or (is_object and ends_phrase)
+        return ends_phrase and (
+            previous in ("by", "with") or (previous.isalpha() and len(candidate.words) > 1)
+        )
+    return _is_in_sentence(setting)
+
+
+def _is_credited(setting: _Setting) -> bool:
+    """Fix the planner (Masahiko Sawada)."""
+    return setting.left_gap.endswith((" (", " [")) and setting.right_gap.startswith((")", "]", ", "))
+
+
+def _is_in_sentence(setting: _Setting) -> bool:
+    """Whether a sentence goes on around it, as it does not around a cell, a heading or a list's item."""
+    previous, following = setting.previous, setting.following
     is_speaker = not setting.before[1] and setting.right_gap.startswith(": ") and setting.after[:1].isupper()
     is_addressed = setting.right_gap == ", " and setting.after.islower()
     is_addressed = is_addressed or (setting.left_gap == ", " and setting.right_gap[:1] in ("?", "!"))
     # Called Mary, but not Queen Mary.
     is_object = previous.isalpha() and not setting.follows_capital
     is_object = is_object or previous in grammar.FUNCTION_WORDS or previous.endswith("ed")
-    return is_object or following.islower() or is_owner or is_speaker or is_addressed
+    return is_object or following.islower() or is_speaker or is_addressed
 
 
 def _is_cued(setting: _Setting) -> bool:

@@ -42,7 +42,8 @@ CATEGORIES = {
         Entry("full_name", "name", "legal_name preferred_name real_name birth_name nick_name name_on_card "
               "card_holder account_holder contact_person name_full name_on_account",
               "full_name bill_to ship_to sold_to invoice_to bill_to_name ship_to_name "
-              "invoice_to_name pay_to pay_to_name attention attn beneficiary payee payer signed_by signatory",
+              "invoice_to_name pay_to pay_to_name received_from_name "
+              "attention attn beneficiary payee payer signed_by signatory",
               "name nm display_name displayed_name short_name sort_name public_name complete_name "
               "familiar_name nice_name alias nom nombre nome naam parent_name child_name gecos"),
         Entry("full_name", "name", "", owned="from_name to_name", owners="messages"),
@@ -52,20 +53,20 @@ CATEGORIES = {
     ),
     ("Contact", "elevated"): (
         Entry("email", "email", "email email_address email_addr mail_address mail_addr correo courriel",
-              "mail bcc reply_to mail_from mail_to",
+              "mail bcc cc_list reply_to mail_from mail_to",
               "from to cc sender recipient receiver address from_field to_field envelope_from return_path",
               "messages"),
         Entry("phone", "phone", "phone telephone cell_phone msisdn mobile_number mobile_no cell_number "
               "cell_no contact_number contact_no fax landline whatsapp telefon telefono telefone",
               "mobile gsm mob mob_no ph_no tel telecom caller_id work_cell home_cell", "cell pager"),
-        Entry("contact", "address", "", "contact_info contact_details contact_information",
+        Entry("contact", "address", "", "contact_info contact_details contact_information vcard",
               "value contact url", "contacts"),
         Entry("phone", "phone", "", owned="from_number to_number caller callee", owners="calls"),
     ),
     ("Address & location", "standard"): (
         Entry("street", "address", "street address_line addr_line house_number house_no po_box strasse "
               "direccion endereco indirizzo housenumber", "address addr adresse apartment place_of_residence",
-              "line apt suite unit subunit building flat floor house landmark", "addresses"),
+              "line apt suite unit subunit building flat floor house box_no landmark", "addresses"),
         Entry("street", "address", "", owned="line_one line_two line_three", owners="places"),
         Entry("postcode", "address", "post_code postal_code zip_code post_cd postal_cd postleitzahl "
               "codigo_postal code_postal eircode", "zip postal plz cep"),
@@ -81,8 +82,8 @@ CATEGORIES = {
         Entry("dob", "dob", "dob date_of_birth birth_date birth_day birth_dt date_birth born_on born_at "
               "birth_year year_of_birth birth_month birth_time geburtsdatum fecha_nacimiento "
               "fecha_de_nacimiento date_naissance date_de_naissance data_nascimento", "birth born bday yob"),
-        Entry("death_date", "dob", "date_of_death death_date deceased_date deceased_date_time died_on",
-              "dod"),
+        Entry("death_date", "dob", "date_of_death death_date deceased_date deceased_date_time died_on "
+              "deceased_time time_of_death", "dod"),
     ),
     ("Location of birth", "elevated"): (
         Entry("birthplace", "lob", "birth_place place_of_birth birth_city birth_country city_of_birth "
@@ -141,12 +142,13 @@ CATEGORIES = {
               "treatment condition procedure disease injury surgery therapy vaccine"),
         Entry("medical", "medical", "", owned=_FREE_TEXT + " drug dose weight height temperature pulse "
               "cholesterol condition treatment dosage brand_name medicine regimen injury disease glucose "
-              "val_num val_alpha value_text value_numeric", owners="care"),
+              "dx hx value val_num val_alpha value_text value_numeric", owners="care"),
         Entry("health", "health", "disability disability_status health_condition mental_health pregnancy "
               "hiv hiv_status systolic diastolic heart_rate hba glycemia blood_glucose blood_sugar "
               "dietary_requirements dietary_restrictions special_needs accessibility_needs viral_load "
               "creatinine haemoglobin hemoglobin triglycerides oxygen_saturation respiratory_rate "
-              "smoking_status alcohol_consumption waist_circumference gestational_age", "bmi pregnant",
+              "smoking_status alcohol_consumption waist_circumference gestational_age menstrual_period",
+              "bmi pregnant",
               "health health_status weight height cholesterol smoker diet"),
         Entry("npi", "npi", "npi dea_number"),
     ),
@@ -196,7 +198,8 @@ CATEGORIES = {
               "host_user smtp_user imap_user remote_user", "login login_id handle nick db_user"),
         Entry("social_profile", "username", "", "twitter facebook linkedin instagram skype telegram",
               "website homepage www blog github mastodon discord youtube tiktok snapchat pinterest wechat "
-              "jabber xmpp icq"),
+              "jabber xmpp icq bluesky"),
+        Entry("social_profile", "username", "", owned=_each(_SERVICES, "profile handle"), owners="persons"),
         Entry("account_id", "id", "", "openid orcid social_id provider_uid oauth_id oauth_uid sso_id saml_id "
               "ldap_dn external_user_id external_customer_id remote_user_id provider_user_id "
               "provider_account_id federated_user_id extern_uid payer_id auth_backend_identifier"),
@@ -251,9 +254,10 @@ _PERSONS = _words(
 _ABOUT_SOMEONE = _words(
     "bill billing ship shipping address card by name party admin waitinglist waitlist enquiry inquiry signup "
     "reservation invitation rsvp participation contactmessage contactsubmission contactform contactrequest "
-    "contactinformation coordinator delegate sponsor son brother sister baby infant kid intern pilot captain"
+    "contactinformation coordinator delegate son brother sister baby infant kid intern pilot captain "
+    "mailing emergency"
 )
-_ADDRESSES = _words("address addr home residence residential mailing postal bill billing ship shipping")
+_ADDRESSES = _words("address addr adr home residence residential mailing postal bill billing ship shipping")
 
 OWNERS = {
     "persons": _PERSONS | _words("address addr name"),  # whose title is Dr or Director
@@ -272,7 +276,8 @@ OWNERS = {
     ),
     "insurance": _words("insurance"),
     "secrets": _words(
-        "token secret apikey otp totp hotp totpdevice recoverycode backupcode emailconfirmation"
+        "token tokens secret apikey otp totp hotp totpdevice recoverycode backupcode emailconfirmation "
+        "invitation invite passwordreset emailverification oauthgrant accessgrant magiclink"
     ),
     "identities": _words(
         "identity socialaccount socialauth authentication oauthaccount externalaccount sso signon"
@@ -284,7 +289,8 @@ OWNERS = {
         "treatment therapy surgery vital labtest labresult antimicrobial labreport bloodresult bloodtest "
         "healthissue healthrecord healthhistory healthcondition hospitalization hospitalisation inpatient "
         "outpatient adverseevent deathreport physicalexam antenatal dental nursing radiology pathology "
-        "injury illness"
+        "injury illness careplan dosage bodyweight bodytemperature bloodpressure weightentry "
+        "weightlog hba"
     ),
 }
 
@@ -312,6 +318,8 @@ CHOICES = _words(
 ROLES = _PERSONS - _words("profile personal driver your relative assistant") | {"by"}
 # Before `by`, these make it a clause of a query and not a person.
 ARRANGING = _words("sort sorted order group grouped filter partition partitioned multiply divide")
+# After `user`, these name whoever did it to the row: user_created.
+DEEDS = _words("created modified updated changed deleted approved")
 # A table that ends in one of these lists kinds of thing, and says nothing of anyone.
 LOOKUPS = _words("type category template setting config code unit form route schedule definition")
 # Not user or owner, whose ids also lead the rows of things that they have.
@@ -323,7 +331,7 @@ THINGS = _words(
     "gateway broker service node cluster contract pod network interface endpoint upstream backend pointer "
     "symbol register page next prev previous continuation pagination sync cursor input output prompt "
     "completion total max min cached cache reasoning idempotency lexer repo repository package module class "
-    "file archive gpio avg version product usage web mass"
+    "file archive gpio avg version product usage web mass language"
 )
 NAMED_THINGS = _words(
     "city town county state province region country timezone brand product font color colour"
@@ -338,7 +346,7 @@ ENVELOPES = _words(
 # A name that starts with one of these is a flag or a count.
 FLAGS = _words(
     "is has have can cannot must should allow allows show hide use uses enable disable require requires need "
-    "needs send include accept accepts receive wants num count n nb total no non force notify"
+    "needs send include accept accepts receive wants num count n nb total no non force notify max min per"
 )
 # Before `by` or `via`, these make a setting of a way to reach someone: reachable_by_email.
 REACHING = _words("reachable contact contactable notify notification remind reminder subscribe")

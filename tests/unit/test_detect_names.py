@@ -15,7 +15,7 @@ KINDS = {
     "initials": "initials",
     "username": "User/login user_name",
     "email": "email e-mail email_address EmailAddr EMailAddress CUSTOMEREMAIL recoveryemail emails "
-    "u.email email_on_file emails/cc emails/address queuedmail/to your-email",
+    "u.email email_on_file emails/cc emails/address queuedmail/to your-email cc_list",
     "phone": "phone1 HomePhone mobile_no assistantphone Teléfono phone_e164 fax phone_numbers/number "
     "sms/from_number",
     "street": "address/address address/address2 AddressLine1 billingaddress1 Straße address/line1 "
@@ -36,14 +36,15 @@ KINDS = {
     "ip": "ip last_login_ip IPv6Address allowedIPs",
     "password": "password encrypted_password PGPASSWORD password_digest",
     "auth_token": "X-Api-Key reset_password_token Authorization tokens access_tokens authtoken_token/key "
-    "api_keys/value",
+    "api_keys/value invitations/key tokens/value",
     "photo": "staff/picture",
     "salary": "annual_salary salaries/amount payroll_wage/rate",
     "gender": "sex",
     "job_title": "employees/title JobTitle",
     "employer": "customer/company",
     "medical": "patient_evaluations/notes allergies/details pastmedicalhistory/summary chief_complaint "
-    "triage_notes reason_for_encounter clin.episode/description health_issues/description",
+    "triage_notes reason_for_encounter clin.episode/description health_issues/description "
+    "care_plans/note lab_results/value",
     "health_id": "insurances/number",
     "account_id": "stripe_customer_id users/github_id socialaccount_socialaccount/uid identities/uid openid",
 }
@@ -102,5 +103,5 @@ def test_an_envelope_does_not_excuse_what_is_under_it(parent):
 
 
 def test_a_role_is_a_person_and_not_a_clause_or_a_flag():
-    assert all(map(is_role, ["manager", "created_by", "ordered_by", "Speaker"]))
+    assert all(map(is_role, ["manager", "created_by", "ordered_by", "Speaker", "user_created"]))
     assert not any(map(is_role, ["sort_by", "group_by", "is_staff", "num_guests", "beds"]))

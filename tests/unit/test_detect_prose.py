@@ -65,6 +65,10 @@ FOUND = [
     "Signed-off-by: <Xu Zhongxing>",
     "Patch by <Martin Panter>.",
     "Caller (<Rustam Aliyev>) could not wait",
+    "Hello <Mateo>, it is on its way.",
+    "Password reset for <Arjun Malhotra> completed.",
+    "pointed out by <Brian Wellington>",
+    "Fix the planner (<Masahiko Sawada>, <Oleg Tselebrovskiy>)",
     "Thanks to <Mike FABIAN>",
     "{12 Oak Road}\n2026-01-02 next line",
     "{12 Oak Road}\n1001,next,row",
@@ -92,6 +96,7 @@ def test_names_and_streets_are_found(expected):
             "src/Ann/Lee",
         ),
         *("It runs on Solaris", "the best Kubernetes guide", "12 Route 53 zones", "Turned off by default"),
+        *("caller: Cannot load it", "Hi Everyone,", "Customer: Inactive"),
         *("Jenkins is running Ruby on Monday", "200 OK Test Suite 12 passed", "Hi Team, Dear Customer"),
         *(
             "It was sent to Room 4",
