@@ -48,7 +48,8 @@ _ANY_ID = re.compile(
 _NAMES_PROVIDER = re.compile(r"(^|_)(provider|issuer|iss|idp)(_id|_name|_type)?$")
 
 # Shapes that no detector takes for personal in one value, but that a whole column gives away.
-_NUMBERED = re.compile(r"\d{1,6}\w? (?:[\w.'-]+ ){1,3}?(\w+)\.?(,.*| (Apt|Suite|[NSEW]{1,2})\b.*)?")
+_NUMBERED = re.compile(r"(\d{1,6})\w? ((?:[\w.'-]+ ){1,3}?)(\w+)\.?(?:,.*| (?:Apt|Suite|[NSEW]{1,2})\b.*)?")
+_COUNT_OR_YEAR = re.compile(r"(19|20)?\d?\d")
 _STREET_SHORTHAND = ("st", "ave", "rd", "dr", "ln", "ct", "blvd", "boulevard")
 _LONG_NUMBER = re.compile(r"[2-9]\d{15}")
 # An artist's name looks like a customer's, and a tracking number like a card's.
@@ -169,12 +170,20 @@ def _by_values(field: Field) -> str | None:
 
 
 def _looks(value: str) -> Iterator[str]:
-    numbered = _NUMBERED.fullmatch(value)
-    if numbered and (
-        numbered[1].lower() in _STREET_SHORTHAND or numbered[1].lower() in lexicon.street_types()
-    ):
+    if _is_street(value):
         yield "street"
     if _LONG_NUMBER.fullmatch(value):
         yield "long_number"
     if is_persons_name(value):
         yield "full_name"
+
+
+def _is_street(value: str) -> bool:
+    """`12 Elm Cove` by its last word, and `767 Justin Mountain` by its name. Not `2019 Honda Civic`."""
+    if not (numbered := _NUMBERED.fullmatch(value)):
+        return False
+    number, name, last = (part.lower() for part in numbered.groups())
+    if last in _STREET_SHORTHAND or last.removesuffix("s") in lexicon.street_types():
+        return True
+    names = (lexicon.Kind.GIVEN, lexicon.Kind.SURNAME)
+    return not _COUNT_OR_YEAR.fullmatch(number) and any(lexicon.kind(w) in names for w in name.split())
