@@ -110,6 +110,25 @@ def test_an_idle_round_starts_no_pg_dump_and_an_untouched_table_stays_in_place(r
     assert rows(rig.target, file) == before
 
 
+def test_a_new_column_of_people_reloads_only_the_notes_that_name_them(rig):
+    rig.set_up(
+        "CREATE TABLE users (id int PRIMARY KEY); CREATE TABLE plain (id int PRIMARY KEY, note text); CREATE TABLE naming (LIKE plain INCLUDING ALL)",
+        "INSERT INTO users VALUES (1); INSERT INTO plain VALUES (1, 'gift wrap'); INSERT INTO naming VALUES (1, 'see qwilzor_vantrex.pdf')",
+        policy
+        := "schema: true\ntables: {plain: &notes {id: keep, note: scrub}, naming: *notes, users: {id: keep}}",
+        "SELECT",
+    )
+    rig.sync()
+    rig.migrate(
+        "ALTER TABLE users ADD full_name text DEFAULT NULL; UPDATE users SET full_name = 'Qwilzor Vantrex'"
+    )
+    rig.policy.write_text(
+        policy.replace("{id: keep}", "{id: keep, full_name: {mask: fake, kind: full_name}}")
+    )
+    assert rig.moved() == {"users": 1, "naming": 1}
+    assert "qwilzor" not in str(rows(rig.target, "TABLE naming"))
+
+
 def test_the_targets_own_grants_and_objects_survive(rig):
     rig, reader = shop(rig), rig.role()
     rig.sync()

@@ -17,6 +17,8 @@ from gate_bus.sync.consumer.conversation import PolicyRefused
 from gate_bus.sync.consumer.sync import Consumer, Outcome
 from gate_bus.sync.retry import keep_trying
 
+WORTH_TELLING = 1000  # rows; fewer are done before anybody wonders
+
 
 def sync(argv: list[str]) -> int:
     parser = command_parser("sync", example="gate sync --target postgresql://app@staging/shop --bus $BUS")
@@ -89,7 +91,7 @@ def _progress() -> Callable[[str, int], None]:
 
     def tell(table: str, rows: int) -> None:
         nonlocal last
-        if time.monotonic() - last > 1:
+        if rows >= WORTH_TELLING and time.monotonic() - last > 1:
             last = time.monotonic()
             options.note(f"{table}: {rows:,} rows so far")
 

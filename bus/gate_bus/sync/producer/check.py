@@ -62,7 +62,7 @@ def _table_problems(table: Table, rules: Mapping[str, Rule]) -> Iterator[tuple[s
             if rule and rule.mask != "keep":
                 yield name, "is generated, so the target computes it from masked values. Remove the rule."
         elif not rule:
-            yield name, "has no rule. Add one; 'keep' lets it through unmasked."
+            yield name, "has no rule. Add one, or run 'gate policy update'."
         else:
             reasons = list(misfits(rule, column)) or row_misfits(rule, column, table, rules)
             yield from ((name, reason) for reason in reasons)

@@ -168,8 +168,7 @@ class CheckedSource:
         if any(rule.mask in ("scrub", "json") for rule in rules.values()):
             # Inside documents these masks hand values on to others.
             shape.append([MASKS[name].revision for name in ("scrub", "json", "token")])
-            shape.append(self._roster.people.facts)
-            around.append(self._copies_digest)
+            around += [self._roster.people.facts, self._copies_digest]
         history = [*self.snapshot.history(table), *self._roster.history(table), digest(around, secret)]
         if compared := self.subset.compared(table):
             history.append(compared)  # when other columns are compared, the old ones are checked once more
