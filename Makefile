@@ -13,7 +13,7 @@ SYNC_TESTS := $(wildcard $(addprefix tests/*/test_,sync*.py subset*.py roster.py
 	audit*.py verify*.py stored_formats.py copy.py demo.py))
 SYNC_TESTS := $(filter-out tests/kills/%,$(SYNC_TESTS))
 
-.PHONY: demo test lint test-harnesses test-kills test-oldest test-versions test-wheel bench postgres server pins clean
+.PHONY: demo test lint test-apps test-harnesses test-kills test-oldest test-versions test-wheel bench postgres server pins clean
 
 demo: server
 	@$(BIN)/gate demo
@@ -26,6 +26,9 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+test-apps: postgres
+	$(BIN)/pytest tests/apps
 
 test-harnesses: postgres
 	npm install --no-package-lock --no-audit --no-fund --prefix tests/harnesses

@@ -147,10 +147,11 @@ class Rig:
         """Syncs, and gives the rows that crossed for each table that had any."""
         return {table: counts.rows for table, counts in self.sync(**settings).items() if counts.rows}
 
-    def start(self, *arguments, environment):
-        """The real command in the background, killed when the test ends."""
+    def start(self, *arguments, environment, log=None):
+        """The real command in the background, killed when the test ends. One that says much needs a `log`."""
         command = [Path(sys.executable).with_name("gate"), *map(str, arguments)]
-        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        output = self.stack.enter_context(log.open("w")) if log else subprocess.PIPE
+        pipes = {"stdout": output, "stderr": output, "text": True}
         process = self.stack.enter_context(
             subprocess.Popen(command, env=self._environment | environment, **pipes)
         )
