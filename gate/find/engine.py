@@ -9,7 +9,6 @@ from typing import Protocol
 
 from gate.config.model import Pii
 from gate.detect.names import is_full_name
-from gate.detect.people import is_persons_name
 from gate.detect.values import Detector
 from gate.find import readers, talk
 from gate.find.fields import TEXT, UNKNOWN, Field, Fields
@@ -132,7 +131,7 @@ class Engine:
         """Which of the column's cells are personal as a whole, or one answer for all."""
         field = column.field
         if not field.type:
-            is_name = is_full_name if field.is_role else is_persons_name
+            is_name = is_full_name if field.is_role else _is_persons_name
             if not (field.is_role or (self._guesses_names and _is_bare_name(field))):
                 return False
             values = {text for text in set(texts) if " " in text and is_name(text) and not talk.is_firm(text)}
@@ -238,6 +237,12 @@ def _columns(text: str, readings: Sequence[Reading], above: Field) -> Iterator[C
     if spans := [(start, end) for start, end in readers.unclaimed(text, readings) if text[start:end].strip()]:
         raw = [text[start:end] for start, end in spans]
         yield Column(Field(above.name), raw, [start for start, _ in spans], is_read=True)
+
+
+def _is_persons_name(text: str) -> bool:
+    from gate.detect.people import is_persons_name  # slow to import, and most output never needs it
+
+    return is_persons_name(text)
 
 
 def _is_bare_name(field: Field) -> bool:

@@ -7,7 +7,6 @@ from itertools import compress, count, repeat
 from operator import not_
 from unicodedata import normalize
 
-from gate.detect.lexicon import is_common
 from gate.find.finding import BY_NAME, BY_SQL, BY_VALUE, Finding, Group
 
 MAX_TERMS = 100_000  # in each of two generations, so about 25 MiB in all
@@ -62,15 +61,16 @@ class Known:
             if reason in (BY_NAME, BY_SQL) or type not in ("name", "username"):
                 self.add(type, values)
                 continue
-            guessed = terms(type, (value for value in values if " " in value or reason != BY_VALUE))
-            is_rare = {term: " " in term or (type == "name" and not is_common(term)) for term in guessed}
-            self.learn({term: kind if is_rare[term] else "" for term, kind in guessed.items()})
+            for value in set(values):
+                if " " in value or reason != BY_VALUE:
+                    self.learn(_guessed_terms(type, value))
 
     def learn(self, more: Mapping[str, str]) -> None:
         if len(self._new) >= MAX_TERMS:
             self._old, self._new = self._new, {}
         # A word that starts a phrase may also be a value on its own.
-        own = {term: self._new[term] for term in more.keys() & self._new.keys() if self._new[term]}
+        shared = more.keys() & self._new.keys() if "" in more.values() else ()
+        own = {term: self._new[term] for term in shared if self._new[term]}
         self._new.update(more)
         self._new.update(own)
         self._has_numbers = self._has_numbers or any(term[0] == "#" for term in more)
@@ -148,6 +148,17 @@ def terms(type: str, values: Iterable[str]) -> dict[str, str]:
                 found.setdefault(word, "")
                 found[word.capitalize()] = type
     return found
+
+
+def _guessed_terms(type: str, value: str) -> dict[str, str]:
+    """One word of a guess counts alone only if it is no everyday word, and the lists know some of the name."""
+    from gate.detect.lexicon import Kind, is_common, kind
+
+    is_listed = type == "name" and any(kind(word) not in (Kind.WORD, Kind.UNKNOWN) for word in value.split())
+    return {
+        term: own if " " in term or (is_listed and not is_common(term)) else ""
+        for term, own in terms(type, [value]).items()
+    }
 
 
 @lru_cache(maxsize=1024)

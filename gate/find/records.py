@@ -101,6 +101,13 @@ def role_of(name: str) -> str:
     return re.sub(r"^.*(?:[_ ]|[a-z](?=[A-Z]))", "", name[-40:]).lower()
 
 
+def has_labelled_values(names: Sequence[str]) -> bool:
+    """Whether one of these columns may say what another holds."""
+    roles = set(map(role_of, names))
+    is_summary = "column_name" in names and not roles.isdisjoint(_STATISTICS)
+    return is_summary or not (roles.isdisjoint(LABELS) or roles.isdisjoint(VALUES))
+
+
 def may_explain(name: str) -> bool:
     return role_of(name) in LABELS or role_of(name) in VALUES or _is_kind(name) or name == "$ref"
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+from gate.detect import escapes, search
 from gate.find.fields import Field
 
 NULLS = frozenset(("", "null", "NULL", "None", "\\N", "<null>", "NaN", "<NA>", "NaT", "nil", "(nil)"))
@@ -21,7 +22,8 @@ TYPE = (
     r"(?: ?\([\d, ]+\))?(?:\[\]|[?!])?(?: (?i:not null|null|default|primary|unique|with|references)\b[^\0]*)?"
 )
 _REFERENCE = (
-    r"#/[\w/.~-]+|\$\{[\w.:-]+\}|\$?\{\{ ?[\w. |]+ ?\}\}|<[a-zA-Z_ -]+>|%\(\w+\)s|%s|\{\}|\[\]|-+|\*{3,}"
+    r"#/[\w/.~-]+|\$\{[\w.:-]+\}|(?:#\{[^{}\0]+\})+|<%=[^%\0]+%>"
+    r"|\$?\{\{ ?[\w. |]+ ?\}\}|<[a-zA-Z_ -]+>|%\(\w+\)s|%s|\{\}|\[\]|-+|\*{3,}"
 )
 _VERSION = r"(?:[\^~]|[<>=]=? ?)\d+\.[\dx][\w.*|<>=^~ -]*"
 # What a validator says. A capital or a long number in the rest of it may be the value that it refused.
@@ -30,7 +32,7 @@ _COMPLAINT = (
     r"|should |does(?: not|n't)|may not|This (?:field|value)|Enter a|Ensure |[Ii]nvalid\b|Not a valid"
     r"|Please (?:enter|provide)|The [a-z_ ]{3,30} (?:field|must|has already)|(?:[Ff]ield )?[Rr]equired\b"
     r"|(?:A |This )?\w+ (?:[a-z]+ ){0,5}(?:is (?:required|invalid|too)|already exists|must be))"
-    r"(?>(?:[a-z .,'()/-]|\d{1,3}(?!\d))*)"
+    r"\d{0,3}(?:[a-z .,'()/-]+\d{0,3})*"
 )
 _CONDITIONS = ("medical", "health")  # "is not pregnant" complains of nothing
 
@@ -50,6 +52,8 @@ _AMOUNTS = ("salary", "gps", "cvv", "financial")
 _FIRM = (
     r"\b(?:Inc|LLC|Ltd|GmbH|Corp|Corporation|Company|Foundation|Team|Group|Contributors|Developers|Project)\b"
 )
+# A path, a qualified name, a constant, or a subscript.
+_SYMBOL = r"""^(?:/[A-Za-z_.-]+){2,}$|^[A-Za-z]+(?:::[A-Z][a-z]\w+)+$|^[A-Z]+(?:_[A-Z]+\d?)+$|^\w+\[["']"""
 _NO_VALUE = (
     r"(?i)none|null|nil|true|false|yes|no|on|off|n/a|optional|required|default|unknown|self|this|-?[01]"
 )
@@ -62,15 +66,25 @@ def harmless(field: Field, texts: Sequence[str]) -> set[str]:
     empty = NULLS | (_BOOLEANS if field.type == "gender" else _FLAGS)  # f is also a sex
     found = set(empty.union(_echoes(field.name)).intersection(texts))
     joined = "\0".join(["", *texts, ""])
-    found.update(_talk(field.type in _CONDITIONS).findall(joined))
-    if field.type == "gps" or field.name.lower().endswith("tokens"):  # a latency, and a count
-        found.update(re.findall(r"\0(\d{1,5})(?=\0)" if field.type == "gps" else r"\0(\d+)(?=\0)", joined))
+    kinds = [TYPE, _REFERENCE, _VERSION] + ([] if field.type in _CONDITIONS else [_COMPLAINT])
+    kinds += [count] if (count := _count_under(field)) else []
+    for start, end in search.places(rf"\0(?:{'|'.join(kinds)})\0", escapes.narrow(joined), overlap=1):
+        found.add(joined[start + 1 : end - 1])
     return found
+
+
+def _count_under(field: Field) -> str:
+    """The numbers that are no value of this field: `lat` may be a latency, and `emails` a count."""
+    if field.name.lower().endswith("tokens"):
+        return r"\d+"
+    return {"gps": r"\d{1,5}", "email": r"\d{1,3}", "password": "[01]"}.get(field.type or "", "")
 
 
 def looks_the_part(field: Field, text: str) -> bool:
     """Whether a text could be a value of this field. It is asked only where the format is in doubt."""
     if re.fullmatch(_NO_VALUE, text) or not any(map(str.isalnum, text)):
+        return False
+    if re.search(_SYMBOL, text) and field.type not in ("photo", *_WORDY):
         return False
     words = text.split()
     if field.type == "email":
@@ -101,7 +115,7 @@ def is_firm(text: str) -> bool:
 def _may_be_secret(field: Field, text: str) -> bool:
     if len(text) < 3 or re.search(r"\\|%[srd(]|\{\w*\}|^#[\da-f]{3,6}$|\s$|\.\.\.|^(?i:x+)$", text):
         return False
-    if re.fullmatch(r"[A-Z]+(?:_[A-Z]+)+|[A-Z][a-z]+(?: [a-z,'()-]+){2,}\.?", text):  # a constant, a caption
+    if re.fullmatch(r"[A-Z][a-z]+(?: [a-z,'()-]+){2,}\.?", text):  # a caption
         return False
     # Lexers and parsers have tokens too, which are words and signs.
     is_random = re.search(r"\d.*[A-Za-z]|[A-Za-z].*\d|\d{5}|[A-Za-z]{16}|^(?:Bearer|Basic) \w|\w=\w", text)
@@ -117,7 +131,8 @@ def _is_sentence(words: Sequence[str]) -> bool:
 def _mentions(field: Field, text: str) -> bool:
     """`username: Proxy username` describes the field."""
     own = re.findall(r"[A-Z]?[a-z]+|[A-Z]+", field.name)
-    return bool(own) and own[-1].lower() in re.findall(r"[a-z]+", text.lower())
+    words = re.findall(r"[a-z]+", text.lower())
+    return (bool(own) and own[-1].lower() in words) or (field.type == "password" and "password" in words)
 
 
 @lru_cache(maxsize=4096)
@@ -136,9 +151,3 @@ def _echoes(name: str) -> frozenset[str]:
         spaced.title().replace(" ", ""),
     )
     return frozenset((name, f"{{{name}}}", spaced, spaced.title(), spaced.capitalize(), *joined))
-
-
-@lru_cache
-def _talk(is_condition: bool) -> re.Pattern[str]:
-    kinds = [TYPE, _REFERENCE, _VERSION] + ([] if is_condition else [_COMPLAINT])
-    return re.compile(rf"\0({'|'.join(kinds)})(?=\0)")

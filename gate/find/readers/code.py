@@ -4,7 +4,7 @@ import re
 
 _IDENTIFIER = r"[a-z_$][\w$]*|[A-Z][A-Z\d]*_[A-Z\d_]+|[A-Z][a-z]+(?:[A-Z][a-z\d]+)+"
 _EXPRESSION = (
-    r"""[(\[{<`&*@!\\|/]|\$[\w{(]|-[a-z-]|\.\.\.|(?:self|this|cls)\.|[rfb]{1,2}["']"""
+    r"""[(\[{<`&*@!\\|/]|\$[\w{(]|-[a-z-]|\d+\.[a-z]{3,}\b|\.\.\.|(?:self|this|cls)\.|[rfb]{1,2}["']"""
     r"|(?:new|await|typeof|not|lambda|function|async|yield|if) "
     r"|[A-Za-z_][\w.]*(?:[(\[]|<\w|->|::|\?\.| (?:[|?+*%=!<>&]+|if|or|and|as|in|is) )"
 )
@@ -22,7 +22,7 @@ def is_code(text: str, line_start: int, key: int, sign: re.Match[str], end: int)
     is_spaced = sign[0].startswith("=") and name.endswith(" ")
     if sign[0] == "=" and name.isupper() and before in ("", "export "):  # a line of an .env file
         return value.startswith(("$", "`"))
-    if re.match(r"\(\d{2,4}\) ?\d", value):  # an area code
+    if re.match(r"\(\d{2,4}\) ?\d|datetime\.date(?:time)?\(\d", value):  # an area code, or a date's repr
         return False
     if (
         re.match(r"(?:None|True|False|null|nil|true|false)\b", value)

@@ -10,12 +10,12 @@ from gate.find.readers.grid import Grid, cut, for_pieces, named
 from gate.find.readers.headers import SIGNS, Header, cut_header, header_at, is_sure
 from gate.find.readers.lines import LABEL, STATUS, is_label, is_marker, is_rule, is_status, line_at
 from gate.find.reading import Column, Reading, Scope, repeating_head
-from gate.find.records import LABELS, VALUES, role_of
+from gate.find.records import has_labelled_values
 
 # A label stands at one of the line's ends, or it is sqlite's heading of an expression.
 STARTS = (
     rf"""\ufeff?[ "{SIGNS}\d]*+(?:{LABEL}:?"? *+(?:[{SIGNS}]|\r?$)|\w[^\n{SIGNS}]*+[{SIGNS}]"?{LABEL})"""
-    r"|COPY |\w+\(.*\)\r?$|\?column\?"
+    r"|'\w+','|COPY |\w+\(.*\)\r?$|\?column\?"
 )
 MAX_GAP = 25  # lines that do not fit, after which a table has ended
 MAX_CELL = 8 * 1024 * 1024  # characters; past it, an open quote counts as a stray one
@@ -72,8 +72,7 @@ class _Table:
         self.grid = Grid(len(fields), header.delimiter.spell)
         self.next_header: Header | None = None  # a line that may as well be a row
         self.is_waiting = False
-        roles = set(map(role_of, header.names))
-        self._has_labels = not (roles.isdisjoint(LABELS) or roles.isdisjoint(VALUES))
+        self._has_labels = has_labelled_values(header.names)
         self.is_personal = self._has_labels or any(field.type for field in fields)
         self.is_firm = scope.is_strict or (header.is_tight and len(fields) > 1 and self._has_heading())
 

@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Container, Iterator, Sequence
 from functools import cache
 from itertools import accumulate
+from typing import NamedTuple
 
 from gate.detect.names import classify, is_heading, is_role
 from gate.find.fields import BROKEN_ROW, TEXT, Field
@@ -16,7 +17,16 @@ from gate.find.spellings import CSV_QUOTED, SPACE, Trimmed
 Cell = tuple[int, str]  # where it starts, and its text
 Spell = Callable[[Column], list[Column]]  # gives a column's cells the spelling of their format
 
+_QUOTES = r"""^"|"\Z|^'(\w+)'\Z"""  # around a heading
 SAMPLE = 30  # rows that are looked at to tell what kind of table it is
+
+
+class Part(NamedTuple):
+    """One line of a cell that has several."""
+
+    start: int
+    text: str
+    joint: str  # what stands between it and the next part in the cell's own text
 
 
 class Grid:
@@ -107,11 +117,20 @@ def cut(line: str, start: int, delimiter: str) -> list[Cell]:
     return list(zip(accumulate((len(part) + 1 for part in parts), initial=start), parts, strict=False))
 
 
-def joined(field: Field, cells: Sequence[Sequence[tuple[int, str, str]]]) -> Column:
-    """Cells that each run over several lines. A part is its start, its text and what joins it to the next."""
+def part_of(start: int, text: str, mark: str) -> Part:
+    """`mark` is psql's sign at the end of the line: a dot if it wrapped a long line, and + at a newline."""
+    return Part(start, text, "") if mark in (".", "…") else Part(start, text.rstrip(), "\n")
+
+
+def joined(field: Field, cells: Sequence[Sequence[Part]]) -> Column:
+    """Cells that each run over several lines."""
+
+    @cache
+    def offsets_in(at: int) -> list[int]:
+        return list(accumulate((len(text + joint) for _, text, joint in cells[at]), initial=0))
 
     def locate(at: int, start: int, end: int) -> Iterator[Span]:
-        offsets = list(accumulate((len(text + joint) for _, text, joint in cells[at]), initial=0))
+        offsets = offsets_in(at)
         for part in range(bisect_right(offsets, start) - 1, bisect_right(offsets, end - 1)):
             origin, text, _ = cells[at][part]
             first, last = max(start - offsets[part], 0), min(end - offsets[part], len(text))
@@ -162,7 +181,7 @@ class Delimiter:
         return self.quotes_newlines and re.compile(self._open).match(text, at) is not None
 
     def names(self, cells: Sequence[Cell]) -> list[str]:
-        return [" ".join(raw.strip(SPACE).removeprefix('"').removesuffix('"').split()) for _, raw in cells]
+        return [" ".join(re.sub(_QUOTES, r"\1", raw.strip(SPACE)).split()) for _, raw in cells]
 
     def spell(self, column: Column) -> list[Column]:
         if not self.sign or '"' not in "".join(column.raw):

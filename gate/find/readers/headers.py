@@ -93,6 +93,10 @@ def _is_likely(header: Header, text: str, scope: Scope) -> bool:
         is_first = start < _TITLES and not scope.above.name and not text[:start].strip().count("\n")
         return is_first and header.is_tight and is_heading(names[0])
     labels = list(filter(is_label, names))
+    if text[start] == "\t" == text[header.end : header.end + 1] and (
+        header.delimiter.sign != "\t" or not labels[1:]
+    ):
+        return False  # indented code
     others = sum(map(bool, names)) - len(labels)
     if (
         not labels

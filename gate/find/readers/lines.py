@@ -2,7 +2,7 @@
 
 import re
 
-JOINTS = "+|┼├┤┌┐└┘┬┴╞╪╡╟╫╢╠╬╣╔╦╗╚╩╝╤╧╭╮╰╯┏┳┓┡╇┩"
+JOINTS = "+|┼├┤┌┐└┘┬┴╞╪╡╟╫╢╠╬╣╔╦╗╚╩╝╤╧╭╮╰╯┏┳┓┡╇┩┣╋┫┗┻┛╒╕╘╛"
 BARS = "┆|│║┃"
 _DASHES = "-=─━═"
 _SIGNS = r"\w\udc80-\udcff./#?%$'-"  # the range stands for bytes that are not UTF-8

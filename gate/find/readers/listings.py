@@ -70,7 +70,6 @@ def _series(text: str, scope: Scope) -> Iterator[Node]:
         ):
             column = footer[1] if footer[1] and scope.fields.named(footer[1]).type else ""
             name = column or (line[1] if is_label(line[1]) else footer[1] or "")
-            if line[2] != "object" or footer[0] != "dtype: object":  # else a frame's dtypes
-                node.child(name, start).add(line[2], line.start(2))
+            node.child(name, start).add(line[2], line.start(2), is_guess=not column)
             end = start - 1
         yield node

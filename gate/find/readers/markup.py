@@ -58,7 +58,8 @@ def read(text: str, scope: Scope) -> Iterator[Reading]:
             tables.append((tag.start(), []))
         elif name in ("table", "dl") and tables:
             yield _table(text, *tables.pop(), tag.end(), scope)
-        elif tables and not is_end:
+        elif (tables or name == "tr") and not is_end:
+            tables = tables or [(tag.start(), [])]  # sqlite prints the rows alone
             rows = tables[-1][1]
             if name in ("tr", "dt"):
                 rows.append((tag.start(), []))

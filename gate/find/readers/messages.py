@@ -18,8 +18,9 @@ _MESSAGE = (
 )
 _RAISED = ("NOTICE", "WARNING", "INFO")  # RAISE prints whatever a function gives it
 _UNFINISHED = r"(?s)(?:Failing row contains |\)=)\((?!.*\)(?: [a-z][^\n]*)?\.\r?\n)|: \"(?!.*\"\r?\n)"
+_VERDICT = r' (?:already exists|is duplicated|is [a-z ]+ table "[^"\n]*")\.\r?\n(?:\[SQL: |\r?\n)'
 _CELLS = (
-    r"(?s)\)=\((.*?)(?:\)(?= conflicts with existing key \()|\)(?=[^)]*\Z)|\Z)",
+    rf"(?s)\)=\((.*?)(?:\)(?= conflicts with existing key \(|{_VERDICT})|\)(?=[^)]*\Z)|\Z)",
     r"(?s)\A[A-Z][^\n(\"]* \((?![^\n]*?\)=\()(.*?)(?:\)\.(?=[^)]*\Z)|\Z)",  # Failing row contains (...).
     r"(?s)(?<!SQL statement)(?<!SQL expression): \"(.*)\"(?=\r?\n|\Z)",
     r"JSON data, line \d+: (.*)",

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from itertools import pairwise
 from unicodedata import category, east_asian_width
 
-from gate.find.fields import Field
-from gate.find.readers.grid import Cell, Grid, cut, for_pieces, joined, named
+from gate.find.fields import TEXT, Field
+from gate.find.readers.grid import Cell, Grid, Part, cut, for_pieces, joined, named, part_of
 from gate.find.readers.lines import BARS, JOINTS, RULE, is_label, is_marker, is_rule, is_status, line_at
 from gate.find.reading import Column, Reading, Scope, repeating_head
 from gate.find.spellings import PADDED, SPACE, TRIMMED
+from gate.lineage.catalog import heads_description
 
-STARTS = rf"[┌╭┏╔+]|[^\n]++\n(?:{RULE}| +List of )| +(?:List of |\w+(?: \w+)? \")"
+STARTS = rf"[┌╭┏╔╒+]|[^\n]++\n(?:{RULE}| +List of )| +(?:List of |\w+(?: \w+)? \")"
 _RUNS_ON = "+↵.…"  # psql ends a line of a longer cell so, in place of the padding: a newline, then a wrap
 _TITLE = r' +(?:List of \w[\w ]*|(?:[A-Z]\w+(?: \w+)?) "[^"\n]+") *\r?\n'  # of psql's \d commands
 
@@ -35,7 +36,7 @@ def read(text: str, at: int, scope: Scope) -> Reading | None:
     names = [raw.strip(SPACE + "*`") for _, raw in header]
     if not _is_header(names, layout, line_at(text, position + len(rule)), scope):
         return None
-    fields = named(names, scope)
+    fields = [TEXT] * len(names) if title and heads_description(names) else named(names, scope)
     grid = Grid(len(names), layout.spell)
     grid.add_other(
         [cell for start, line in lines for cell in cut(line, start, layout.bar)] + cut(text[at:start], at, "")
@@ -76,7 +77,7 @@ def _take_rows(
     text: str, at: int, layout: "_Layout", grid: Grid, fields: Sequence[Field], scope: Scope
 ) -> tuple[int, list[Column]]:
     """Where the rows end, and the cells that run over several lines."""
-    parts: list[list[list[tuple[int, str, str]]]] = [[] for _ in fields]
+    parts: list[list[list[Part]]] = [[] for _ in fields]
     runs_on = [False] * grid.width
     is_mid_row = False
     while at < len(text):
@@ -117,16 +118,15 @@ def _take_rows(
     return at, [joined(f, cells) for f, cells in zip(fields, parts, strict=True) if cells and not f.type]
 
 
-def _part(start: int, raw: str, mark: str) -> tuple[int, str, str]:
-    body = raw.rstrip("\r")[1:-1] if mark else raw[1:]
-    return (start + 1, body, "") if mark and mark in ".…" else (start + 1, body.rstrip(), "\n" * bool(mark))
+def _part(start: int, raw: str, mark: str) -> Part:
+    return part_of(start + 1, raw.rstrip("\r")[1:-1] if mark else raw[1:], mark)
 
 
 class _Layout:
     """Where the rule shows the columns to be."""
 
     def __init__(self, header: str, rule: str) -> None:
-        rule = rule.rstrip()
+        self._rule = rule = rule.rstrip()
         self.bar = next((bar for bar in BARS if bar in header), "") if set(rule) & set(JOINTS) else ""
         self._is_markdown = "|" in rule
         self.is_boxed = rule[0] in JOINTS and not self._is_markdown
@@ -182,12 +182,14 @@ class _Layout:
         )
 
     def ends_at(self, line: str, below: str, *, fits: bool) -> bool:
-        if not line.strip("\r\n") or is_status(line) or is_marker(line):
+        if not line.strip("\r\n") or is_status(line) or is_marker(line) or line.startswith("==="):
             return True
         if self.is_boxed:
             return is_rule(line) or line[0] not in BARS
         if self.bar and self.bar not in line:
             return True
+        if below.rstrip() == self._rule and "=" in below:  # reStructuredText closes a table so
+            return False
         # sqlite prints one result right under another, but a rule may also be a row of dashes.
         return (
             is_rule(below)

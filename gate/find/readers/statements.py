@@ -10,7 +10,7 @@ from gate.find.reading import Reading, Scope, repeating_head
 from gate.find.records import Node
 from gate.find.spellings import JSON_LITERAL, JSON_STRING, SQL_LITERAL, SQL_STRING, Spelling
 
-SIGNS = ("INTO ", "into ", "CREATE TABLE", "UPDATE ", "WHERE ")
+SIGNS = ("INTO ", "into ", "CREATE TABLE", "UPDATE ", "WHERE ", " Col (")
 MAX_TABLES = 5000  # definitions that are kept for a dump's INSERT statements, which name no columns
 
 _NAME = r"""(?:[`"\[][^`"\]\n]++[`"\]]|\w++)"""
@@ -25,11 +25,12 @@ _SLOT = r"\?|%s|\$\d++|%\(\w++\)s|(?<![:\w])[:@]\w++"
 _STRING = r"'(?>(?:[^'\\]++|\\(?!'[,)])(?s:.)|\\|'')*)'"
 _NUMBER = r"[\w.]++\(\d[\d, ]*+\)|-?\d[\d.]*+"  # datetime.date(1984, 3, 9) is one too
 _ITEM = rf"""[NE]?({_STRING})|"((?>(?:[^"\\\n]++|\\.)*))"|({_SLOT})|({_NUMBER})|[A-Za-z_]\w*+|[(),\[\]]"""
-_END = r"(?m); args=|;\s*$|\n(?!\s|(?:WHERE|AND|OR|SET|LIMIT|ORDER)\b)|\] *\n|  \[\[| -- |\Z"
+_END = r"(?m); args=|;\s*$|\n(?!\s|(?:WHERE|AND|OR|SET|LIMIT|ORDER)\b)|\] *\n|  \[\[|', \[| -- |\Z"
 _COMPARED = rf"""({_NAME})\)?(?:::\w+)?\s*+(?:[=<>!]++|(?i:i?like|in))\s*+(?:\w*+\()?\s*+$"""
 # How SQLAlchemy, Django, Prisma, TypeORM and others bring in a statement's parameters, and how Postgres does.
 _PARAMETERS = (
-    r"(?i:args=|param(?:eter)?s: |bindings: |s(?: ago)?\] |\) ?\] |sql\] )(?=[\[(])|[Pp]arameters: (?=\$1 )"
+    r"(?i:args=|param(?:eter)?s: |bindings: |s(?: ago)?\] |\) ?\] |sql\] )(?=[\[(])|(?<=[?s)]'), (?=\[)"
+    r"|[Pp]arameters: (?=\$1 )"
 )
 _BOUND = r"binding parameter [\[(](\d+)[^\n]*? <?- \[([^\n]*)\]"  # Hibernate
 _REACH = 4096  # characters after a statement in which its parameters may come
@@ -44,6 +45,7 @@ class _Value(NamedTuple):
 
 
 def read(text: str, scope: Scope) -> Iterator[Reading]:
+    yield from _fetched(text, scope)
     definitions = {found.start(): found for found in re.finditer(_CREATE, text)}
     nodes: dict[str, Node] = {}
     statements = [*re.finditer(_INSERT, text), *re.finditer(_QUERY, text), *definitions.values()]
@@ -71,6 +73,20 @@ def read(text: str, scope: Scope) -> Iterator[Reading]:
         # With no names to go by, any text in a table of people may be personal.
         fields = [UNKNOWN if not field.name and is_role(table) else field for field in fields]
         yield Reading(0, 0, node.columns(above, scope.fields, fields))
+
+
+def _fetched(text: str, scope: Scope) -> Iterator[Reading]:
+    """SQLAlchemy logs a result as one `Col (...)` line and a `Row (...)` line for each row."""
+    for result in re.finditer(r" Col (\(.*)\n((?:.* Row \(.*\n?)*)", text):
+        names = [value.raw for value in _list(text, result.start(1))[0]]
+        node, rows = Node(), []
+        for row in re.compile(r"(?m)^.*? Row (?=\()").finditer(text, *result.span(2)):
+            rows.append(row.start())
+            for value in _list(text, row.end())[0]:
+                if value.spelling and value.position < len(names):
+                    node.child(names[value.position], value.start).add(value.raw, value.start, value.spelling)
+        columns = node.columns(scope.above, scope.fields)
+        yield Reading(*result.span(), columns, lead_in=repeating_head(text, result.start(), rows))
 
 
 def _inserted(text: str, at: int, names: Sequence[str], node: Node) -> tuple[list[str], int, list[int]]:

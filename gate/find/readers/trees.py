@@ -25,6 +25,8 @@ _ROW_KEYS = ("rows", "records", "results", "data", "data_array")
 _COLUMN_NAME_KEYS = (0, "name", "label", "title", "field", "column", "column_name", "columnname")
 _ABOVE_A_HEADER = ("manifest", "schema", "meta", "metadata", "resultsetmetadata")
 _LITERAL = r"(?:-?\d[\d.eE+-]*+|true|false|null|True|False|None|NaN|-?Infinity|[\w.]++\([\d, .']*\)|)"
+# A call, a comma that ends a list's last line, or Perl's and PHP's way to write a key.
+_OF_CODE = r"(?<![\w.])(?!array|datetime|set|frozenset)[a-z_][\w.]*\(|,\s*\n\s*[}\]]|[\w'] +=>"
 _EVERYWHERE = (0, 1 << 62)
 _MOST_CONTEXT = 50  # members of an open object that a lead-in repeats
 
@@ -58,10 +60,8 @@ class Tree:
         """Whether it has variables or calls in it, as a literal in a program may, and printed data not."""
         if self._is_json and not self._has_words:
             return self._is_assigned
-        calls = re.search(
-            r"(?<![\w.])(?!array|datetime|set|frozenset)[a-z_][\w.]*\(", " ".join(self._tokens.distinct_gaps)
-        )
-        return self._is_assigned or self._has_words or calls is not None
+        gaps = " ".join(self._tokens.distinct_gaps)
+        return self._is_assigned or self._has_words or re.search(_OF_CODE, gaps) is not None
 
     def _in_code(self, column: Column) -> Column:
         """There, only what stands right under a personal name counts, and only if it looks the part."""

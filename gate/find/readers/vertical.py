@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from gate.find.fields import TEXT, UNKNOWN, Field, Fields
-from gate.find.readers.grid import delimiter, joined
+from gate.find.readers.grid import delimiter, joined, part_of
 from gate.find.readers.lines import MARKER, STATUS, is_key, is_marker, is_rule, is_status, line_at
 from gate.find.reading import Column, Reading, Scope, repeating_head
 from gate.find.records import Node
@@ -92,9 +92,7 @@ def _fill(
         for number, line in enumerate(lines):
             mark = line.value[-1:] if form.is_framed and number + 1 < len(lines) else ""
             body = line.value[:-1] if mark and mark in "+↵.…" else line.value
-            parts.append(
-                (line.start, body, "") if mark and mark in ".…" else (line.start, body.rstrip(), "\n")
-            )
+            parts.append(part_of(line.start, body, mark))
             if line.name is None and scope.is_strict and not fields[name].type:
                 columns.append(
                     Column(UNKNOWN, [body], [line.start], TRIMMED)
