@@ -151,7 +151,7 @@ def terms(type: str, values: Iterable[str]) -> dict[str, str]:
 
 
 def _guessed_terms(type: str, value: str) -> dict[str, str]:
-    """One word of a guess counts alone only if it is no everyday word, and the lists know some of the name."""
+    """One word of a guess counts alone only if it is rare, and the lists know some of the name."""
     from gate.detect.lexicon import Kind, is_common, kind
 
     is_listed = type == "name" and any(kind(word) not in (Kind.WORD, Kind.UNKNOWN) for word in value.split())
