@@ -165,6 +165,18 @@ class Rig:
     def same(self, *queries):
         return all(source == target for source, target in map(self.both, queries))
 
+    def wait_until_alone(self, url):
+        """Until the database has no session left, so that all of them have reported their counts."""
+        query = "SELECT count(*) FROM pg_stat_activity WHERE datname = %s AND backend_type = 'client backend'"
+        until(lambda: rows(self._server.url("template1"), query, [conninfo_to_dict(url)["dbname"]]) == [(0,)])
+
+    def scans(self, url):
+        """How often each table of the public schema has been read from end to end."""
+        self.wait_until_alone(url)
+        found = rows(url, "SELECT relname, seq_scan FROM pg_stat_user_tables WHERE schemaname = 'public'")
+        self.wait_until_alone(url)
+        return dict(found)
+
     def schemas(self):
         """Both ends' definitions, as pg_dump prints them."""
         program = find_pg_dump(self.version * 10_000)

@@ -1,5 +1,7 @@
 """What a body can be. Consumers send requests and producers send replies."""
 
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, groupby
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag, TypeAdapter, ValidationError
@@ -34,6 +36,18 @@ def spell(number: int) -> str:
 
 def unspell(letters: str) -> int:
     return int(letters.translate(_TO_HEX), 16)
+
+
+def runs(marks: Iterable[bool]) -> list[int]:
+    """The lengths of the runs of true and of false in turn, so that all or none of many tables is short."""
+    lengths = [len(list(run)) for _, run in groupby([True, *marks, False])]
+    return [lengths[0] - 1, *lengths[1:-1]]
+
+
+def marked(names: Sequence[str], lengths: Sequence[int]) -> list[str]:
+    """The names whose marks were true."""
+    bounds = [0, *accumulate(lengths)]
+    return [name for start, end in zip(bounds[::2], bounds[1::2], strict=False) for name in names[start:end]]
 
 
 class Strict(BaseModel):
@@ -72,7 +86,15 @@ class Open(RoundMessage):
     protocol: Annotated[int, Field(ge=1, le=PROTOCOL)] = 1
     entities: list[str] | None = None
     cursors: dict[str, str] = {}
-    wants_schema: bool = False  # since protocol 2
+    # Since protocol 2:
+    wants_schema: bool = False
+    since: str = ""  # the last round's bookmark. With it and no cursors, the request is brief.
+
+
+class Remind(Message):
+    """Answers a brief request whose offers have changed: open again, with the cursors. Since protocol 2."""
+
+    kind: Literal["remind"] = "remind"
 
 
 class Read(RoundMessage):
@@ -80,6 +102,7 @@ class Read(RoundMessage):
     whole: list[str] = []
     changes: list[str] = []  # rows past the cursor, and a checksum of all keys
     check: list[str] = []  # a checksum of all rows
+    keys: list[str] = []  # since protocol 2: the rows that the feed names, and the keys that have gone
 
 
 class SumKeys(Message):
@@ -140,6 +163,11 @@ class Offer(Strict):
     is_ledger: bool = False  # a framework's record of its migrations
     compared: list[str] = []  # the columns that key checksums are of, where the key alone would miss a change
 
+    def continued(self, xmin: str) -> "Offer":
+        """As it is offered again in a later snapshot, if only rows have changed."""
+        version, _, *digests = self.cursor.split("-")
+        return self.model_copy(update={"mode": "changes", "cursor": "-".join([version, xmin, *digests])})
+
 
 class SequenceState(Strict):
     name: str
@@ -153,8 +181,19 @@ class Opened(RoundMessage):
     source: list[Spelt]
     offers: list[Offer]
     # Since protocol 2:
+    xmin: Spelt = spell(0)
     xmax: Spelt = spell(0)
     sequences: list[SequenceState] = []
+    same_sequences: bool = False  # as at the bookmark, and so left out
+    bookmark: str = ""
+    has_feed: bool = False
+    # If the request's bookmark holds, the tables that may have new rows. Those in `summed` may have lost
+    # rows, which the total of their key checksums shows. The others are as they were.
+    news: dict[str, Literal["changes", "keys"]] | None = None  # keys: the feed knows which
+    summed: list[int] = []  # `runs` over the tables, sorted by name
+    summed_keys: Spelt = spell(0)
+    # The answer to a brief request leaves these out, with the offers:
+    structure: Spelt | None = None  # a digest of what `describe` would give
     definitions: Spelt | None = None  # their digest, if the consumer wants them and the policy allows it
     warnings: list[str] = []
 
@@ -175,6 +214,16 @@ class MaskedPage(Message):
     @property
     def text(self) -> str:
         return "\n".join([*self.rows, ""])
+
+
+class Gone(Message):
+    """The masked keys of rows that were deleted since the bookmark. Since protocol 2."""
+
+    kind: Literal["gone"] = "gone"
+    entity: str
+    columns: list[str]
+    families: list[str]
+    rows: list[str]
 
 
 class Link(Strict):
@@ -228,6 +277,7 @@ class Done(RoundMessage):
     key_sums: dict[str, Spelt] = {}
     row_sums: dict[str, Spelt] = {}
     bucket_sums: list[Spelt] = []
+    grown: dict[str, int] = {}  # since protocol 2: for each table that was read by `keys`, the rows it gained
 
 
 class Failure(Message):
@@ -237,7 +287,7 @@ class Failure(Message):
 
 
 Request = Query | Open | Read | SumKeys | ListKeys | Fetch | Describe | Close | Note
-Reply = Opened | MaskedPage | Definitions | KeyHashes | Done | Failure | Note
+Reply = Opened | Remind | MaskedPage | Gone | Definitions | KeyHashes | Done | Failure | Note
 
 
 class BadMessage(GateError):
@@ -261,7 +311,9 @@ _BODIES: TypeAdapter[Request | Reply] = TypeAdapter(
         | Annotated[Close, Tag("close")]
         | Annotated[Note, Tag("note")]
         | Annotated[Opened, Tag("opened")]
+        | Annotated[Remind, Tag("remind")]
         | Annotated[MaskedPage, Tag("rows")]
+        | Annotated[Gone, Tag("gone")]
         | Annotated[KeyHashes, Tag("keys")]
         | Annotated[Done, Tag("done")]
         | Annotated[Failure, Tag("error")],

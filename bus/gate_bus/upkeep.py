@@ -8,15 +8,18 @@ from psycopg import sql
 from gate.errors import GateError
 from gate_bus.mailbox import SQL, open_bus
 from gate_bus.postgres import migrate
-from gate_bus.postgres.connection import connect, one
+from gate_bus.postgres.connection import Connection, connect, one
 from gate_bus.postgres.errors import database_errors
 from gate_sql import queries
 
 KEEPS_VERDICTS = 2  # the version of the bus that knows which audit passed a message, and what was found
 
 
-def initialise(url: str, members: Mapping[str, str]) -> dict[str, Any]:
-    """`members` gives the side of each login: producer, consumer or auditor."""
+def initialise(url: str, members: Mapping[str, str], retention: float | None = None) -> dict[str, Any]:
+    """`members` gives the side of each login: producer, consumer or auditor.
+
+    `retention` is in seconds, and may be infinite. Without it, the bus keeps the one that it has.
+    """
     with (
         connect(url, "bus") as bus,
         database_errors("bus (use its owner's role)", GateError),
@@ -30,7 +33,14 @@ def initialise(url: str, members: Mapping[str, str]) -> dict[str, Any]:
                 )
             bus.execute(SQL["add_member"], [login, side])
             bus.execute(sql.SQL(SQL["grant_member"]).format(login=sql.Identifier(login)))
-    return {"version": migrate.latest("mq"), "applied": applied, "members": dict(members)}
+        if retention is not None:
+            bus.execute(SQL["set_retention"], [retention])
+        return {
+            "version": migrate.latest("mq"),
+            "applied": applied,
+            "members": dict(members),
+            "retention_seconds": _retention(bus),
+        }
 
 
 def initialise_if_empty(url: str) -> None:
@@ -57,7 +67,12 @@ def status(url: str) -> dict[str, Any]:
             "backlog": [dict(zip(backlog, row, strict=True)) for row in bus.execute(SQL["backlog"])],
             "dead": [dict(zip(dead, row, strict=True)) for row in bus.execute(SQL["dead"])],
             "sees_all": one(bus, "SELECT mq.acts_as('auditor')"),
+            "retention_seconds": _retention(bus),
         }
+
+
+def _retention(bus: Connection) -> int | None:
+    return one(bus, SQL["retention"]) if migrate.version(bus, "mq") >= KEEPS_VERDICTS else None
 
 
 def prune(url: str, older_than: float = 0, leaks: bool = False) -> dict[str, Any]:

@@ -40,6 +40,7 @@ CREATE TABLE mq.messages (
     done_at timestamp with time zone,
     audited_at timestamp with time zone,
     audited_with text,
+    is_routine boolean DEFAULT false NOT NULL,
     CONSTRAINT messages_body_check CHECK ((jsonb_typeof(body) = 'object'::text))
 );
 ALTER TABLE ONLY mq.messages ALTER COLUMN body SET STORAGE EXTERNAL;
@@ -54,6 +55,39 @@ BEGIN
         WHERE recipient = address AND done_at IS NULL AND mq.state(m) = 'ready' AND mq.is_mine(m)
         ORDER BY id LIMIT 1 FOR UPDATE SKIP LOCKED
     ) RETURNING *;
+END
+$$;
+CREATE FUNCTION mq.expire() RETURNS trigger
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    AS $$
+DECLARE
+    share CONSTANT int := 500;
+    cutoff timestamptz;
+    expired bigint;
+BEGIN
+    NEW.is_routine := coalesce(NEW.body ->> 'kind', '') IN (
+        'open', 'opened', 'remind', 'read', 'sum', 'list', 'keys', 'fetch', 'describe', 'done', 'close', 'error');
+    SELECT now() - retention INTO cutoff FROM mq.settings
+    WHERE NEW.reader IS NULL AND retention IS NOT NULL AND expired_at <= now() - least(retention / 10, '1 minute')
+    FOR UPDATE SKIP LOCKED;
+    IF NOT FOUND THEN
+        RETURN NEW;
+    END IF;
+    WITH gone AS (
+        DELETE FROM mq.messages WHERE id = ANY (ARRAY(
+            SELECT id FROM mq.messages m
+            WHERE created_at <= cutoff AND mq.state(m) IN ('done', 'dead')
+              AND (audited_at IS NOT NULL OR (is_routine AND id NOT IN (SELECT message FROM mq.flags)))
+            LIMIT share FOR UPDATE SKIP LOCKED
+        )) RETURNING id, audited_at
+    ), record AS (
+        INSERT INTO mq.prunes (pruned_by, messages, first_id, last_id)
+        SELECT 'the retention', count(*), min(id), max(id) FROM gone WHERE audited_at IS NOT NULL HAVING count(*) > 0
+    )
+    SELECT count(*) INTO expired FROM gone;
+    UPDATE mq.settings SET expired_at = now() WHERE expired < share;
+    RETURN NEW;
 END
 $$;
 CREATE FUNCTION mq.is_mine(m mq.messages) RETURNS boolean
@@ -207,14 +241,21 @@ ALTER TABLE mq.prunes ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
     NO MAXVALUE
     CACHE 1
 );
+CREATE TABLE mq.settings (
+    is_only_row boolean DEFAULT true NOT NULL,
+    retention interval,
+    expired_at timestamp with time zone DEFAULT now() NOT NULL,
+    CONSTRAINT settings_is_only_row_check CHECK (is_only_row)
+);
 CREATE TABLE mq.version (
     version integer NOT NULL
 );
 INSERT INTO mq.flags VALUES (9, false, '{"body.text (email)"}');
 INSERT INTO mq.leak_prunes OVERRIDING SYSTEM VALUE VALUES (1, '2026-12-26 12:05:44.881231+00', 'postgres', '{5}', '{"uploads.path (full name)"}');
-INSERT INTO mq.messages VALUES (8, '2026-12-26 12:05:45.248604+00', 'postgres', 'producer', 'consumer', NULL, NULL, '{"v": 1, "kind": "note", "text": "hello"}', 0, 5, NULL, NULL, NULL, '2026-12-26 12:05:46.812608+00', '2:');
-INSERT INTO mq.messages VALUES (9, '2026-12-26 12:05:45.248604+00', 'postgres', 'producer', 'consumer', NULL, NULL, '{"v": 1, "kind": "note", "text": "to dana@corp.example"}', 0, 5, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO mq.messages VALUES (8, '2026-12-26 12:05:45.248604+00', 'postgres', 'producer', 'consumer', NULL, NULL, '{"v": 1, "kind": "note", "text": "hello"}', 0, 5, NULL, NULL, NULL, '2026-12-26 12:05:46.812608+00', '2:', false);
+INSERT INTO mq.messages VALUES (9, '2026-12-26 12:05:45.248604+00', 'postgres', 'producer', 'consumer', NULL, NULL, '{"v": 1, "kind": "note", "text": "to dana@corp.example"}', 0, 5, NULL, NULL, NULL, NULL, NULL, false);
 INSERT INTO mq.prunes OVERRIDING SYSTEM VALUE VALUES ('2026-12-26 12:05:43.690526+00', 'postgres', 6, 1, 7, 1);
+INSERT INTO mq.settings VALUES (true, NULL, '2026-12-29 03:27:44.223887+00');
 INSERT INTO mq.version VALUES (2);
 SELECT pg_catalog.setval('mq.leak_prunes_id_seq', 1, true);
 SELECT pg_catalog.setval('mq.messages_id_seq', 9, true);
@@ -229,10 +270,13 @@ ALTER TABLE ONLY mq.messages
     ADD CONSTRAINT messages_pkey PRIMARY KEY (id);
 ALTER TABLE ONLY mq.prunes
     ADD CONSTRAINT prunes_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY mq.settings
+    ADD CONSTRAINT settings_pkey PRIMARY KEY (is_only_row);
 ALTER TABLE ONLY mq.version
     ADD CONSTRAINT version_pkey PRIMARY KEY (version);
 CREATE INDEX messages_unread ON mq.messages USING btree (reply_to) WHERE (done_at IS NULL);
 CREATE INDEX messages_waiting ON mq.messages USING btree (recipient, id) WHERE (done_at IS NULL);
+CREATE TRIGGER expire BEFORE INSERT ON mq.messages FOR EACH ROW EXECUTE FUNCTION mq.expire();
 ALTER TABLE ONLY mq.flags
     ADD CONSTRAINT flags_message_fkey FOREIGN KEY (message) REFERENCES mq.messages(id) ON DELETE CASCADE;
 ALTER TABLE mq.messages ENABLE ROW LEVEL SECURITY;

@@ -1,15 +1,14 @@
 """`gate bus`."""
 
-import re
+import math
 from typing import Any
 
 from gate.cli.parsing import command_parser
 from gate.errors import GateError
 from gate_bus import upkeep
-from gate_bus.cli import options
+from gate_bus.cli import ages, options
 
 SIDES = ("producer", "consumer", "auditor")
-UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 
 
 def bus(argv: list[str]) -> int:
@@ -23,6 +22,9 @@ def bus(argv: list[str]) -> int:
         init.add_argument(
             f"--{side}", action="append", default=[], metavar="ROLE", help=f"admit a login as {side}"
         )
+    init.add_argument(
+        "--retention", metavar="AGE", help="how long messages stay, such as 12h or forever (a new bus: 7d)"
+    )
     status = parser.action(
         "status", "Show the backlog and dead messages", example="gate bus status --bus $URL"
     )
@@ -42,14 +44,15 @@ def bus(argv: list[str]) -> int:
         logins = [(login, side) for side in SIDES for login in getattr(args, side)]
         if len(dict(logins)) < len(set(logins)):
             raise GateError("a role can be on one side only. Give each side its own.")
-        report = upkeep.initialise(args.bus, dict(logins))
+        report = upkeep.initialise(args.bus, dict(logins), _retention(args.retention))
         lines = [f"The bus is at version {report['version']} ({report['applied']} migrations applied)."]
         lines += [f"{login} is admitted as {side}." for login, side in logins]
+        lines.append(_retention_line(report["retention_seconds"]))
     elif args.action == "status":
         report = upkeep.status(args.bus)
         lines = _status_lines(report)
     else:
-        report = upkeep.prune(args.bus, _seconds(args.older_than), args.leaks)
+        report = upkeep.prune(args.bus, ages.seconds(args.older_than, "--older-than"), args.leaks)
         lines = [f"Pruned {report['pruned']:,} messages and kept {report['kept']:,}."]
         lines += _leak_lines(report["leaks"]) if args.leaks else []
         lines += [f"{report['unaudited']:,} have not passed 'gate verify-wire'."] * bool(report["unaudited"])
@@ -66,6 +69,7 @@ def _status_lines(report: dict[str, Any]) -> list[str]:
         f"{counts}{scope}; {report['bytes'] >> 10:,} KiB",
         *map(waiting.format_map, report["backlog"]),
         *map(dead.format_map, report["dead"]),
+        _retention_line(report["retention_seconds"]),
     ]
 
 
@@ -78,7 +82,13 @@ def _leak_lines(places: list[str]) -> list[str]:
     ]
 
 
-def _seconds(age: str) -> float:
-    if not (match := re.fullmatch(r"([0-9]{1,6}) ?([smhd])", age.strip().lower())):
-        raise GateError("--older-than takes a number and a unit, such as 30m, 12h or 7d.")
-    return int(match[1]) * UNITS[match[2]]
+def _retention_line(seconds: int | None) -> str:
+    if seconds is None:
+        return "Messages stay until they are pruned. To bound the bus, run 'gate bus init --retention 7d'."
+    return f"Messages go after {ages.spell(seconds)}, but none with rows before an audit has passed it."
+
+
+def _retention(text: str | None) -> float | None:
+    if text is None:
+        return None
+    return math.inf if text.strip().lower() == "forever" else ages.seconds(text, "--retention")

@@ -59,6 +59,7 @@ def consumer_of(args: argparse.Namespace) -> Consumer:
         timeout=args.timeout,
         progress=_progress(),
         warn=cache(options.note),
+        follow=args.follow,
         schema=args.schema,
         keep_local=args.keep_local,
         after=None if args.after is None else Script.read(args.after),

@@ -35,6 +35,12 @@ INSERT INTO mq.members VALUES (%s, %s) ON CONFLICT (login) DO UPDATE SET side = 
 GRANT USAGE ON SCHEMA mq TO {login};
 GRANT SELECT ON mq.messages, mq.version, mq.prunes TO {login};
 
+-- name: retention
+SELECT extract(epoch FROM retention)::bigint FROM mq.settings;
+
+-- name: set_retention
+UPDATE mq.settings SET retention = make_interval(secs => nullif(%s::float8, 'infinity'));
+
 -- name: counts
 SELECT mq.state(m), count(*) FROM mq.messages m GROUP BY 1;
 

@@ -3,17 +3,32 @@
 BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL lock_timeout = '300ms';
 
 -- name: limit_time
--- The server ends an abandoned snapshot even if the producer hangs.
-SELECT set_config('statement_timeout', %(ms)s, true), set_config('idle_in_transaction_session_timeout', %(ms)s, true);
+-- The server ends an abandoned snapshot even if the producer hangs. Unlike a SELECT, this takes no snapshot.
+SET LOCAL statement_timeout = {ms}; SET LOCAL idle_in_transaction_session_timeout = {ms};
 
 -- name: snapshot
-SELECT pg_snapshot_xmin(now)::text::bigint, pg_snapshot_xmax(now)::text::bigint FROM pg_current_snapshot() AS now;
+-- A standby's snapshot does not list the transactions that are running.
+SELECT pg_snapshot_xmin(now)::text::bigint, pg_snapshot_xmax(now)::text::bigint,
+       CASE WHEN NOT pg_is_in_recovery() OR pg_snapshot_xmin(now) = pg_snapshot_xmax(now)
+            THEN ARRAY(SELECT pg_snapshot_xip(now)::text::bigint ORDER BY 1) END,
+       CASE WHEN %s AND NOT pg_is_in_recovery() THEN (pg_current_wal_insert_lsn() - '0/0')::bigint END
+FROM pg_current_snapshot() AS now;
 
--- name: life
--- Recovery from a crash may lose commits and use their ids again. When only a backend crashed the postmaster
--- lives on, but the statistics start anew.
-SELECT concat_ws(' ', pg_postmaster_start_time(), pg_stat_get_bgwriter_stat_reset_time(), oid)
-FROM pg_database WHERE datname = current_database();
+-- name: roles
+-- The roles whose rights this one has.
+SELECT array_agg(oid ORDER BY oid) FROM pg_roles WHERE pg_has_role(oid, 'USAGE');
+
+-- name: reach
+-- Whether these names may mean something that changes by itself, and whether one may mean the user's own code.
+WITH functions AS (
+    SELECT oid >= 16384 AS is_added, provolatile, prolang > 13 AS has_body FROM pg_proc
+    WHERE proname = ANY (%(names)s::name[]) OR oid IN (SELECT oprcode FROM pg_operator WHERE oprname = ANY (%(names)s::name[]))
+)
+SELECT EXISTS (SELECT FROM functions WHERE provolatile = 'v' OR (is_added AND provolatile = 's'))
+       OR (%(reads)s AND EXISTS (
+           SELECT FROM pg_class WHERE relname = ANY (%(names)s::name[]) AND oid >= 16384
+           AND (relkind IN ('v', 'f', 'S') OR (relhassubclass AND EXISTS (SELECT FROM pg_foreign_table))))),
+       EXISTS (SELECT FROM functions WHERE is_added AND has_body);
 
 -- name: inner_types
 -- For each table, the enum labels and composite fields at any depth of its columns' types.

@@ -16,6 +16,16 @@ SELECT entity, cursor FROM gate.cursors;
 INSERT INTO gate.cursors (entity, cursor) SELECT * FROM unnest(%s::text[], %s::text[])
 ON CONFLICT (entity) DO UPDATE SET cursor = excluded.cursor, synced_at = now();
 
+-- name: last_round
+SELECT offered, standing FROM gate.rounds WHERE scope = %s;
+
+-- name: save_round
+INSERT INTO gate.rounds VALUES (%(scope)s, %(offered)s, %(standing)s)
+ON CONFLICT (scope) DO UPDATE SET offered = excluded.offered, standing = excluded.standing;
+
+-- name: advance_round
+UPDATE gate.rounds SET standing = %(standing)s WHERE scope = %(scope)s;
+
 -- name: forget_cursor
 DELETE FROM gate.cursors WHERE entity = %s;
 
@@ -59,16 +69,17 @@ WHERE i.indrelid = ANY (%(parts)s::oid[]) AND pg_has_role(x.relowner, 'USAGE') A
   AND NOT EXISTS (SELECT FROM pg_depend WHERE refobjid IN (x.oid, k.oid) AND deptype = 'n');
 
 -- name: orphan_checks
--- Replica mode accepts orphans, so each foreign key gets a query that looks for one.
+-- Replica mode accepts orphans, so each foreign key gets the end of a query for them.
 -- The parent's collation says what is equal. A temporal key's period must be covered by its parents' periods.
 SELECT k.conname, k.conrelid::regclass::text, k.confrelid::regclass::text,
-       format('SELECT EXISTS (SELECT FROM %%s %%s c WHERE %%s AND NOT EXISTS (SELECT FROM %%s %%s p WHERE %%s %%s))',
+       format('FROM %%s %%s c WHERE %%s AND NOT EXISTS (SELECT FROM %%s %%s p WHERE %%s %%s)',
               CASE c.relkind WHEN 'r' THEN 'ONLY' END, k.conrelid::regclass, pairs.filled,
               CASE p.relkind WHEN 'r' THEN 'ONLY' END, k.confrelid::regclass, pairs.equal,
-              CASE WHEN to_jsonb(k) ->> 'conperiod' = 'true' THEN pairs.covered END)
+              CASE WHEN to_jsonb(k) ->> 'conperiod' = 'true' THEN pairs.covered END),
+       k.conrelid, k.confrelid, pairs.equal, pairs.referenced
 FROM pg_constraint k JOIN pg_class c ON c.oid = k.conrelid JOIN pg_class p ON p.oid = k.confrelid,
 LATERAL (
-    SELECT string_agg(format('c.%%I IS NOT NULL', ca.attname), ' AND ') AS filled,
+    SELECT string_agg(format('c.%%I IS NOT NULL', ca.attname), ' AND ') AS filled, array_agg(pa.attname::text) AS referenced,
            string_agg(format('p.%%I OPERATOR(%%s.%%s) c.%%I %%s', pa.attname, o.oprnamespace::regnamespace, o.oprname, ca.attname,
                              'COLLATE ' || nullif(nullif(pa.attcollation, ca.attcollation), 0)::regcollation), ' AND ') AS equal,
            min(format('HAVING c.%%I OPERATOR(pg_catalog.<@) pg_catalog.range_agg(p.%%I)', ca.attname, pa.attname))

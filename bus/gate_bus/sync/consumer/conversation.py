@@ -6,7 +6,7 @@ from contextlib import ExitStack
 
 from gate.errors import GateError, JobError
 from gate_bus.mailbox import Delivery, Mailbox
-from gate_bus.messages import PROTOCOL, Close, Done, Failure, Message, Open, Opened, Request
+from gate_bus.messages import PROTOCOL, Close, Done, Failure, Message, Open, Opened, Remind, Request
 from gate_bus.postgres.errors import Interrupted
 
 
@@ -15,7 +15,7 @@ class PolicyRefused(JobError):
 
 
 _ERRORS = {"bad_request": GateError, "unavailable": Interrupted, "policy": PolicyRefused}
-_FIRST_RELEASE = "malformed message: protocol: Extra inputs"  # its producer knows no such field
+_FIRST_RELEASE = "protocol: Extra inputs"  # its producer knows no such field
 
 
 class Conversation:
@@ -23,16 +23,18 @@ class Conversation:
         self._mailbox, self._timeout = mailbox, timeout
         self._producer = self._address = producer
         self._held = ExitStack()
-        self._open = self._last = 0
+        self._first = self._open = self._last = 0
 
     @property
     def messages(self) -> range:
-        return range(self._open, self._last + 1)
+        return range(self._first, self._last + 1)
 
     def ask(self, request: Request) -> Iterator[Message]:
         """Send now. The result gives the replies, up to and including the one that ends the answer."""
         sent = self._mailbox.request(request, self._address, self._timeout)
-        self._open = self._open or sent
+        self._first = self._first or sent
+        if isinstance(request, Open):
+            self._open = sent
         return self._replies(request, sent)
 
     def _replies(self, request: Request, sent: int) -> Iterator[Message]:
@@ -41,7 +43,7 @@ class Conversation:
             delivery = self._mailbox.wait(min(1, self._timeout))
             if delivery and (delivery.reply_to == sent or self._is_dropped(delivery)):
                 yield (reply := self._take(delivery))
-                if isinstance(reply, Opened | Done):
+                if isinstance(reply, Opened | Remind | Done):
                     return
             elif self._mailbox.state(sent) != "leased":
                 if time.monotonic() > deadline:
@@ -63,7 +65,7 @@ class Conversation:
         # A failed round is redone from the target's cursors, so no page is ever wanted twice.
         self._mailbox.acknowledge(delivery.id)
         if isinstance(reply, Failure):
-            if reply.message.startswith(_FIRST_RELEASE):
+            if _FIRST_RELEASE in reply.message:
                 raise GateError(
                     f"the producer's protocol is 1, and this consumer needs {PROTOCOL}. Upgrade the producer."
                 )

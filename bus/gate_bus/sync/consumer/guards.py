@@ -13,6 +13,7 @@ from gate_bus.postgres.catalog import passing_locks, rows_of
 from gate_bus.postgres.connection import Connection, one
 from gate_bus.postgres.errors import database_errors
 from gate_bus.sync.consumer.dependencies import Dependencies
+from gate_bus.sync.consumer.references import Reference, Touched
 from gate_sql import queries
 
 SQL = queries("target")
@@ -30,6 +31,7 @@ class Guards:
     def __init__(self, connection: Connection, dependencies: Dependencies) -> None:
         self._connection, self._dependencies = connection, dependencies
         self.written: set[int] = set()  # tables and their partitions
+        self.touched: dict[int, Touched] = {}  # those of them in which only known keys were written
         self._restore: list[tuple[str, str]] = []  # what it is, and the statement
         self._indexes: list[tuple[str, str]] = []
         self._checks: list[HeldCheck] = []
@@ -112,13 +114,12 @@ class Guards:
         self._connection.execute(check.comment)
 
     def _refuse_orphans(self) -> None:
-        for name, child, parent, query in self._connection.execute(
-            SQL["orphan_checks"], {"parts": list(self.written)}
-        ):
-            with database_errors(f"target: foreign key {name}"), passing_locks(self._connection):
-                if one(self._connection, query):
+        for row in self._connection.execute(SQL["orphan_checks"], {"parts": list(self.written)}):
+            key = Reference(*row)
+            with database_errors(f"target: foreign key {key.name}"), passing_locks(self._connection):
+                if any(one(self._connection, query) for query in key.searches(self.written, self.touched)):
                     raise JobError(
-                        f"target: {child} would have rows whose parent is missing from {parent} "
-                        f"(foreign key {name}). Load both tables, {parent} first. If those rows are the "
-                        "target's own, --keep-local deals with them."
+                        f"target: {key.child} would have rows whose parent is missing from {key.parent} "
+                        f"(foreign key {key.name}). Load both tables, {key.parent} first. If those rows are "
+                        "the target's own, --keep-local deals with them."
                     )

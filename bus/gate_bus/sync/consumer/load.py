@@ -108,6 +108,20 @@ class Load:
             self._run("ANALYZE {stage} ({key})")
             self._delete("({key}) IN (SELECT {key} FROM {stage})")
 
+    @property
+    def stage(self) -> sql.Identifier | None:
+        return self._stage
+
+    def delete_keys(self, keys: sql.Identifier) -> None:
+        """`keys` is a table of them."""
+        self._site.hold_back(self.table)
+        self.deleted += self._delete("({key}) IN (TABLE {keys})", keys=keys)
+
+    def start_over(self) -> None:
+        """Call when nothing that arrived has reached the table."""
+        self._drop_stage()
+        self.received = self.deleted = 0
+
     def key_sums(self, buckets: int = 1) -> list[str]:
         """Of the table as it will be after `merge`."""
         return checksums.sums(self._connection, self._rows_after_merge(), self.compared, buckets)

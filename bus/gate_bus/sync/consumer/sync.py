@@ -8,16 +8,21 @@ from typing import NamedTuple
 
 from gate.errors import GateError
 from gate_bus.mailbox import Mailbox
-from gate_bus.messages import PROTOCOL, Definitions, Describe, KeyHashes, Offer, Open, Opened, spell, unspell
+from gate_bus.messages import PROTOCOL, Definitions, Describe, Offer, Open, Opened, spell, unspell
 from gate_bus.postgres import migrate
 from gate_bus.postgres.identity import refuse_source_as_target
 from gate_bus.sync.consumer.after import Script
 from gate_bus.sync.consumer.conversation import Conversation
+from gate_bus.sync.consumer.load import Load
 from gate_bus.sync.consumer.local.orphans import Fate
+from gate_bus.sync.consumer.memory import Memory, Standing, TableState
+from gate_bus.sync.consumer.own_ledgers import ledgers_to_fill
+from gate_bus.sync.consumer.patch import patch
 from gate_bus.sync.consumer.schema.migration import Migration, followed_digest, is_empty
 from gate_bus.sync.consumer.target import Target, open_target
 from gate_bus.sync.consumer.transfer import Transfer
-from gate_bus.sync.ledgers import structure
+from gate_bus.sync.consumer.triage import Triage
+from gate_bus.sync.consumer.watch import Watch
 
 
 class Moved(NamedTuple):
@@ -45,6 +50,7 @@ class Consumer:
     timeout: float = 30
     progress: Callable[[str, int], None] = lambda table, rows: None
     warn: Callable[[str], object] = lambda text: None
+    follow: bool = False  # another round comes soon
     schema: bool = False
     keep_local: bool = False
     after: Script | None = None
@@ -57,9 +63,12 @@ class Consumer:
             open_target(self.target_url, self.timeout) as target,
         ):
             talk = Conversation(bus, self.producer, self.timeout)
+            memory = Memory(target.connection, self.tables)
+            if not (self.replace or self.repair or self.schema):
+                memory.recall(target.cursors)
             try:
-                opened = self._open(talk, target)
-                self._round(talk, target, opened, outcome)
+                opened = self._open(talk, target, memory)
+                self._round(talk, target, memory, opened, outcome)
             finally:
                 with suppress(GateError):  # the producer also gives up by itself
                     talk.close()
@@ -68,14 +77,17 @@ class Consumer:
             self.before_commit(outcome)
         return outcome
 
-    def _open(self, talk: Conversation, target: Target) -> Opened:
+    def _open(self, talk: Conversation, target: Target, memory: Memory) -> Opened:
         follows = followed_digest(target.connection) is not None
         wants_schema = self.schema or follows or is_empty(target.connection)
         request = Open(
-            protocol=PROTOCOL, entities=self.tables, cursors=target.cursors, wants_schema=wants_schema
+            protocol=PROTOCOL, entities=self.tables, wants_schema=wants_schema, since=memory.last.bookmark
         )
-        *_, opened = talk.ask(request)
-        assert isinstance(opened, Opened)
+        *_, reply = talk.ask(request) if request.since else [None]
+        if not (was_brief := isinstance(reply, Opened)):
+            *_, reply = talk.ask(request.model_copy(update={"cursors": target.cursors}))
+        assert isinstance(reply, Opened)
+        opened = memory.complete(reply, was_brief)
         refuse_source_as_target(target.connection, opened.source, unspell(opened.xmax))
         if self.schema and not opened.definitions:
             raise GateError("--schema needs a policy that lets definitions cross. Set 'schema: true' in it.")
@@ -85,13 +97,17 @@ class Consumer:
             self.warn(warning)
         return opened
 
-    def _round(self, talk: Conversation, target: Target, opened: Opened, outcome: Outcome) -> None:
+    def _round(
+        self, talk: Conversation, target: Target, memory: Memory, opened: Opened, outcome: Outcome
+    ) -> None:
+        watch, verdict = Watch(target.connection), None
         offers = {offer.entity: offer for offer in opened.offers}
         cursors = {name: offer.cursor for name, offer in offers.items()}
         target.refuse_routes(offers)
         if not opened.definitions:
             cursors |= {name: "" for name, offer in offers.items() if offer.is_ledger}
-            offers = self._without_ledgers(talk, target, offers)
+            ledgers, verdict = ledgers_to_fill(talk, target, opened, memory.last.ledgers, self.warn)
+            offers = {name: offer for name, offer in offers.items() if not offer.is_ledger} | dict(ledgers)
             target.check(offers.values())
         self._refuse_to_lose_rows(target, offers)
         migrate.migrate(target.connection, "gate")
@@ -106,9 +122,43 @@ class Consumer:
         for load in loads.values() if self.keep_local else ():
             if target.local.track(load.table, list(map(load.table.column, load.key)) or load.table.stored):
                 target.hold_back(load.table)
-        Transfer(talk, offers, loads, self.progress).run(self.repair)
+        key_sums = self._move(
+            talk, target, offers, loads, Triage(opened, memory.last.tables, watch, self.follow)
+        )
         target.save_cursors(cursors)
+        watch.take_own_writes()
+        tables = {
+            name: TableState(key_sum=key_sums[name], seal=watch.left(load.table, load.compared))
+            for name, load in loads.items()
+            if cursors[name]
+        }
+        is_filled = any(load.received for name, load in loads.items() if offers[name].is_ledger)
+        memory.save(
+            Standing(
+                bookmark=opened.bookmark if cursors else "",
+                cursors=cursors,
+                sequences=opened.sequences,
+                tables=tables,
+                ledgers=None if is_filled else verdict,
+            )
+        )
         outcome.update({name: Moved(load.received, load.deleted, load.whole) for name, load in loads.items()})
+
+    def _move(
+        self,
+        talk: Conversation,
+        target: Target,
+        offers: Mapping[str, Offer],
+        loads: Mapping[str, Load],
+        triage: Triage,
+    ) -> dict[str, str]:
+        """Bring the rows in step, and give each table's key checksum."""
+        key_sums = triage.quiet(loads)
+        if patchable := triage.patchable(loads):
+            key_sums |= patch(talk, target, loads, patchable)
+        if rest := {name: offer for name, offer in offers.items() if name not in key_sums}:
+            key_sums |= Transfer(talk, rest, loads, self.progress).run(self.repair)
+        return key_sums | {name: load.key_sums()[0] for name, load in loads.items() if load.whole}
 
     def _migration(self, talk: Conversation, target: Target, digest: str) -> Migration | None:
         followed = followed_digest(target.connection)
@@ -118,24 +168,6 @@ class Consumer:
         replies = talk.ask(Describe(what="definitions"))
         definitions = [item for reply in replies if isinstance(reply, Definitions) for item in reply.items]
         return Migration(target.connection, digest, definitions, anew)
-
-    def _without_ledgers(
-        self, talk: Conversation, target: Target, offers: dict[str, Offer]
-    ) -> dict[str, Offer]:
-        """Whoever migrates the target keeps its ledger. An empty one is filled if the schema bears it out."""
-        others = {name: offer for name, offer in offers.items() if not offer.is_ledger}
-        ledgers = (name for name in offers.keys() - others.keys() if name in target.catalog)
-        if not (empty := sorted(name for name in ledgers if target.load(name).is_empty())):
-            return others
-        replies = talk.ask(Describe(what="structure"))
-        theirs = {part for reply in replies if isinstance(reply, KeyHashes) for part in reply.hashes}
-        if theirs <= set(structure(target.connection, target.catalog.values())):
-            return others | {name: offers[name].model_copy(update={"mode": "whole"}) for name in empty}
-        self.warn(
-            f"{', '.join(empty)} stays empty, since the target lacks part of the source's schema. "
-            "Copy the schema again, or pass --schema."
-        )
-        return others
 
     def _warn_of_leftovers(self, target: Target, offered: Set[str]) -> None:
         if self.tables is None:

@@ -24,6 +24,7 @@ from gate_bus.sync.consumer.load import Load
 from gate_bus.sync.consumer.local.columns import ExtraColumns
 from gate_bus.sync.consumer.local.registry import NONE
 from gate_bus.sync.consumer.local.rows import LocalRows
+from gate_bus.sync.consumer.references import Touched
 from gate_bus.sync.consumer.schema.carry import shelve_rows
 from gate_bus.sync.consumer.schema.migration import Migration
 from gate_bus.sync.consumer.schema.plan import Phase
@@ -108,6 +109,11 @@ class Target:
 
     def defer_indexes(self, table: Table) -> None:
         self._guards.defer_indexes(table)
+
+    def narrow_checks(self, touched: Touched) -> None:
+        """Call if nothing else was written to the table. Local rows and migrations move others later on."""
+        if not self._migration and not self.local.registry.tracked:
+            self._guards.touched |= dict.fromkeys(touched.table.parts, touched)
 
     def synced_rows(self, table: Table) -> list[checksums.Rows]:
         if (is_local := self.local.is_local(self.catalog[table.label])) is NONE:

@@ -20,13 +20,15 @@ class Transfer:
     ) -> None:
         self._talk, self._offers, self._loads, self._progress = talk, offers, loads, progress
 
-    def run(self, repair: bool) -> None:
+    def run(self, repair: bool) -> Mapping[str, str]:
+        """Gives the key checksums that the source told."""
         changes = [name for name, offer in self._offers.items() if offer.mode != "whole"]
         check = [name for name in changes if repair or self._offers[name].mode == "check"]
         whole = [name for name in self._offers if name not in changes]
         done = self._read(Read(whole=whole, changes=changes, check=check))
         if astray := [name for name in changes if not self._catch_up(self._loads[name], name, done)]:
             self._read(Read(whole=astray))
+        return done.key_sums
 
     def _read(self, read: Read) -> Done:
         for name in read.whole:

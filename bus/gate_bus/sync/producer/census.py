@@ -13,13 +13,17 @@ from gate.mask.roster.documents import labelled_people, people_in
 from gate.mask.roster.enrol import DIGESTS, Enrolment
 from gate.mask.roster.finder import RosterFinder
 from gate.mask.roster.people import Holding, People
+from gate.mask.schema import Table
 from gate_bus.postgres.catalog import column_list, passing_locks, pieces, rows_of
 from gate_bus.postgres.connection import one
 from gate_bus.postgres.copy_out import copy_out
 from gate_bus.postgres.errors import Interrupted, database_errors
 from gate_bus.sync.producer.cursor import Cursor, digest, mode
+from gate_bus.sync.producer.feed.keys import addresses
+from gate_bus.sync.producer.feed.position import Position
 from gate_bus.sync.producer.snapshot import SQL as SOURCE_SQL
 from gate_bus.sync.producer.snapshot import Snapshot
+from gate_bus.sync.producer.subset.addresses import Address, stretches
 from gate_bus.sync.producer.unless import Unless
 from gate_sql import queries
 
@@ -38,6 +42,7 @@ class Edition:
     cursors: Mapping[str, Cursor] = field(default_factory=dict)
     digests: frozenset[int] = frozenset()
     stamp: int = 0  # changes whenever the roster does
+    position: Position | None = None  # of the snapshot in the change feed
 
 
 class Census:
@@ -50,7 +55,9 @@ class Census:
 
     def edition(self, base: Edition) -> Edition:
         old = base.finder
-        unseen = {label: self._unseen(label, base) for label in self._cursors}
+        if feed := self.snapshot.feed:
+            feed.watch(h.table for h in self.people.holdings if h.listed or h.documents)
+        unseen = {holding.table.label: self._unseen(holding, base) for holding in self.people.holdings}
         changed = [h for h in self.people.holdings if self._has_news(h, unseen[h.table.label])]
         digests = base.digests.union(*(self._hex_lengths(h, unseen[h.table.label]) for h in changed))
         enrolment = Enrolment(old.roster, old.origins, old.secret, old.key, digests)
@@ -73,7 +80,8 @@ class Census:
         roster = enrolment.roster()
         stamp = base.stamp if roster is old.roster else secrets.randbits(64)
         finder = RosterFinder(roster, old.origins, old.secret, old.key)
-        return Edition(finder, base.made_for, self.snapshot.xmax, self._cursors, digests, stamp)
+        position = feed.position if feed else None
+        return Edition(finder, base.made_for, self.snapshot.xmax, self._cursors, digests, stamp, position)
 
     def _cursor(self, holding: Holding) -> Cursor:
         table = holding.table
@@ -85,11 +93,22 @@ class Census:
         ]
         return Cursor(self.snapshot.xmin, digest(shape), digest(self.snapshot.history(table)))
 
-    def _unseen(self, label: str, base: Edition) -> sql.Composable:
-        old = base.cursors.get(label)
+    def _unseen(self, holding: Holding, base: Edition) -> sql.Composable:
+        old = base.cursors.get(label := holding.table.label)
         if not old or mode(old, self._cursors[label], self.snapshot.xmax) != "changes":
             return EVERY_ROW
+        if (holding.listed or holding.documents) and (rows := self._written(holding.table, base)) is not None:
+            # In another partition an address means another row, which does no harm here.
+            tests = [sql.SQL("ctid = ANY ({}::tid[])").format(tids) for _, tids in stretches(sorted(rows))]
+            return sql.SQL("WHERE ({})").format(sql.SQL(" OR ").join([sql.SQL("false"), *tests]))
         return sql.SQL("WHERE " + SOURCE_SQL["changed"]).format(xid=str(old.xmin % 2**32))
+
+    def _written(self, table: Table, base: Edition) -> list[Address] | None:
+        """The rows that the change feed names, if it vouches for the table."""
+        feed, since = self.snapshot.feed, base.position
+        if not (feed and since and feed.follows(since)) or (steps := feed.steps(table, since)) is None:
+            return None
+        return addresses(self._connection, table, steps)
 
     def _has_news(self, holding: Holding, unseen: sql.Composable) -> bool:
         """One scan, which spares a table without changes the three that would follow."""

@@ -29,8 +29,12 @@ class Cursor(NamedTuple):
         return cls(unspell(match[2]), unspell(match[3]), unspell(match[4]), match[1]) if match else None
 
 
+def is_recent(xmin: int, xmax: int) -> bool:
+    return xmax - OLDEST < xmin <= xmax
+
+
 def mode(old: Cursor | None, new: Cursor, xmax: int) -> Literal["whole", "changes", "check"]:
-    if not old or not xmax - OLDEST < old.xmin <= xmax:
+    if not old or not is_recent(old.xmin, xmax):
         return "whole"
     if old.version != new.version:  # its digests are of other facts, so the rows themselves are compared
         return "check"

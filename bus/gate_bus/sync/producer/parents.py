@@ -64,6 +64,11 @@ class Parents:
                 found[name] = either.format(self._value(self._table, route), sql.Identifier(name))
         return {name: expression.as_string() for name, expression in found.items()}
 
+    def tables(self) -> list[Table]:
+        """Those that the masks read."""
+        routes = (*self._persons.values(), *self._spellings.values())
+        return [self._tables[name] for name in {key.parent for route in routes for key in route.keys}]
+
     def or_changed(self, changed: sql.Composable) -> sql.Composable:
         """The condition for changed rows, widened to the rows that read a changed one."""
         routes = dict.fromkeys(route.keys for route in (*self._persons.values(), *self._spellings.values()))

@@ -1,6 +1,6 @@
 """The producer's half of a round. Every answer comes from the same snapshot."""
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Generator
 from contextlib import closing
 from itertools import islice
 from typing import Any
@@ -16,9 +16,6 @@ from gate_bus.messages import (
     Fetch,
     KeyHashes,
     ListKeys,
-    Offer,
-    Open,
-    Opened,
     Read,
     Reply,
     SumKeys,
@@ -28,83 +25,71 @@ from gate_bus.messages import (
 from gate_bus.postgres.catalog import passing_locks
 from gate_bus.postgres.connection import Connection
 from gate_bus.sync import checksums
-from gate_bus.sync.ledgers import is_ledger, structure
-from gate_bus.sync.producer.cursor import Cursor, mode
+from gate_bus.sync.ledgers import structure
+from gate_bus.sync.producer.feed import keys
 from gate_bus.sync.producer.listing import Listing
-from gate_bus.sync.producer.schema.dump import Dump
-from gate_bus.sync.producer.schema.offer import SchemaOffer
-from gate_bus.sync.producer.snapshot import SQL
+from gate_bus.sync.producer.opening import Opening, all_columns
 from gate_bus.sync.producer.source import CheckedSource
-from gate_bus.sync.producer.subset.addresses import ADDRESS_SQL
-from gate_bus.sync.sequences import sequence_states
-
-LARGE = 4 * 2**20  # from this size on, building indexes after a load beats keeping them up
+from gate_bus.sync.producer.subset.addresses import ADDRESS_SQL, BATCH
 
 
 class Round:
-    def __init__(self, source: CheckedSource, request: Open, dump: Callable[[], Dump]) -> None:
-        self._source, self._protocol = source, request.protocol
-        wanted = set(source.tables if request.entities is None else request.entities)
-        self._ledgers = {
-            name for name, table in source.tables.items() if is_ledger(table, source.policy.ledgers)
-        }
-        self._schema = (
-            SchemaOffer(source, dump()) if request.wants_schema and source.policy.sends_schema else None
-        )
-        if self._schema:
-            wanted |= self._ledgers  # they go where the schema goes
-        self._refuse_orphans([source.table(name) for name in sorted(wanted)])
-        self._tables = {name: table for name, table in source.tables.items() if name in wanted}
-        self._since = {name: Cursor.parse(request.cursors.get(name, "")) for name in self._tables}
-        self._offers = {name: self._offer(table) for name, table in self._tables.items()}
+    def __init__(self, source: CheckedSource, opening: Opening) -> None:
+        self._source, self._opening = source, opening
         self._listing = Listing(source.subset.store)
-        source.try_masks([name for name, offer in self._offers.items() if offer.mode == "whole"])
-
-    def opened(self, address: str) -> Opened:
-        snapshot = self._source.snapshot
-        opened = Opened(address=address, source=snapshot.identity, offers=list(self._offers.values()))
-        if self._protocol == 1:
-            return opened
-        since_2 = {
-            "xmax": spell(snapshot.xmax),
-            "sequences": sequence_states(snapshot.connection),
-            "definitions": self._schema and self._schema.digest,
-            "warnings": self._source.warnings + (self._schema.warnings if self._schema else []),
-        }
-        return opened.model_copy(update=since_2)
 
     def describe(self, request: Describe) -> Generator[Reply, None, None]:
         if request.what == "structure":
             yield KeyHashes(hashes=structure(self._source.connection, self._source.tables.values()))
             yield Done()
-        elif self._schema:
-            yield from self._schema.pages()
+        elif self._opening.schema:
+            yield from self._opening.schema.pages()
         else:
             raise BadMessage("this round offers no definitions.")
 
     def read(self, request: Read) -> Generator[Reply, None, None]:
-        sent, key_sums, row_sums = dict.fromkeys([*request.whole, *request.changes], 0), {}, {}
+        opening, key_sums, row_sums = self._opening, {}, {}
+        unscanned = [name for name in request.changes if name not in opening.summed]
+        sent = dict.fromkeys([*request.whole, *unscanned], 0)
         tables = map(self._table, sent)
-        wanted = [
-            (table, self._changed(table) if table.label in request.changes else None) for table in tables
-        ]
+        wanted = [(table, opening.changed(table) if table.label in unscanned else None) for table in tables]
         with closing(self._source.pages(wanted)) as pages:
             for page in pages:
                 sent[page.entity] += len(page.rows)
                 yield page
-        for name in request.changes:
-            [key_sums[name]] = self._sums(self._table(name), self._compared(name))
-        for name in request.check:
-            [row_sums[name]] = self._sums(self._table(name), _all_columns(self._table(name)))
-        yield Done(sent=sent, key_sums=key_sums, row_sums=row_sums)
+        for table in map(self._table, request.changes):
+            known = opening.summed.get(table.label)
+            key_sums[table.label] = known or opening.sums(table, opening.compared(table))[0]
+        for table in map(self._table, request.check):
+            [row_sums[table.label]] = opening.sums(table, all_columns(table))
+        grown = {}
+        for table in map(self._table, request.keys):
+            if (count := (yield from self._written_rows(table))) is not None:
+                sent[table.label], grown[table.label] = count, sum(opening.fed[table.label].values())
+        yield Done(sent=sent, key_sums=key_sums, row_sums=row_sums, grown=grown)
+
+    def _written_rows(self, table: Table) -> Generator[Reply, None, int | None]:
+        """Returns how many rows it sent, or None if they cannot be found by key."""
+        if not (steps := self._opening.fed.get(table.label)):
+            raise BadMessage(f"the feed has no keys for {table.label}. Read its changes.")
+        connection, sent = self._source.connection, 0
+        if (addresses := keys.addresses(connection, table, steps)) is None:
+            return None
+        rows = self._source.rows(table)
+        for start in range(0, len(addresses), BATCH):
+            for page in rows.pages_at(addresses[start : start + BATCH]):
+                sent += len(page.rows)
+                yield page
+        yield from keys.gone_pages(connection, table, self._source.mask(table), steps)
+        return sent
 
     def sum_keys(self, request: SumKeys) -> Generator[Reply, None, None]:
         table = self._table(request.entity)
-        yield Done(bucket_sums=self._sums(table, self._compared(table.label), request.buckets))
+        yield Done(bucket_sums=self._opening.sums(table, self._opening.compared(table), request.buckets))
 
     def list_keys(self, request: ListKeys) -> Generator[Reply, None, None]:
         table, connection = self._table(request.entity), self._source.connection
-        columns = self._compared(table.label)
+        columns = self._opening.compared(table)
         hashed = checksums.row_hash(connection, list(map(table.column, columns)))
         self._listing.start(table.label)
         for part in self._source.rows(table).hashable(columns, addressed=True):
@@ -128,59 +113,10 @@ class Round:
                 yield page
         yield Done(sent={table.label: sent})
 
-    def _compared(self, name: str) -> list[str]:
-        return self._offers[name].compared or self._offers[name].key
-
     def _table(self, name: str) -> Table:
-        if name not in self._tables:
+        if name not in self._opening.tables:
             raise BadMessage(f"table '{name[:130]}' is not in this round.")
-        return self._tables[name]
-
-    def _refuse_orphans(self, tables: Sequence[Table]) -> None:
-        names = {table.label for table in tables}
-        missing = set()
-        for table in tables:
-            nulled = {name for name, rule in self._source.rules[table.label].items() if rule.mask == "null"}
-            parents = {key.parent for key in table.foreign_keys if nulled.isdisjoint(key.columns)}
-            missing |= {f"{table.label} needs {parent}" for parent in parents - names}
-        if missing:
-            raise BadMessage(f"a parent table is missing: {', '.join(sorted(missing))}. Add it to --tables.")
-
-    def _offer(self, table: Table) -> Offer:
-        cursor, compared = self._source.cursor(table), self._source.subset.compared(table)
-        how = mode(self._since[table.label], cursor, self._source.snapshot.xmax)
-        if self._protocol == 1:
-            # It compares only keys, or else whole rows.
-            how, compared = "check" if compared and how == "changes" else how, []
-        elif how == "check" and self._source.subset.involves(table):
-            how, compared = "changes", _all_columns(table)  # as thorough, and only rows that differ cross
-        return Offer(
-            entity=table.label,
-            columns={column.name: column.type for column in table.columns},
-            generated=[column.name for column in table.columns if column.generated],
-            not_null=[column.name for column in table.columns if column.not_null],
-            key=list(table.key),
-            mode=how,
-            cursor=str(cursor),
-            large=table.bytes >= LARGE,
-            partitions=[part.label for part in table.partitions] if self._protocol > 1 else [],
-            is_ledger=table.label in self._ledgers and self._protocol > 1,
-            compared=compared,
-        )
-
-    def _changed(self, table: Table) -> sql.Composable:
-        if not (since := self._since[table.label]):
-            raise BadMessage(f"there is no cursor for {table.label}. Read it whole.")
-        changed = sql.SQL(SQL["changed"]).format(xid=str(since.xmin % 2**32))
-        return self._source.parents(table).or_changed(changed)
-
-    def _sums(self, table: Table, columns: Sequence[str], buckets: int = 1) -> list[str]:
-        parts = self._source.rows(table).hashable(columns)
-        return checksums.sums(self._source.connection, parts, list(map(table.column, columns)), buckets)
-
-
-def _all_columns(table: Table) -> list[str]:
-    return sorted(column.name for column in table.stored)
+        return self._opening.tables[name]
 
 
 def _stream(connection: Connection, query: sql.Composed, params: Any) -> Generator[Any, None, None]:

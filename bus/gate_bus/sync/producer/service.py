@@ -18,12 +18,16 @@ from gate_bus.messages import (
     Open,
     Query,
     Read,
+    Remind,
     SumKeys,
 )
 from gate_bus.postgres.errors import Interrupted, Unreachable
 from gate_bus.sync.producer import query
 from gate_bus.sync.producer.conversation import Conversation
+from gate_bus.sync.producer.feed.feed import Feed
+from gate_bus.sync.producer.feed.position import Positions
 from gate_bus.sync.producer.jobs.crew import Crew
+from gate_bus.sync.producer.opening import Opening
 from gate_bus.sync.producer.roster import RosterKeeper
 from gate_bus.sync.producer.round import Round
 from gate_bus.sync.producer.schema.cache import DumpCache
@@ -38,6 +42,8 @@ class Producer:
     patience: float = 10  # seconds that a consumer may stay silent in a round
     round_limit: float = 3600
     log: Callable[[str], None] = lambda _: None
+    feed: Feed | None = None
+    positions: Positions = field(default_factory=Positions)
     keeper: RosterKeeper = field(default_factory=RosterKeeper)
     dumps: DumpCache = field(default_factory=DumpCache)
     jobs: int = 1  # processes that may read and mask for one request
@@ -46,7 +52,14 @@ class Producer:
     def source(self, try_masks: bool = False) -> Iterator[CheckedSource]:
         crew = Crew(self.source_url, self.jobs, self.log)
         with open_source(
-            self.source_url, self.policy(), self.key, self.round_limit, try_masks, self.keeper, crew
+            self.source_url,
+            self.policy(),
+            self.key,
+            self.round_limit,
+            try_masks,
+            self.keeper,
+            self.feed,
+            crew,
         ) as source:
             yield source
 
@@ -68,11 +81,20 @@ class Producer:
             if isinstance(request, Query):
                 mailbox.reply(delivery.id, query.answer(source, request))
                 return
-            round_ = Round(
-                source, request, lambda: self.dumps.get(self.source_url, source.snapshot, source.tables)
+            opening = Opening(
+                source,
+                request,
+                self.positions,
+                lambda: self.dumps.get(self.source_url, source.snapshot, source.tables),
             )
             talk = Conversation(mailbox, self.patience, self.round_limit)
-            talk.open(delivery.id, round_.opened(talk.address))
+            with talk.in_time():
+                reply = opening.reply(talk.address)
+            if isinstance(reply, Remind):
+                mailbox.reply(delivery.id, reply, self.patience)
+                return
+            talk.open(delivery.id, reply)
+            round_ = Round(source, opening)
             while self._follow_up(mailbox, talk, round_):
                 pass
 

@@ -6,18 +6,22 @@ from functools import cached_property
 
 from psycopg import sql
 
+from gate import __version__
 from gate.errors import ConfigError
 from gate.mask.context import Context
 from gate.mask.copies import Copies
 from gate.mask.key import Key
 from gate.mask.policy import Policy
+from gate.mask.roster.people import REVISION
 from gate.mask.rules import MASKS, PERMUTATIONS, describe
 from gate.mask.schema import Table
 from gate.mask.table import Recipe, TableMask
 from gate_bus.messages import BadMessage, MaskedPage
 from gate_bus.postgres.catalog import Catalog, denials
+from gate_bus.postgres.connection import one
 from gate_bus.sync.producer import check, trial
 from gate_bus.sync.producer.cursor import Cursor, digest
+from gate_bus.sync.producer.feed.feed import Feed
 from gate_bus.sync.producer.jobs.crew import ALONE, Crew
 from gate_bus.sync.producer.jobs.shares import Wanted
 from gate_bus.sync.producer.new_columns import covering
@@ -25,7 +29,7 @@ from gate_bus.sync.producer.parents import Parents
 from gate_bus.sync.producer.reader import Reading
 from gate_bus.sync.producer.roster import RosterClaim, RosterKeeper, SourceRoster
 from gate_bus.sync.producer.rows import TableRows
-from gate_bus.sync.producer.snapshot import Snapshot, open_snapshot
+from gate_bus.sync.producer.snapshot import SQL, Snapshot, open_snapshot
 from gate_bus.sync.producer.subset import check as subset_check
 from gate_bus.sync.producer.subset.links import References, declared
 from gate_bus.sync.producer.subset.subset import Subset
@@ -53,11 +57,13 @@ class CheckedSource:
         references = References(policy, snapshot.catalog)
         catalog = references.linked_catalog()
         self.tables: Catalog = {name: t for name, t in catalog.items() if name in self.rules}
+        if snapshot.feed:
+            snapshot.feed.watch(self.tables.values())
         links = [*declared(catalog.values()), *references.polymorphic]
         self.subset = Subset(self.connection, policy, self.tables, links, key)
         self._copies = Copies(self.tables.values(), self.rules)
-        self._unless = Unless(self.connection, policy, catalog)
-        self._roster = SourceRoster(roster, snapshot, catalog, policy, self._unless, key)
+        self.unless = Unless(self.connection, policy, catalog)
+        self._roster = SourceRoster(roster, snapshot, catalog, policy, self.unless, key)
 
         found = list(check.problems(policy, catalog, key is not None, references.pairs))
         tables = self.tables.values()
@@ -83,7 +89,7 @@ class CheckedSource:
         for name, table in self.tables.items():
             rules = self.rules[name]
             if name in names:
-                yield from self._unless.problems(table, on_every_row)
+                yield from self.unless.problems(table, on_every_row)
             found = [
                 *check.reach_problems(self.tables, table, rules),
                 *unknown_configs(self.connection, rules),
@@ -131,7 +137,7 @@ class CheckedSource:
         return TableMask(*self._recipe(table))
 
     def _recipe(self, table: Table) -> Recipe:
-        unless = self._unless
+        unless = self.unless
         context = Context(self.parents(table).expressions(), unless.conditions(table), unless.spared(table))
         finder = self._roster.finder(table)
         return Recipe(table, self.rules[table.label], self._key, self._copies, finder, context)
@@ -158,13 +164,13 @@ class CheckedSource:
         rules = self.rules[table.label]
         columns = [[c.name, c.type, c.position, describe(rules[c.name], c)] for c in table.stored]
         shape: list[object] = [table.oid, table.key, columns]
-        spared = self._unless.spared(table)
+        spared = self.unless.spared(table)
         # A value that comes to stay may displace another row's result, and loading it beside that would fail.
         shape += [[name, sorted(spared[name])] for name in spared if rules[name].mask in PERMUTATIONS]
         keyed = any(rule.mask != "keep" for rule in rules.values())
         secret = self._key.derive("cursor") if self._key and keyed else b""
         # These may change some rows and not others, so the rows are then compared rather than reloaded.
-        around = [*self._unless.facts(table), *self.parents(table).expressions().values()]
+        around = [*self.unless.facts(table), *self.parents(table).expressions().values()]
         if any(rule.mask in ("scrub", "json") for rule in rules.values()):
             # Inside documents these masks hand values on to others.
             shape.append([MASKS[name].revision for name in ("scrub", "json", "token")])
@@ -173,6 +179,15 @@ class CheckedSource:
         if compared := self.subset.compared(table):
             history.append(compared)  # when other columns are compared, the old ones are checked once more
         return Cursor(self.snapshot.xmin, digest(shape, secret), digest(history))
+
+    def setting(self, request: object) -> int:
+        """A digest of all that can change what crosses, other than a write to the database or the clock."""
+        facts = [
+            [__version__, REVISION, {name: mask.revision for name, mask in MASKS.items()}],
+            [self.snapshot.life, one(self.connection, SQL["roles"])],
+            [self.policy.digest, self.subset.plan.involved, request],
+        ]
+        return digest(facts, self._key.derive("bookmark") if self._key else b"")
 
     @cached_property
     def _copies_digest(self) -> int:
@@ -187,11 +202,12 @@ def open_source(
     time_limit: float = 3600,
     try_masks: bool = False,
     keeper: RosterKeeper | None = None,
+    feed: Feed | None = None,
     crew: Crew = ALONE,
 ) -> Iterator[CheckedSource]:
     """Without a `keeper`, the roster is read anew."""
     roster = (keeper or RosterKeeper()).claim()
-    with open_snapshot(url, policy.synced, time_limit) as snapshot:
+    with open_snapshot(url, policy.synced, time_limit, feed) as snapshot:
         source = CheckedSource(snapshot, policy, key, roster, try_masks, crew)
         with closing(source.subset):
             yield source

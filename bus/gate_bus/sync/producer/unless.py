@@ -5,7 +5,7 @@ foreign key, whose ends must agree, and in a UNIQUE column under a permutation, 
 """
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from psycopg import DatabaseError, sql
@@ -18,6 +18,7 @@ from gate.mask.schema import ColumnId, Table, links, merge_groups
 from gate_bus.postgres.catalog import Catalog, column_list, passing_locks, pieces, rows_of
 from gate_bus.postgres.connection import Connection
 from gate_bus.sync.producer.conditions import condition_problem
+from gate_bus.sync.producer.reach import Reach, reach
 
 MOST_SPARED = 1_000_000  # values of one column; the producer holds them in memory
 
@@ -28,6 +29,14 @@ class Unless:
         pairs = links(catalog.values())
         self._groups, self._children = merge_groups(pairs), {child for child, _ in pairs}
         self._values = cache(self._spared_values)
+        self._reach = cache(partial(reach, connection))
+
+    @property
+    def reach(self) -> Reach:
+        """The furthest of any condition."""
+        synced = self._policy.synced
+        found = {self._policy.condition(table, name) for table in synced for name in synced[table]}
+        return max((self._reach(text) for text in found if text), default=Reach.ROW)
 
     def problems(self, table: Table, on_every_row: bool = False) -> Iterator[str]:
         """Each of the table's conditions that Postgres refuses, with its line."""
@@ -61,12 +70,18 @@ class Unless:
         has_plain_key = table.key and all(self._mask(table.label, name) == "keep" for name in table.key)
         row = column_list(table.key if has_plain_key else ("tableoid", "ctid", "xmin"))
         query = sql.SQL('SELECT sum(hashtextextended(ROW({})::text COLLATE "C", 0))::text FROM {} WHERE {}')
+        conditions = self.conditions(table)
         sums = [
-            [text, self._rows([table], query.format(row, rows_of(piece), sql.SQL(text)))]
-            for text in sorted(set(self.conditions(table).values()))
+            self._rows([table], query.format(row, rows_of(piece), sql.SQL(text)))
+            for text in sorted(set(conditions.values()))
+            if self._reach(text) > Reach.ROW
             for piece in pieces(table)
         ]
-        return [*sums, *([name, sorted(values)] for name, values in self.spared(table).items())]
+        return [
+            *sorted(conditions.items()),
+            *sums,
+            *([name, sorted(values)] for name, values in self.spared(table).items()),
+        ]
 
     def _mask(self, table: str, column: str) -> str:
         rule = (self._policy.tables.get(table) or {}).get(column)

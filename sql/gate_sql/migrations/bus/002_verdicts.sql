@@ -49,3 +49,49 @@ BEGIN
     WHERE read_source OR NOT old.with_source;
 END
 $$;
+
+-- Only the owner sets the retention. On a bus that is already in use, everything stays until the owner does.
+CREATE TABLE mq.settings (
+    is_only_row boolean PRIMARY KEY DEFAULT true CHECK (is_only_row),
+    retention interval,
+    expired_at timestamptz NOT NULL DEFAULT now()
+);
+GRANT SELECT ON mq.settings TO PUBLIC;  -- that is, to the members, who alone may use the schema
+INSERT INTO mq.settings (retention) SELECT CASE WHEN NOT EXISTS (SELECT FROM mq.messages) THEN interval '7 days' END;
+
+-- A routine message steers a round. It holds no row, no definition and no text of a person's or an agent's.
+ALTER TABLE mq.messages ADD is_routine boolean NOT NULL DEFAULT false;
+
+-- The traffic that fills the bus also empties it, so no sweeper has to be running. Each call does a bounded share.
+CREATE FUNCTION mq.expire() RETURNS trigger
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    share CONSTANT int := 500;
+    cutoff timestamptz;
+    expired bigint;
+BEGIN
+    NEW.is_routine := coalesce(NEW.body ->> 'kind', '') IN (
+        'open', 'opened', 'remind', 'read', 'sum', 'list', 'keys', 'fetch', 'describe', 'done', 'close', 'error');
+    SELECT now() - retention INTO cutoff FROM mq.settings
+    WHERE NEW.reader IS NULL AND retention IS NOT NULL AND expired_at <= now() - least(retention / 10, '1 minute')
+    FOR UPDATE SKIP LOCKED;
+    IF NOT FOUND THEN
+        RETURN NEW;
+    END IF;
+    WITH gone AS (
+        DELETE FROM mq.messages WHERE id = ANY (ARRAY(
+            SELECT id FROM mq.messages m
+            WHERE created_at <= cutoff AND mq.state(m) IN ('done', 'dead')
+              AND (audited_at IS NOT NULL OR (is_routine AND id NOT IN (SELECT message FROM mq.flags)))
+            LIMIT share FOR UPDATE SKIP LOCKED
+        )) RETURNING id, audited_at
+    ), record AS (
+        INSERT INTO mq.prunes (pruned_by, messages, first_id, last_id)
+        SELECT 'the retention', count(*), min(id), max(id) FROM gone WHERE audited_at IS NOT NULL HAVING count(*) > 0
+    )
+    SELECT count(*) INTO expired FROM gone;
+    UPDATE mq.settings SET expired_at = now() WHERE expired < share;
+    RETURN NEW;
+END
+$$;
+CREATE TRIGGER expire BEFORE INSERT ON mq.messages FOR EACH ROW EXECUTE FUNCTION mq.expire();
