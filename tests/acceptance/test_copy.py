@@ -104,3 +104,12 @@ def test_a_copy_follows_and_leaves_no_bus_behind_when_it_is_killed(rig, postgres
     assert process.poll() is None
     process.kill()
     until(lambda: not rows(rig.target, "SELECT 1 FROM pg_database WHERE datname LIKE 'gate_copy%'"))
+
+
+def test_the_other_commands_find_the_key_beside_the_policy_unless_one_is_given(rig, copy, gate):
+    assert copy().returncode == 0
+    [(token,)] = rows(rig.target, "SELECT email FROM users")
+    preview = ("policy", "preview", "--source", rig.source, "--policy", "gate-policy.yaml")
+    assert token in gate(*preview).stdout
+    other = gate(*preview, env={"GATE_MASK_KEY": "9f" * 32})
+    assert "tok_" in other.stdout and token not in other.stdout

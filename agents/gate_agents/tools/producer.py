@@ -10,7 +10,7 @@ from gate.mask.policy import ROW_CAP
 from gate_agents.tools import screen
 from gate_agents.tools.base import Answer, MessageId, Paging, Refusal, Setup, Text, Tool, Wait
 from gate_agents.tools.records import page_records
-from gate_bus.cli.producer import mask_key
+from gate_bus.cli.key import mask_key
 from gate_bus.mailbox import Delivery, Mailbox
 from gate_bus.messages import BadMessage, Failure, MaskedPage, Note, Query, Reply
 from gate_bus.sync.producer import query
@@ -117,8 +117,8 @@ def _sort_out(producer: Producer, mailbox: Mailbox, delivery: Delivery) -> Query
 
 
 def _producer(setup: Setup) -> Producer:
-    source = setup.option("source")
-    return Producer(source, policy_file(setup.option("policy")), mask_key(), keeper=_keeper(source))
+    source, policy = setup.option("source"), setup.option("policy")
+    return Producer(source, policy_file(policy), mask_key(policy), keeper=_keeper(source))
 
 
 @cache

@@ -14,9 +14,9 @@ from gate.mask.key import Key
 from gate.mask.policy import Policy
 from gate_bus import upkeep
 from gate_bus.cli import options
+from gate_bus.cli.key import key_beside, mask_secret
 from gate_bus.cli.outcome import show
 from gate_bus.cli.policy import note_doubts
-from gate_bus.cli.producer import mask_key
 from gate_bus.cli.sync import add_sync_flags, consumer_of, run_rounds
 from gate_bus.cli.verify_wire import audit_lines, audit_summary
 from gate_bus.copying import output
@@ -38,7 +38,7 @@ def copy(argv: list[str]) -> int:
     for ending in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(ending, signal.default_int_handler)
     policy = Path(args.policy or POLICY)
-    key_file = policy.with_suffix(".key")
+    key_file = key_beside(str(policy))
     if args.output:
         output.check_destination(
             args.output, policy, key_file, Path(os.environ.get("GATE_MASK_KEY_FILE", ""))
@@ -47,7 +47,7 @@ def copy(argv: list[str]) -> int:
     with connect(args.source, "source") as source:  # the producer would not say why it cannot connect
         version = source.info.server_version // 10_000
     is_first = not args.target or not _has_synced(args.target)
-    secret = _secret(key_file, is_first)
+    secret = mask_secret(str(policy)) or _new_secret(key_file, is_first)
     _ensure_policy(policy, args.source, secret, is_first)
 
     order = Order(args.source, version, str(policy), secret, args.bus, args.target, args.jobs)
@@ -127,18 +127,16 @@ def _has_synced(target: str) -> bool:
         return bool(migrate.version(connection, "gate"))
 
 
-def _secret(path: Path, is_first: bool) -> str:
-    if mask_key():  # which warns of a weak one
-        return options.mask_secret() or ""
-    if not path.exists():
-        if not is_first:
-            raise GateError(
-                f"the target has been synced before, but {path} is missing, and a new key would change every "
-                "masked value. Run this where that file is, or set GATE_MASK_KEY_FILE."
-            )
-        write_atomic(path, secrets.token_hex(32) + "\n", mode=0o600)
-        options.note(f"made the mask key {path}. Keep it secret: out of git, and away from agents.")
-    return options.read_secret(str(path))
+def _new_secret(path: Path, is_first: bool) -> str:
+    if not is_first:
+        raise GateError(
+            f"the target has been synced before, but {path} is missing, and a new key would change every "
+            "masked value. Run this where that file is, or set GATE_MASK_KEY_FILE."
+        )
+    secret = secrets.token_hex(32)
+    write_atomic(path, secret + "\n", mode=0o600)
+    options.note(f"made the mask key {path}. Keep it secret: out of git, and away from agents.")
+    return secret
 
 
 def _ensure_policy(path: Path, source: str, secret: str, is_first: bool) -> None:

@@ -9,7 +9,6 @@ from contextlib import suppress
 from typing import Any
 
 from gate.cli.parsing import Parser
-from gate.errors import GateError
 
 OPTIONS = {
     "source": ("GATE_SOURCE_URL", "URL", "the production database"),
@@ -60,26 +59,6 @@ def add_jobs(parser: Parser) -> None:
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def mask_secret() -> str | None:
-    """The mask key. It never comes from argv, which other users can see."""
-    secret, path = os.environ.get("GATE_MASK_KEY"), os.environ.get("GATE_MASK_KEY_FILE")
-    if secret and path:
-        raise GateError("both GATE_MASK_KEY and GATE_MASK_KEY_FILE are set. Unset one.")
-    if not path:
-        return secret.strip() if secret else None
-    return read_secret(path)
-
-
-def read_secret(path: str) -> str:
-    try:
-        with open(path, encoding="utf-8-sig") as file:
-            return file.read(4096).strip()
-    except UnicodeDecodeError:
-        raise GateError(
-            f"{path}: the mask key must be UTF-8 text, as 'openssl rand -hex 32' writes."
-        ) from None
 
 
 def show(report: Any, lines: Iterable[str], as_json: bool) -> None:

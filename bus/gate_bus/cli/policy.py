@@ -4,7 +4,7 @@ from gate.cli.parsing import Parser, command_parser
 from gate.errors import ConfigError
 from gate.mask.policy import Policy
 from gate_bus.cli import options, preview
-from gate_bus.cli.producer import mask_key
+from gate_bus.cli.key import mask_key
 from gate_bus.draft.candidates import Style
 from gate_bus.draft.draft import draft
 from gate_bus.draft.draft_text import draft_text
@@ -57,7 +57,7 @@ def _style_flag(parser: Parser) -> None:
 
 
 def _init(url: str, style: Style) -> int:
-    drafted = draft(url, style, mask_key())
+    drafted = draft(url, style, mask_key(None))
     print(draft_text(drafted))
     choices = [
         choice for columns in drafted.values() if isinstance(columns, dict) for choice in columns.values()
@@ -82,7 +82,7 @@ def note_doubts(doubts: Review) -> None:
 
 
 def _update(url: str, path: str, style: Style, as_json: bool) -> int:
-    done = update(url, path, style, mask_key())
+    done = update(url, path, style, mask_key(path))
     lines = [
         *(f"added {name}: {mask}" for name, mask in done.added.items()),
         *(f"renamed {old} to {new}" for old, new in done.renamed.items()),
@@ -105,7 +105,7 @@ def _update(url: str, path: str, style: Style, as_json: bool) -> int:
 
 def _check(url: str, path: str, as_json: bool) -> int:
     try:
-        with open_source(url, Policy.load(path), mask_key(), try_masks=True) as source:
+        with open_source(url, Policy.load(path), mask_key(path), try_masks=True) as source:
             tables, untried = source.tables, source.try_every_row()
     except ConfigError as error:
         if not as_json:

@@ -14,7 +14,7 @@ from gate.cli.parsing import Parser
 from gate.errors import GateError, JobError
 from gate.mask.policy import Policy
 from gate_bus.cli import options
-from gate_bus.cli.producer import mask_key
+from gate_bus.cli.key import mask_key
 from gate_bus.cli.verify_wire import remarks
 from gate_bus.draft.draft_text import flow, quoted, rule_data
 from gate_bus.draft.preview import Leak, Preview, Sample, preview
@@ -53,7 +53,9 @@ def run(args: argparse.Namespace) -> int:
         raise GateError(f"--rows can be {MOST_ROWS} at most. Every row is audited, however many are shown.")
     with_raw = _is_a_persons_terminal() and not (args.no_raw or args.json)
     try:
-        found = preview(args.source, Policy.load(args.policy), mask_key(), args.tables, args.rows, with_raw)
+        found = preview(
+            args.source, Policy.load(args.policy), mask_key(args.policy), args.tables, args.rows, with_raw
+        )
     except JobError as error:  # its exit code would say that there is a leak
         raise GateError(str(error)) from None
     if not with_raw:

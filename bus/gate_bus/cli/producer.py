@@ -5,8 +5,8 @@ from queue import Queue
 from threading import Thread
 
 from gate.cli.parsing import command_parser
-from gate.mask.key import Key, looks_like_passphrase
 from gate_bus.cli import options
+from gate_bus.cli.key import mask_key
 from gate_bus.mailbox import Mailbox
 from gate_bus.sync.producer.policy_file import policy_file
 from gate_bus.sync.producer.service import Producer
@@ -32,7 +32,7 @@ def producer(argv: list[str]) -> int:
     service = Producer(
         args.source,
         policy_file(args.policy),
-        mask_key(),
+        mask_key(args.policy),
         args.patience,
         args.round_limit,
         options.note,
@@ -63,16 +63,3 @@ def producer(argv: list[str]) -> int:
         raise ended.get()
     except KeyboardInterrupt:  # the usual way to stop it; an open round is simply redone
         return 0
-
-
-def mask_key() -> Key | None:
-    secret = options.mask_secret()
-    if secret is None:
-        return None
-    key = Key(secret)
-    if looks_like_passphrase(secret):
-        options.note(
-            "warning: the mask key looks like a passphrase. Whoever knows one value and its masked form can "
-            "test guesses at it. Make a random one with 'openssl rand -hex 32'."
-        )
-    return key
