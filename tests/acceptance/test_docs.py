@@ -13,9 +13,10 @@ from gate.mask.rules import MASKS, misfits
 from gate.mask.schema import Column
 from gate.yaml_file import YamlFile
 from gate_bus.postgres.server import cluster, find_binaries
-from tests.rig import rows
+from tests.rig import rows, until
 
 ROOT = Path(__file__).parents[2]
+FIRST_HOW_TO = "docs/syncing-a-database.md"
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
 
 
@@ -23,48 +24,102 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(), re.MULTILINE | re.DOTALL)
 
 
-def test_the_readmes_shell_session(bare_environment):
-    [session] = blocks("README.md", "console")
-    command, expected = session.removeprefix("$ ").split("\n", 1)
-    done = subprocess.run(["sh", "-c", command], env=bare_environment, capture_output=True, text=True)
-    assert done.stdout + done.stderr == expected
+def shows(printed, expected):
+    """In the manual, `...` stands for lines left out, and a placeholder's digits depend on the salt."""
+    lines = [r"(?:.*\n)*" if line == "..." else re.escape(line) + "\n" for line in expected.splitlines()]
+    return re.fullmatch(re.sub("[0-9a-f]{16}", "[0-9a-f]{16}", "".join(lines)), printed)
 
 
-def test_the_readmes_make_targets_and_demo_output(bare_environment, postgres):
-    demo, test = blocks("README.md", "sh")[0].splitlines()
-    env = bare_environment | {"GATE_POSTGRES_URL": postgres.url()}
-    # -o: the venv that is running this test is not to be rebuilt under it.
-    done = subprocess.run(
-        [*demo.split(), "-o", ".venv/installed"], cwd=ROOT, env=env, capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stderr
-    printed = [line.rstrip() for line in done.stdout.splitlines()]
-    assert [line for line in blocks("README.md", "text")[0].splitlines() if line not in printed] == []
-    assert "pytest" in subprocess.run([*test.split(), "-n"], cwd=ROOT, capture_output=True, text=True).stdout
+class Shop:
+    """The manual's database, with the roles that the first how-to makes."""
+
+    def __init__(self, server, env, folder):
+        self.server, self.folder = server, folder
+        self.env = env | {"PGHOST": str(server.folder), "PGUSER": "postgres", "PGPASSWORD": "change-me"}
+        self.run("createdb shop")
+        self.sql("\\connect shop\n" + (ROOT / "tests/data/shop.sql").read_text())
+        self.sql(blocks(FIRST_HOW_TO, "sql")[0])
+
+    def run(self, script, stdin=""):
+        done = subprocess.run(
+            ["bash", "-ec", f"exec 2>&1\n{script}"],
+            input=stdin,
+            env=self.env,
+            cwd=self.folder,
+            capture_output=True,
+            text=True,
+        )
+        assert done.returncode == 0, done.stdout
+        return done.stdout
+
+    def sql(self, text):
+        self.run("psql -qv ON_ERROR_STOP=1", text)
+
+    def replay(self, page):
+        steps = re.split(r"(?m)^\$ ", "".join(blocks(page, "console")))[1:]
+        assert steps
+        for step in steps:
+            command, expected = step.split("\n", 1)
+            printed = self.run(command)
+            assert shows(printed, expected), printed
 
 
-@pytest.mark.skipif(not find_binaries(), reason="starts a server, so needs Postgres binaries")
-def test_the_sync_how_to(bare_environment, tmp_path):
-    page = "docs/syncing-a-database.md"
+@pytest.fixture
+def shop(bare_environment, tmp_path):
+    if not find_binaries():
+        pytest.skip("starts a server, so needs Postgres binaries")
     with cluster(find_binaries()) as server:
         server.create()
         server.start()
-        rows(server.url(), "CREATE DATABASE shop")
-        rows(server.url("shop"), "CREATE TABLE users (id serial PRIMARY KEY, email text UNIQUE)")
-        rows(server.url("shop"), "INSERT INTO users (email) VALUES ('ann@corp.example')")
-        env = bare_environment | {
-            "PGHOST": str(server.folder),
-            "PGUSER": "postgres",
-            "PGPASSWORD": "change-me",
-        }
-        subprocess.run(
-            ["psql", "-qv", "ON_ERROR_STOP=1"], input=blocks(page, "sql")[0], env=env, text=True, check=True
+        yield Shop(server, bare_environment, tmp_path)
+
+
+def test_the_readmes_sessions(shop):
+    shop.replay("README.md")
+    [(name, note)] = rows(
+        shop.server.url("staging"),
+        "SELECT full_name, note FROM customers c, orders o WHERE (c.id, o.id) = (2, 1)",
+    )
+    assert note == f"Leave it with {name} next door" and "Tomasz" not in note
+
+
+def test_the_readmes_make_targets():
+    for command, program in zip(
+        blocks("README.md", "sh")[0].splitlines(), ("gate demo", "pytest"), strict=True
+    ):
+        assert (
+            program
+            in subprocess.run([*command.split(), "-n"], cwd=ROOT, capture_output=True, text=True).stdout
         )
-        script = "trap 'kill $!' EXIT\n" + "".join(blocks(page, "sh"))
-        done = subprocess.run(["bash", "-ec", script], env=env, cwd=tmp_path, capture_output=True, text=True)
-        assert done.returncode == 0 and "Clean: no leak found." in done.stdout, done.stderr
-        [(email,)] = rows(server.url("staging"), "SELECT email FROM users")
-        assert email.startswith("tok_")
+
+
+def test_the_first_how_to(shop):
+    shop.replay(FIRST_HOW_TO)
+    shop.sql(blocks(FIRST_HOW_TO, "sql")[1] + "INSERT INTO customers VALUES (3, 'Ann Lee', 'ann@corp.test')")
+    printed = shop.run("trap 'kill $!' EXIT\n" + "".join(blocks(FIRST_HOW_TO, "sh")))
+    assert printed.count("Clean: ") == 2
+    [(email,)] = rows(shop.server.url("staging"), "SELECT email FROM customers WHERE id = 3")
+    assert email.startswith("tok_")
+
+
+def test_the_how_to_on_migrations(shop):
+    page, log = "docs/staging.md", shop.folder / "log"
+    waiting, migrated = blocks(page, "text")
+    (shop.folder / "after.sql").write_text(blocks(page, "sql")[0])
+    command = [*blocks(page, "sh")[0].split(), "--after", "after.sql"]
+    with log.open("w") as file:
+        following = subprocess.Popen(command, env=shop.env, cwd=shop.folder, stdout=file, stderr=file)
+    try:
+        until(lambda: "Clean" in log.read_text(), 120)
+        rows(shop.server.url("shop"), "ALTER TABLE customers ADD phone text")
+        until(lambda: waiting in log.read_text(), 120)
+        shop.replay(page)
+        until(lambda: log.read_text().count("Clean") == 2, 120)
+    finally:
+        following.terminate()
+        following.wait()
+    assert migrated in log.read_text()
+    assert rows(shop.server.url("staging"), "SELECT count(*), count(phone) FROM customers") == [(3, 0)]
 
 
 def test_the_python_examples(bank, bare_environment):
