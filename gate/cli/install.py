@@ -19,7 +19,7 @@ from gate.harness import hooks, projects, protection, servers
 from gate.harness.catalog import HARNESSES, SCOPES, Harness
 from gate.harness.status import bypassed_rules, hook_status
 from gate.intercept.hook import filter_script
-from gate.intercept.net import memory
+from gate.intercept.net import store
 
 
 def init(argv: list[str]) -> int:
@@ -182,7 +182,7 @@ def uninstall(argv: list[str]) -> int:
     # A hook without its filter would deny every command.
     if all(done) and not unread:
         memories = _memory_folders()
-        own = [*(folder / memory.FILE for folder in memories), *_own_files()]
+        own = [*(folder / store.FILE for folder in memories), *_own_files()]
         done += [step(f"Delete {path}", path.unlink) for path in own if path.exists()]
         for folder in (projects.record_path().parent, *memories[1:]):
             with suppress(OSError):
@@ -208,9 +208,9 @@ def _own_files() -> list[Path]:
 
 def _memory_folders() -> list[Path]:
     try:
-        return [*map(Path, memory.folders(load_config()))]
+        return [*map(Path, store.folders(load_config()))]
     except GateError:  # the spare's name comes from the salt
-        return [Path(memory.folders(Config())[0])]
+        return [Path(store.folders(Config())[0])]
 
 
 def protect(argv: list[str]) -> int:

@@ -75,10 +75,10 @@ def run(argv: list[str]) -> int:
 def _memory(config: Config, role: channel.Role | None) -> "Memory | None":
     if not config.net.enabled:
         return None
-    from gate.intercept.net.memory import MAX_AT_ONCE, Memory
+    from gate.intercept.net.memory import Memory
 
-    memory = Memory(config, None if role and role.to_file else MAX_AT_ONCE)
-    return memory if memory.writable_file else None
+    memory = Memory(config, for_export=bool(role and role.to_file))
+    return memory if memory.is_writable else None
 
 
 def _taps(role: channel.Role, notes: int, config: Config, memory: "Memory | None") -> "dict[int, Tap]":

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from gate.config.model import Config
 from gate.harness.catalog import HARNESSES
 from gate.harness.status import obstacles
-from gate.intercept.net import memory
+from gate.intercept.net import store
 
 GUARDED, SHELL, READS, MCP = "guarded commands", "other commands", "file reads and searches", "MCP results"
 FAILED_COMMANDS, FAILED_MCP, PLACEHOLDERS = "failed commands", "failed MCP calls", "refusal of placeholders"
@@ -59,5 +59,5 @@ def expect_real_files(format: str, folder: str, config: Config) -> bool:
         return False
     if harness.name == "codex":  # the hook runs outside its sandbox, and the command inside
         with suppress(OSError):
-            os.mkdir(memory.folders(config)[1], 0o700)
+            os.mkdir(store.folders(config)[1], 0o700)
     return True

@@ -13,6 +13,7 @@ _DECODES = re.compile(
 )
 _ENCODES = re.compile(
     r"""(?xs) (base64|base32|basenc|uuencode|xxd|od|hexdump|hd|rev|rot13|openssl)(\ |$)
+    | cat\ (.*\ )?(-[a-zA-Z]*[Avet]|--show-(all|nonprinting))[a-zA-Z]*(\ |$)
     | fold\ (.*\ )?-w?\ ?[1-3](\ |$)
     | (jq|yq|python[\d.]*|node|perl|ruby|php)\ .*
       (@base(64|32)\b|explode|b(16|32|64|85)encode|hexlify|\.hex\(|encode_?64|base64_?encode|encode_base64|btoa

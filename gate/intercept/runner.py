@@ -2,7 +2,8 @@
 
 import os
 import signal
-from collections.abc import Callable, Mapping
+import time
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from threading import Thread
 from typing import TYPE_CHECKING
@@ -59,6 +60,7 @@ class Run:
         self.output, self.errors = self.stdout.redactor, self.stderr.redactor
         self._running: set[int] = set()  # process ids
         self._failures: list[Exception] = []
+        self._sql: Sequence[str] = ()
 
     def filter(self, descriptor: int) -> None:
         is_added = self._plan.header == "added"
@@ -67,6 +69,7 @@ class Run:
     def command(self, command: Command, copy: Callable[[int], None] | None = None) -> int:
         """`copy` takes the place of redaction for its stdout."""
         plan, request = command.plan(self._config.pii)
+        self._sql, started = command.sql, time.time()
         self._follow(plan)
         self._pass_on_warnings()
         relays = self._watch_stdin(command)
@@ -97,7 +100,15 @@ class Run:
         self._pass_on_warnings()  # again, for the SQL that came on stdin
         if self._failures:
             raise self._failures[0]
+        if self._config.net.enabled:
+            self._remember_exports(command, started)
         return code
+
+    def _remember_exports(self, command: Command, started: float) -> None:
+        from gate.intercept.net.exports import remember_written
+
+        if warning := remember_written(command.argv, self._sql, started, self._config, self._plan):
+            self.output.summary.warn(warning)
 
     def _watch_stdin(self, command: Command) -> bool:
         """Reads ahead if stdin is a file. True if it has to be relayed instead."""
@@ -166,7 +177,9 @@ class Run:
 
     def _follow_input(self, command: Command, script: bytes) -> None:
         text = UNREADABLE_SQL if len(script) > MAX_SQL_BYTES else script.decode("utf-8-sig", "replace")
-        self._follow(with_input(command, text, self._config).plan(self._config.pii)[0])
+        command = with_input(command, text, self._config)
+        self._sql = command.sql
+        self._follow(command.plan(self._config.pii)[0])
 
     def _follow(self, plan: Plan) -> None:
         self._plan = plan

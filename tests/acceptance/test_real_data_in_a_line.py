@@ -260,6 +260,26 @@ def test_with_the_net_a_backup_is_a_backup_and_a_later_cat_is_covered(sh):
 
 
 @pytest.mark.parametrize(
+    "line",
+    [
+        f"{ALIASED} -o x.txt",
+        "PSQL -c \"\\copy (select id, full_name a, salary d from users) to 'x.txt' csv\"",
+        "curl -so x.txt API/customers",
+    ],
+)
+def test_a_file_that_a_tool_writes_by_itself_is_real_and_covered(sh, line):
+    assert sh(line).returncode == 0
+    assert "Ysolde Thrupp" in (sh.folder / "x.txt").read_text()
+    assert not re.search("Thrupp|Ysolde|91250", sh.later("cat x.txt; grep -o Thrupp x.txt"))
+
+
+def test_a_value_too_long_to_judge_does_not_cut_a_backup_short(sh):
+    done = sh("PSQL -Atc \"select repeat('x', 9000000) union all select email from users\" > f")
+    assert done.returncode == 0 and "was not read" in done.stderr
+    assert (sh.folder / "f").read_text().split()[1:] == [email for _, _, email, *_ in PEOPLE]
+
+
+@pytest.mark.parametrize(
     "rest", ["> f", "| sort > f", "| tee f", '| while read -r x; do echo "$x" >> f; done']
 )
 def test_without_the_net_a_file_stays_redacted(sh, rest):

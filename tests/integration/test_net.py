@@ -99,15 +99,15 @@ def test_the_memory_has_a_lifetime_and_a_size_cap(tmp_path, monkeypatch):
         memory.remember("phone", [f"+1 555 {number:07}" for number in numbers])
         memory.save()
         clock[0] += 1
-        return memory.writable_file
 
     def known(number):
         return bool(Memory(config).recall([f"#555{number:07}"]))
 
     for start in range(0, 60_000, 5_000):
-        path = remember(range(start, start + 5_000))
+        remember(range(start, start + 5_000))
+    (path,) = tmp_path.rglob("*.sqlite")
     assert (known(0), known(59_999)) == (False, True)
-    assert next(tmp_path.rglob("*.sqlite")).stat().st_size < 2**20
+    assert path.stat().st_size < 2**20
     clock[0] += 3600
     assert not known(59_999)
     remember([1])

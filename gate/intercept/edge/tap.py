@@ -1,18 +1,18 @@
 """Passes a tool's output on as it is, but only once the line's edge has been told what is in it."""
 
-import codecs
 import os
 import re
 from collections import deque
 from collections.abc import Sequence
-from select import select
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from gate.config.model import Config
-from gate.find.blocks import Incoming
+from gate.errors import GateError
 from gate.intercept import pipes
 from gate.intercept.edge import channel
 from gate.intercept.edge.lesson import Lesson, distinct_words
+from gate.intercept.recording import Recording, changed_lines
 from gate.redact.placeholders import Placeholders
 from gate.redact.redactor import Redactor
 
@@ -22,9 +22,7 @@ if TYPE_CHECKING:
 # These keep an edge under about 200 MiB. Past the first, it shows only words that are known to be harmless.
 MAX_VALUES = 200_000
 MAX_CLEAR_WORDS = 300_000
-MAX_TWIN_CHARACTERS = 8 * 1024 * 1024
-
-_NOT_TEXT = re.compile("[\udc80-\udcff]")
+MAX_LINE_CHARACTERS = 8 * 1024 * 1024
 
 
 def passes(role: channel.Role, descriptor: int) -> bool:
@@ -36,7 +34,7 @@ def passes(role: channel.Role, descriptor: int) -> bool:
 
 def carry_encoded(source: int, target: int, notes: int) -> None:
     for text in pipes.whole_lines(source):
-        channel.send(notes, tuple(Lesson("encoded", [("encoded", text.split("\n"))], {}, set(), [])))
+        channel.send(notes, tuple(Lesson("encoded", [("encoded", text.split("\n"))])))
         pipes.write_text(target, [text])
 
 
@@ -49,7 +47,8 @@ class Tap:
         self._found: deque[tuple[str, Sequence[str]]] = deque()
         self._values: set[str] = set()
         self._clear: set[str] = set()
-        self._twin_characters = 0
+        self._line_characters = 0
+        self._is_in_our_header = False
 
     def on_found(self, type: str, values: Sequence[str]) -> None:
         self._found.append((type, values))
@@ -59,82 +58,66 @@ class Tap:
     def carry(
         self, source: int, target: int, redactor: Redactor, *, are_rows: bool, has_our_header: bool
     ) -> None:
-        """The redactor's text is only learnt from. What goes on is the bytes that it has judged."""
-        unjudged = _Unjudged(source)
-        stream = redactor.stream(Incoming(read=unjudged.read), are_rows=are_rows)
-        for redacted in stream.redacted():
-            raw = unjudged.take(stream.judged)
-            if has_our_header:
-                _, line_end, raw = raw.partition("\n")
-                has_our_header = not line_end
-            self._teach(raw, redacted)
-            pipes.write_text(target, [raw])
-        if not has_our_header:
-            pipes.write_text(target, [unjudged.take_the_rest()])
-        while data := pipes.burst(source):  # an archive or an image
+        """The redactor's text is only learnt from. What goes on is every byte that the tool wrote."""
+        recording, is_all_told = Recording(source), False
+        self._is_in_our_header = has_our_header
+        with suppress(GateError):  # a limit of the redactor's is no reason to cut a backup short
+            for raw, redacted in recording.judged(redactor, are_rows=are_rows):
+                raw = self._without_our_header(raw)
+                self._teach(raw, redacted)
+                pipes.write_text(target, [raw])
+                if self._has_learnt_all_it_can:
+                    break
+            else:
+                is_all_told = True
+        if not is_all_told:
+            self._send(Lesson(self._role.shape, is_partial=True))
+            if self._role.to_file:
+                self.warn(["part of this output was not read, so the net will know that only by its look"])
+        pipes.write_text(target, [self._without_our_header(recording.unjudged())])
+        while data := pipes.burst(source):
             pipes.write(target, data)
 
     def warn(self, warnings: Sequence[str]) -> None:
         """The tool's stderr may be part of the pipe, so the edge says it."""
-        channel.send(self._notes, tuple(Lesson(self._role.shape, [], {}, set(), list(warnings))))
+        self._send(Lesson(self._role.shape, warnings=list(warnings)))
+
+    @property
+    def _has_learnt_all_it_can(self) -> bool:
+        return len(self._values) >= MAX_VALUES and (not self._memory or self._memory.is_full)
+
+    def _without_our_header(self, raw: str) -> str:
+        """gate has asked the tool for a header, and the line's other commands expect none."""
+        if not self._is_in_our_header:
+            return raw
+        _, *rows = re.split("[\n\0]", raw, maxsplit=1)
+        self._is_in_our_header = not rows
+        return "".join(rows)
 
     def _teach(self, raw: str, redacted: str) -> None:
-        values, is_partial = [], False
+        lines = changed_lines(raw, redacted)
+        if self._memory and self._role.to_file:
+            self._memory.remember_lines(lines)
+        if self._role.shape == "counted" or self._line_characters > MAX_LINE_CHARACTERS:
+            lines = {}
+        self._line_characters += sum(map(len, lines))
+        values, clear = self._new_values(), self._new_clear_words(redacted)
+        self._send(Lesson(self._role.shape, values, lines, clear, is_partial=len(self._values) >= MAX_VALUES))
+
+    def _new_values(self) -> list[tuple[str, list[str]]]:
+        values = []
         for type, found in pipes.emptied(self._found):
-            if len(self._values) >= MAX_VALUES:
-                is_partial = True
-            elif new := set(found) - self._values:
+            if len(self._values) < MAX_VALUES and (new := set(found) - self._values):
                 self._values |= new
                 values.append((type, list(new)))
-        clear: set[str] = set()
-        if len(self._clear) < MAX_CLEAR_WORDS:
-            clear = distinct_words(self._placeholders.blank_out(redacted)) - self._clear
-            self._clear |= clear
-        twins = _twins(raw, redacted)
-        if self._memory and self._role.to_file:
-            self._memory.remember_lines(twins)
-        if self._role.shape == "counted" or self._twin_characters > MAX_TWIN_CHARACTERS:
-            twins = {}
-        self._twin_characters += sum(map(len, twins))
-        channel.send(self._notes, tuple(Lesson(self._role.shape, values, twins, clear, [], is_partial)))
+        return values
 
+    def _new_clear_words(self, redacted: str) -> set[str]:
+        if len(self._clear) >= MAX_CLEAR_WORDS:
+            return set()
+        new = distinct_words(self._placeholders.blank_out(redacted)) - self._clear
+        self._clear |= new
+        return new
 
-class _Unjudged:
-    """Reads for a redactor, and keeps what it has read until that is asked for."""
-
-    def __init__(self, descriptor: int) -> None:
-        self._descriptor = descriptor
-        self._decode = codecs.getincrementaldecoder("utf-8")("surrogateescape").decode
-        self._pieces: deque[str] = deque()
-        self._taken = 0
-
-    def read(self, wait: float | None) -> str | None:
-        while select([self._descriptor], [], [], wait)[0]:
-            data = pipes.burst(self._descriptor)
-            self._pieces.append(text := self._decode(data, not data))
-            if "\0" in text and _NOT_TEXT.search(text):
-                return ""
-            if text or not data:
-                return text.replace("\0", "\n")  # as `psql -0` ends its rows
-        return None
-
-    def take(self, end: int) -> str:
-        """All that is left of the first `end` characters."""
-        taken = []
-        while self._taken < end:
-            piece, wanted = self._pieces.popleft(), end - self._taken
-            if len(piece) > wanted:
-                self._pieces.appendleft(piece[wanted:])
-            taken.append(piece[:wanted])
-            self._taken += len(taken[-1])
-        return "".join(taken)
-
-    def take_the_rest(self) -> str:
-        return "".join(pipes.emptied(self._pieces)) + self._decode(b"", True)
-
-
-def _twins(raw: str, redacted: str) -> dict[str, str]:
-    lines, twins = raw.split("\n"), redacted.split("\n")
-    if len(lines) != len(twins):  # a value of several lines has become one
-        return {}
-    return {line: twin for line, twin in zip(lines, twins, strict=True) if line != twin}
+    def _send(self, lesson: Lesson) -> None:
+        channel.send(self._notes, tuple(lesson))

@@ -35,19 +35,20 @@ class Span(NamedTuple):
 class Taught:
     def __init__(self, placeholders: Placeholders, summary: Summary) -> None:
         self._placeholders, self._summary = placeholders, summary
-        self._twins: dict[str, str] = {}
+        self._lines: dict[str, str] = {}  # as a tool printed them, and redacted
         self._values: dict[str, tuple[str, str]] = {}  # by their words: the type and the spelling
         self._parts: dict[str, str] = {}  # each word of a value, with its type
+        self._encoded: set[str] = set()  # an encoder's words, which are hidden however short they are
         self._clear: set[str] = set()
         self._unspaced: list[str] = []  # the values that a command may cut in pieces or run together
         self._searched = 0
         self._is_partial = False
 
     def learn(self, lesson: Lesson) -> None:
-        if lesson.shape == ENCODED and not self._parts:
+        if lesson.shape == ENCODED and self._has_nothing_to_hide:
             return  # nothing personal has gone into the encoder
-        self._twins |= lesson.twins
-        self._clear |= lesson.clear
+        self._lines.update(lesson.lines)
+        self._clear.update(lesson.clear)
         self._is_partial |= lesson.is_partial
         for warning in lesson.warnings:
             self._summary.warn(warning)
@@ -56,12 +57,16 @@ class Taught:
                 self._learn_value(type, value, lesson)
 
     def hide(self, text: str) -> str:
-        if not self._parts and not self._is_partial:
+        if self._has_nothing_to_hide:
             return text
         for run, decoded in encoded_runs(text):
-            if any(self._is_personal(word) for word in words(decoded) if len(word) >= _SHORTEST_PIECE):
+            if any(self._type_alone(word) for word in words(decoded) if len(word) >= _SHORTEST_PIECE):
                 text = text.replace(run, self._placeholder(ENCODED, run))
         return "\n".join(map(self._line, text.split("\n")))
+
+    @property
+    def _has_nothing_to_hide(self) -> bool:
+        return not self._parts and not self._is_partial
 
     def _learn_value(self, type: str, value: str, lesson: Lesson) -> None:
         parts = words(value)
@@ -70,6 +75,8 @@ class Taught:
         if not parts:
             return
         self._values.setdefault(" ".join(parts), (type, value))
+        if type == ENCODED:
+            self._encoded.update(parts)
         if type == "name":
             self._parts.update(dict.fromkeys(parts, type))
         else:
@@ -79,10 +86,10 @@ class Taught:
             self._unspaced.append("".join(parts))
 
     def _line(self, line: str) -> str:
-        if (twin := self._twins.get(line)) is not None:
-            for type in self._placeholders.types_in(twin):
+        if (redacted := self._lines.get(line)) is not None:
+            for type in self._placeholders.types_in(redacted):
                 self._summary.count("", REASON, type, 1)
-            return twin
+            return redacted
         pieces, done = [], 0
         for start, end, type, value in _joined(self._spans(line), line):
             pieces += [line[done : max(start, done)], self._placeholder(type, value or line[start:end])]
@@ -120,11 +127,15 @@ class Taught:
     def _is_personal(self, word: str) -> bool:
         """A word that the tool also printed in the clear stays, such as a house number that is an id."""
         type = self._parts.get(word)
-        if type in (None, "name", ENCODED):
+        if type is None or word in self._encoded:
             return type is not None
-        if word.isdigit() and len(word) < (2 if self._unspaced else _SHORTEST_NUMBER):
-            return False  # as likely a count or a line's number
-        return word not in self._clear
+        if type == "name":
+            return len(word) > 1 or not word.isascii()  # a lone letter is as likely a key or an option
+        if word.isdigit():  # a short one is as likely a count or a line's number
+            shortest = 2 if self._unspaced else _SHORTEST_NUMBER
+        else:
+            shortest = _SHORTEST_PIECE if word.isascii() else 1
+        return len(word) >= shortest and word not in self._clear
 
     def _is_made_of_values(self, word: str) -> bool:
         """For a word that no tool printed: whether it is a piece of a value, or has one inside."""
@@ -154,9 +165,9 @@ def _with_its_signs(value: str, line: str, start: int, end: int) -> tuple[int, i
     """The span of a value's words, widened to take in its own `+(` or `==`."""
     spans = words_at(value)
     before, after = value[: spans[0][1]], value[spans[-1][2] :]
-    return start - len(before) * line.endswith(before, 0, start), end + len(after) * line.startswith(
-        after, end
-    )
+    start -= len(before) if line.endswith(before, 0, start) else 0
+    end += len(after) if line.startswith(after, end) else 0
+    return start, end
 
 
 def _joined(spans: Iterator[Span], line: str) -> list[Span]:

@@ -13,7 +13,7 @@ from gate.intercept.mcp.arguments import request_plan, texts_in
 from gate.intercept.mcp.fields import Message
 from gate.intercept.mcp.handles import HandleKeeper, Origins
 from gate.intercept.mcp.stand_ins import StandIns
-from gate.intercept.net.memory import MAX_AT_ONCE, Memory
+from gate.intercept.net.memory import Memory
 from gate.intercept.refusal import refusal
 from gate.lineage.plan import Plan
 from gate.redact.placeholders import Placeholders
@@ -156,10 +156,7 @@ class Session:
 
     def _redact(self, message: dict[str, Any]) -> bytes | None:
         request, start = self._request_of(message), time.perf_counter()
-        pii, memory = (
-            self._config.pii,
-            Memory(self._config, MAX_AT_ONCE) if self._config.net.enabled else None,
-        )
+        pii, memory = self._config.pii, Memory(self._config) if self._config.net.enabled else None
         try:
             keeper = HandleKeeper(pii, self._stand_ins, wire.dumps(message).decode(), request.plan)
             redactor = Redactor(

@@ -13,7 +13,7 @@ from gate.intercept.net.call import Call
 from gate.intercept.net.files import Files
 from gate.intercept.net.harmless import Harmless
 from gate.intercept.net.margins import TABLE, without_margins
-from gate.intercept.net.memory import MAX_AT_ONCE, Memory
+from gate.intercept.net.memory import Memory
 from gate.lineage.plan import Plan
 from gate.redact.placeholders import Placeholders
 from gate.redact.redactor import Redactor
@@ -36,7 +36,7 @@ def redact_result(call: Call, texts: Sequence[str], config: Config, files: Files
 class _Result:
     def __init__(self, call: Call, text: str, config: Config, files: Files) -> None:
         self._pii, self._placeholders = config.pii, Placeholders(config.pii)
-        self.memory = Memory(config, MAX_AT_ONCE)
+        self.memory = Memory(config)
         self._known = Known(self.memory.recall)
         self._spares = Harmless(call, text, files, self.memory).spares
         self._tables = files.named(" ".join(TABLE.findall(f"{call.places} {text}")), beside=call.places)
@@ -60,7 +60,7 @@ class _Result:
         """A line that a guarded tool wrote to a file loses what it would have lost then."""
         lines = text.split("\n")
         redacted = {}
-        for line, spans in self.memory.spans(lines).items():
+        for line, spans in self.memory.exported(lines).items():
             redacted[line] = line
             for start, end, type in reversed(spans):
                 value = line[start:end].strip()
