@@ -160,6 +160,15 @@ def test_the_manual_lists_every_page_command_and_mask():
     assert [name for name in MASKS if f"| `{name}` |" not in policy] == []
 
 
+def test_the_reviewers_page_gives_true_sizes():
+    listed = re.findall(r"(?m)^\| `(.+?)` \| ([\d,]+) \|", (ROOT / "docs/reviewing.md").read_text())
+    assert listed
+    for name, size in listed:
+        files = (ROOT / name).rglob("*.py") if (ROOT / name).is_dir() else [ROOT / name]
+        lines = sum(len(file.read_text().splitlines()) for file in files)
+        assert int(size.replace(",", "")) == pytest.approx(lines, rel=0.2), name
+
+
 @pytest.mark.parametrize("name", COMMANDS)
 def test_every_help_has_an_example(gate, name):
     done = gate(name, "--help")
