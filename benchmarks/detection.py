@@ -201,7 +201,7 @@ def main():
     parser.add_argument("--columns", type=Path, help="labelled columns, in place of FOLDER's")
     parser.add_argument("--prose", type=Path, help="labelled sentences, in place of FOLDER's")
     parser.add_argument("--tuning", action="store_true", help="measure the other half of FOLDER's prose")
-    parser.add_argument("--spacy-model", default="en_core_web_sm", help="the model that presidio loads")
+    parser.add_argument("--spacy-model", default="en_core_web_lg", help="the model that presidio loads")
     parser.add_argument("--misses", action="store_true", help="list what gate gets wrong")
     parser.add_argument("--json", action="store_true")
     args = parser.parse_args()

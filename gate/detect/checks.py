@@ -27,6 +27,23 @@ _IBAN_COUNTRIES = {
 }  # fmt: skip
 _IBAN_LENGTHS = {code: length for length, codes in _IBAN_COUNTRIES.items() for code in codes.split()}
 
+_ABOUT_A_PASSWORD = frozenset((
+    "null", "none", "nil", "true", "false", "yes", "no", "required", "optional", "string", "str", "bytes",
+    "bool", "text", "undefined", "redacted",
+))  # fmt: skip
+_TEMPLATE = r"\$(?:[{(]|[A-Za-z_]+\d?(?:$|[./:])|\d$)|[<\[{(].*[>\]})]$|\[PII:|\*{3}|\*+$|%[s(]"
+# The first word of an expression or a sentence.
+_OPENERS = ("await", "new", "not", "typeof", "function", "the", "a", "an", "if", "your", "this", "please")
+# As programmers spell names, and as a random password seldom starts: getpass, CharField, b64decode.
+_NAME = r"_*(?:[a-z]{2,}|[A-Z][a-z]{2,}|[a-z](?=\d\d))(?:[A-Z][a-z]+|_[a-z]+|\d\d[a-z]*)*"
+_CALLEE = rf"(?:{_NAME}(?:\.\w+)*|[A-Za-z_]+(?:\.{_NAME})+|[a-z_]+)"
+_ARGUMENTS = r"(?:[A-Za-z_*][\w.=*()\[\]:]*|(?:\d\d?\]|\))[\w.()]*)?"
+_CODE = (
+    rf"{_CALLEE}[(\[]{_ARGUMENTS}"
+    r"|(?:self|this|args|config|process|settings|options|request|req)\.\S+"
+    r"|(?:(?:\w*_)?password|(?:[A-Za-z_]+\.)+\w*(?i:password))[)}\]:]*"
+)
+
 
 def digits(text: str) -> bytes:
     return text.encode("ascii", "ignore").translate(None, _NOT_DIGITS)
@@ -186,11 +203,14 @@ def nhi(text: str) -> bool:
     return 23 - total % 23 == values[-1]
 
 
-def secret(text: str) -> bool:
-    """Not a word of the sentence, a type or a piece of code, as in `password: required`."""
-    words = "null none nil true false yes no required optional string str bytes bool text undefined redacted"
-    code = r"[a-z_.]+[(\[]|(?:self|this|args|config|process)\.|[A-Z][a-z]+\[|\w*password\)*$|%[s(]"
-    return text.lower().rstrip(".):") not in words.split() and not re.match(code, text)
+def quoted_password(text: str) -> bool:
+    """Not a type, a state, a mask or a variable, as in `"password": "required"` or `"${SECRET}"`."""
+    return text.lower().rstrip(".):}]") not in _ABOUT_A_PASSWORD and not re.match(_TEMPLATE, text)
+
+
+def bare_password(text: str) -> bool:
+    """Without quotes it must not be code either. A lone word may be a variable, and is hidden even so."""
+    return quoted_password(text) and text.lower() not in _OPENERS and not re.fullmatch(_CODE, text)
 
 
 def token(text: str) -> bool:

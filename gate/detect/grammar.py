@@ -28,13 +28,15 @@ GREETINGS = _words(
 TIMES_OF_DAY = _words("morning afternoon evening")  # greetings, after "good"
 SIGN_OFFS = _words("best wishes warmly truly faithfully yours")  # greetings, with a comma at a line's end
 FUNCTION_WORDS = DETERMINERS | AUXILIARIES | _CONNECTIVES | _CALENDAR | GREETINGS
-NEVER_NAMES = (FUNCTION_WORDS | TITLES | _words("null none true false error warning info debug")) - {"will"}
+_JARGON = _words("null none true false error warning info debug git makefile grep")
+NEVER_NAMES = (FUNCTION_WORDS | TITLES | _JARGON) - {"will"}
 
 # The lists know these as names alone, or as words alone. In a tool's output they are either.
 ALSO_NAMES = _words(
     "will may june april august jan max min ruby julia ada perl pascal cassandra jenkins travis darwin hugo "
     "claude apache aurora athena mercedes tesla alexa siri meta lambda sigma delta beta alpha nova echo "
-    "ninja lua ant mac kafka"
+    "ninja lua ant mac kafka tor tilde alt camellia jaeger fedora haskell scala dart argo slack karma puma "
+    "flink ruff wayland mesa sass tauri"
 )
 
 PEOPLE = _words(

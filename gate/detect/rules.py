@@ -5,6 +5,7 @@ so it consumes the characters on both sides. An alternative without the group pa
 Cells are joined by \x00, which may be a boundary and nothing more.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from gate.detect import checks
@@ -107,11 +108,12 @@ _PASSWORD_HASH = rf"({_HASH_SCHEME}(?:v=\d+\$m=\d+,t=\d+,)?[\w./+=$:]{{20,}})"
 _PASSWORD = r"(?i:passw(?:or)?d|passphrase)"
 _TOKEN = r"(?i:(?:api|access|secret|private|account)[_-]?key|token|secret|sessionid)"
 _FIRST = r"[^\s\x00\"'`\\*$<\[{(=:,;&|)]"  # not a mask, a placeholder or a variable
+_FIRST_IN_QUOTES = r"[^\s\x00\"'`\\:,;|)]"  # not what follows a prompt: input("Password:"), "x"
 _SET_TO = r"[\"'\]]? ?(?:=>|[:=]) ?"
 
 
-def _password(value: str) -> Rule:
-    return Rule("password", 0.85, f"{PLACEHOLDER}|{_PASSWORD}{value}", whole(checks.secret), _PASSWORD)
+def _password(value: str, valid: Callable[[str], bool] = checks.bare_password) -> Rule:
+    return Rule("password", 0.85, f"{PLACEHOLDER}|{_PASSWORD}{value}", whole(valid), _PASSWORD)
 
 
 # fmt: off
@@ -143,9 +145,9 @@ RULES = (
     Rule("password", 0.96, _URL_PASSWORD, hint=r"://[^\s\x00/]*@"),
     Rule("password", 0.95, _PASSWORD_HASH, hint=_HASH_SCHEME),
     _password(rf"{_SET_TO}({_FIRST}[^\s\x00\"',;&]*)"),
-    _password(rf'{_SET_TO}"({_FIRST}[^\n\x00"]*)"'),
+    _password(rf'{_SET_TO}"({_FIRST_IN_QUOTES}[^\n\x00"]*)"', checks.quoted_password),
     _password(rf"(?: is| was)?:? ({_FIRST}[^\s\x00\"',;\d]{{3,}}\d[^\s\x00\"',;]*)"),  # a word with a digit
-    _password(rf"(?:{_SET_TO}| )'({_FIRST}[^\n\x00']*)'"),
+    _password(rf"(?:{_SET_TO}| )'({_FIRST_IN_QUOTES}[^\n\x00']*)'", checks.quoted_password),
 
     _number("tax_id", 0.85, r"\d\d \d{3} \d{3} \d{3}|\d\d-\d{3}-\d{3}-\d{3}", stdnum("au.abn")),
     _number("tax_id", 0.8, r"\d{2,3} \d{3} \d{3}|\d{2,3}-\d{3}-\d{3}", stdnum("au.tfn", "nz.ird")),

@@ -21,11 +21,11 @@ _LONGEST_FLAT = 20  # characters
 # Words that mean a street and little else. Those with other uses, such as Park, come from a word list.
 _AFTER = (
     "Street|St|Avenue|Ave|Road|Rd|Boulevard|Blvd|Lane|Ln|Dr|Terrace|Crescent|Hwy|Parkway|Pkwy|Ct|Pl|Sq|Cir"
-    "|Turnpike|Tpke|Expressway|Freeway"
+    "|Turnpike|Tpke|Expressway|Freeway|Cres|Tce|Pde|Gdns|Esplanade"
 )
-_AFTER_IN_LOWER_CASE = "street|avenue|ave|road|boulevard|blvd|crescent"
+_AFTER_IN_LOWER_CASE = "street|avenue|ave|road|boulevard|blvd|crescent|pkwy|parkway|hwy"
 _AFTER_OR_GOODS = "Drive|Way|Close|Court|Place|Square|Circle|Highway|Quay|Parade"  # 3 Flash Drive
-_NUMBERED_ROADS = r"Highway|Hwy|(?:State|US|U\.S\.) Route"  # `Route 53` alone is a service
+_NUMBERED_ROADS = r"Highway|Hwy|(?:State|County|US|U\.S\.) (?:Route|Road)"  # `Route 53` alone is a service
 _BEFORE = (
     "[Rr]ue|Rua|Avenue|Avenida|Avda|Av|Boulevard|Calle|Carrer|Paseo|Plaza|Praca|Travessa|Alameda|Viale|Via"
     "|Piazza|Piazzetta|Corso|Strada|Vicolo|Largo|[Cc]hemin|Allee|Impasse|Quai|[Uu]l|[Uu]lica|Jalan|Jl|C/"
@@ -65,6 +65,7 @@ _SURE_FORMS = (
      rf"(?:{_NUMBERS})?(?:[a-z]+|{_WORDS}) {_NUMBER}[^\w\0]{{1,6}}(?:[Aa]pt|Suite)\.? \d+"),  # Aasa 43 Apt. 6
     (rf"(?:{_NUMBERED_ROADS}) \d",
      rf"{_NUMBERS}(?:{_WORD} )?(?:{_NUMBERED_ROADS}) {_NUMBER}"),  # 2802 US Highway 98
+    (r"\w Broadway", rf"{_NUMBERS}(?:[NSEW]\.? |North |South |East |West )?Broadway"),
     (r" [A-Z][A-Z] \d{5}\b", rf"{_NUMBERS}{_WORDS}(?: {_NUMBER})?[,\n] ?{_US_TOWN}"),
     (r"(?i:box|postfach|postbus) \d", r"(?i:p\.? ?o\.? box|postfach|postbus) \d+"),
     (r"(?i:[adf]po a[aep]) \d",  # the US forces

@@ -47,6 +47,7 @@ CATEGORIES = {
               "name nm display_name displayed_name short_name sort_name public_name complete_name "
               "familiar_name nice_name alias nom nombre nome naam parent_name child_name gecos"),
         Entry("full_name", "name", "", owned="from_name to_name", owners="messages"),
+        Entry("full_name", "name", "", owned="name", owners="signed"),
         Entry("initials", "name", "middle_initial", "initials"),
         Entry("salutation", "salutation", "salutation civility honorific title_of_courtesy name_prefix "
               "name_suffix"),
@@ -71,8 +72,9 @@ CATEGORIES = {
         Entry("postcode", "address", "post_code postal_code zip_code post_cd postal_cd postleitzahl "
               "codigo_postal code_postal eircode", "zip postal plz cep"),
         Entry("city", "address", "", "home_town",
-              "city town suburb village locality district neighborhood neighbourhood municipality",
+              "city town suburb village locality district neighborhood neighbourhood municipality place",
               "addresses"),
+        Entry("city", "address", "", "addr_location address_location"),
         Entry("state", "address", "", "", "state province county region", "addresses"),
         Entry("country", "address", "", "", "country", "addresses"),
         Entry("gps", "gps", "latitude longitude geo_location lat_lng lat_lon lat_long",
@@ -97,7 +99,8 @@ CATEGORIES = {
         Entry("national_id", "national_id", "national_id national_identifier national_identity nino "
               "national_insurance ni_number social_insurance aadhaar aadhar nric personnummer pesel curp "
               "government_id gov_id id_card identity_card identity_number citizen_id voter_id personal_id "
-              "identity_document pps_number nat_id", "sin nin dni nie bsn cpr hetu",
+              "identity_document pps_number nat_id cnic hkid emirates_id cedula",
+              "sin nin dni nie bsn cpr hetu",
               "id_number id_no identification document_number"),
         Entry("national_id", "national_id", "", owned="number code value identifier document_key",
               owners="papers"),
@@ -163,17 +166,20 @@ CATEGORIES = {
         Entry("auth_token", "auth_token", "api_key secret_key private_key access_key signing_key auth_key "
               "encryption_key license_key session_key client_secret access_token refresh_token auth_token "
               "api_token id_token session_token secret_token access_key_id activation_key confirmation_key "
-              "reset_key verification_code reset_code otp_code",
+              "feed_key reset_key verification_code reset_code otp_code",
               "token secret jwt bearer authorization cookie credential"),
         Entry("auth_token", "auth_token", "", owned="tokens", owners="logins"),  # otherwise a count
         Entry("auth_token", "auth_token", "", owned="key value code hash digest seed", owners="secrets"),
     ),
     ("Employment", "elevated"): (
         Entry("salary", "salary", "salary salaries wage gross_pay net_pay base_pay pay_rate annual_income "
-              "monthly_income household_income", "compensation income", "pay bonus earnings hourly_rate"),
+              "wage_rate salary_rate monthly_income household_income", "compensation income",
+              "pay bonus earnings hourly_rate"),
         Entry("job_title", "job_title", "job_title occupation profession", owned="title designation job",
               owners="persons"),
-        Entry("employer", "employer", "", "employer employer_name", "company company_name workplace"),
+        Entry("job_title", "job_title", "", owned="position", owners="workers"),  # elsewhere a sort order
+        Entry("employer", "employer", "", "employer employer_name workplace place_of_work",
+              "company company_name"),
         Entry("staff_number", "id", "employee_number employee_no staff_number student_number badge_number "
               "payroll_number matriculation_number membership_number"),
     ),
@@ -248,7 +254,7 @@ _PERSONS = _words(
     "remitter depositor payor cosigner coapplicant daughter grandparent bride heir decedent jobseeker "
     "apprentice recruiter patron librarian receptionist counselor counsellor psychologist psychiatrist "
     "radiologist paramedic caseworker photographer journalist honoree nominator panelist organizer organiser "
-    "facilitator informant assessor examiner teammate collaborator"
+    "facilitator informant assessor examiner teammate collaborator counterparty"
 )
 # No person, but a `name` in one of these is a person's.
 _ABOUT_SOMEONE = _words(
@@ -262,6 +268,8 @@ _ADDRESSES = _words("address addr adr home residence residential mailing postal 
 OWNERS = {
     "persons": _PERSONS | _words("address addr name"),  # whose title is Dr or Director
     "people": _PERSONS | _ABOUT_SOMEONE,
+    "workers": _words("employee emp staff personnel person applicant candidate"),
+    "signed": _words("testimonial feedback guestbook formsubmission"),  # the `name` is the writer's
     "addresses": _ADDRESSES,
     "places": _ADDRESSES | {"location"},
     "calls": _words("sms call calllog voicemail textmessage smsmessage"),
@@ -303,7 +311,7 @@ TRAILING_OWNERS = _PERSONS | _ADDRESSES | OWNERS["care"]
 # These are told at the end of a run-together name even after a word that is not known: queuedmail.
 SUBJECTS = _words(
     "employee staff patient student customer member person contact user address mail profile participant "
-    "attendee"
+    "attendee party token testimonial feedback"
 )
 
 # In a table that is called after personal data, one of these is that data: phone_numbers.number.
@@ -331,7 +339,7 @@ THINGS = _words(
     "gateway broker service node cluster contract pod network interface endpoint upstream backend pointer "
     "symbol register page next prev previous continuation pagination sync cursor input output prompt "
     "completion total max min cached cache reasoning idempotency lexer repo repository package module class "
-    "file archive gpio avg version product usage web mass language"
+    "file archive gpio avg version product usage web mass language consistency concurrency lock"
 )
 NAMED_THINGS = _words(
     "city town county state province region country timezone brand product font color colour"
@@ -368,7 +376,7 @@ TIMES = _words("at on")  # only as the last word: email_checked_at, but phone_at
 KEPT_ON = _words("file card record account order invoice")  # email_on_file is data; email_on_reply, a setting
 CLAUSE_WORDS = _words("is send if")  # email_send_reminders, phone_is_mobile
 PERIODS = _words("date time start end stop")  # before a clinical word: start_treatment
-ABOUT_SECRETS = _words("name path file ref arn")
+ABOUT_SECRETS = _words("name path file ref arn fingerprint thumbprint")
 
 # After a telling phrase, these leave its meaning alone.
 NEUTRAL = _words(

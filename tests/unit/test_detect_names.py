@@ -11,7 +11,7 @@ KINDS = {
     "full_name": "customers/name customer_list/name public.staff/name customers_archive/name customer.name "
     "invoice/bill_to orders/ship_name ContactName name_of_patient created_by_name full_name "
     "your_name your-name speakers/name tutor_name bannedperson/name judges/name name_father "
-    "users/former_name staff/name_en students/parent_name",
+    "users/former_name staff/name_en students/parent_name transactionparty/name testimonials/name",
     "initials": "initials",
     "username": "User/login user_name",
     "email": "email e-mail email_address EmailAddr EMailAddress CUSTOMEREMAIL recoveryemail emails "
@@ -20,14 +20,14 @@ KINDS = {
     "sms/from_number",
     "street": "address/address address/address2 AddressLine1 billingaddress1 Straße address/line1 "
     "address_billing location/line_one",
-    "city": "billing_city address/city city_of_residence",
+    "city": "billing_city address/city city_of_residence addr_location address/place",
     "state": "ShipRegion addresses/state",
     "country": "BillingCountry",
     "postcode": "zip postal_code ZIPCode",
     "gps": "latitude lng",
     "dob": "dob dateOfBirth date_of_birth birthdate born_on",
     "ssn": "ssn SSNLast4 socialsecuritynumber",
-    "national_id": "NationalIDNumber",
+    "national_id": "NationalIDNumber cnic",
     "tax_id": "tax_id",
     "credit_card": "card_number card/last4 credit_cards/number",
     "bank_account": "account_no bank_accounts/number",
@@ -36,12 +36,12 @@ KINDS = {
     "ip": "ip last_login_ip IPv6Address allowedIPs",
     "password": "password encrypted_password PGPASSWORD password_digest",
     "auth_token": "X-Api-Key reset_password_token Authorization tokens access_tokens authtoken_token/key "
-    "api_keys/value invitations/key tokens/value",
+    "api_keys/value invitations/key tokens/value portallogintoken/code_hash",
     "photo": "staff/picture",
-    "salary": "annual_salary salaries/amount payroll_wage/rate",
+    "salary": "annual_salary salaries/amount payroll_wage/rate wageRate",
     "gender": "sex",
-    "job_title": "employees/title JobTitle",
-    "employer": "customer/company",
+    "job_title": "employees/title JobTitle staff/position",
+    "employer": "customer/company work_place",
     "medical": "patient_evaluations/notes allergies/details pastmedicalhistory/summary chief_complaint "
     "triage_notes reason_for_encounter clin.episode/description health_issues/description "
     "care_plans/note lab_results/value",
@@ -59,7 +59,8 @@ PLAIN = (
     "email_on_reply emails_per_day orders/notes medication_types/description repositories/github_id "
     "cache_keys/key orders/number patients/start_treatment providers/name genders/value tokens/amount "
     "reachable_by_email notify_password tokens/rate products/short_name categories/parent_name location/line "
-    "podcast.episode/description health_checks/description migrations/from_number number_of_patients"
+    "podcast.episode/description health_checks/description migrations/from_number number_of_patients "
+    "addresses/position consistency_token signing_key_fingerprint"
 )
 
 

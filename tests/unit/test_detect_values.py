@@ -107,6 +107,9 @@ FOUND = {
         "PGPASSWORD=«hunter2» psql",
         '{"password": "«two words»"}',
         "ALTER ROLE app PASSWORD '«two words»'",
+        *("password = «swordfish»", "password=«mypassword»", "password: «correct.horse»"),
+        *("password=«xu[9T!v»", "password: «Tr0ub(dor»", 'password = "«get(it)»"', "password='«the»'"),
+        *('password = "«$k3!vQ9»"', "PASSWORD '«(x7Rq-2»'", '{"password": "«*Zp4&w»"}'),
         "«$2b$12$abcdefghijklmnopqrstuv0123456789ABCDEFGHIJKLMNOPQRSTU»,x",
     ],
     "tax_id": ["«51 824 753 556»", "«123 456 782»", "«49-091-850»", "TFN «123456782»", "«390.533.447-05»"],
@@ -141,6 +144,11 @@ KEPT = [
         "password: ********",
         "token_count: 1234567890123456",
     ),
+    *("password = forms.CharField(label=x)", "password = CharField(", "password = base64.b64decode(raw)"),
+    *("const password = await ask()", "password: creds.password }", '{"password": password}'),
+    *("password = new_password", 'password = request.POST["p"]', "password: The one to check"),
+    *('password = "${SECRET}"', 'password: "$DB_PASS"', "password: '{{ vault }}'", 'password="<yours>"'),
+    *('"password": "****"', 'password="[PII:password]"', 'ask("Password:"), "x"', "PASSWORD '%s'"),
     *("Bearer authentication", "6f7c97d37525aba1364335945ec017bdb811083", ""),
 ]
 
