@@ -11,7 +11,9 @@ from datetime import date, timedelta
 from math import prod
 from string import ascii_lowercase, ascii_uppercase, digits
 
+import numpy as np
 from fastfpe import ff1
+from numpy.typing import NDArray
 
 from gate.errors import JobError
 from gate.mask.key import Key
@@ -38,7 +40,7 @@ class Cipher:
     def __init__(self, key: Key) -> None:
         self._key = key
         self._aes_key = key.derive("fpe").hex()
-        self._small: dict[str, list[int]] = {}
+        self._small: dict[str, NDArray[np.int32]] = {}
 
     def text(self, value: str) -> str:
         """Digits become digits and letters become letters of the same case. Punctuation stays."""
@@ -92,7 +94,7 @@ class Cipher:
     def permute(self, number: int, size: int, tweak: str) -> int:
         """A permutation of range(size). Those of two tweaks say nothing about each other."""
         if size < SMALL:
-            return self._successors(size, tweak)[number]
+            return int(self._successors(size, tweak)[number])
         width = len(str(size - 1))
         if size == 10**width and size >= FLOOR:
             alphabet, base, form = digits, 10, "d"
@@ -104,16 +106,13 @@ class Cipher:
             if number < size:
                 return number
 
-    def _successors(self, size: int, tweak: str) -> list[int]:
+    def _successors(self, size: int, tweak: str) -> NDArray[np.int32]:
         """Black and Rogaway's prefix cipher: order the domain by keyed hash. Each number maps to the next."""
         purpose = f"fpe {size} {tweak}".rstrip()
         if purpose not in self._small:
             ranks = self._key.numbers(purpose, list(map(str, range(size))))
-            order = ranks.argsort(kind="stable").tolist()
-            successors = [0] * size
-            for number, following in zip(order, order[1:] + order[:1], strict=True):
-                successors[number] = following
-            self._small[purpose] = successors
+            order = ranks.argsort(kind="stable")
+            self._small[purpose] = np.roll(order, -1)[order.argsort()].astype(np.int32)
         return self._small[purpose]
 
 

@@ -91,8 +91,7 @@ def transform(rule: Rule, column: Column, key: Key | None) -> Transform:
     if rule.mask == "noise":
         return lambda values: noise.noisy(key, values, values, rule, column)
     if rule.mask == "phone":
-        phones = phone.Phones(key, column.length)
-        return lambda values: list(map(phones, values))
+        return phone.Phones(key, column.length)
     if rule.mask == "filename":
         return lambda values: filename.filenames(key, values, column.length)
     if rule.mask == "fpe":
@@ -106,7 +105,8 @@ def transform(rule: Rule, column: Column, key: Key | None) -> Transform:
 
 def is_packed(rule: Rule, column: Column) -> bool:
     """Whether its transform reads a packed column as one array, and gives another."""
-    return not rule.pattern and (rule.mask == "fake" or (rule.mask == "token" and column.family == "text"))
+    packs = rule.mask in ("fake", "phone") or (rule.mask == "token" and column.family == "text")
+    return packs and not rule.pattern
 
 
 def describe(rule: Rule, column: Column) -> dict[str, object]:

@@ -27,7 +27,7 @@ DIGESTS = {
     "token": ["4e5471f54d8a"],
     "fake": ["9eaa201d1d84", "9e26f7a8c7f7"],
     "fpe": ["de97e10adf28", "590b5c465846"],
-    "phone": ["f252aaa6f31b"],
+    "phone": ["28cbd28d5599"],
     "filename": ["b322633ba785"],
     "template": ["9026052701a5"],
     "shift": ["ad1424818c56"],
