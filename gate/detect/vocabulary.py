@@ -273,7 +273,7 @@ OWNERS = {
     "addresses": _ADDRESSES,
     "places": _ADDRESSES | {"location"},
     "calls": _words("sms call calllog voicemail textmessage smsmessage"),
-    "cards": _words("card cc creditcard paymentmethod"),
+    "cards": _words("card cc creditcard paymentmethod pm"),
     "logins": _words("user account device push oauth auth") | {""},
     "messages": _words("email mail sent delivered emaillog maillog emailmessage mailqueue emailqueue"),
     "contacts": _words(

@@ -19,8 +19,8 @@ TELLING_KEYS = 3  # so many of a table's columns in one object are no chance, id
 MOST_COLUMNS = 2 / 3  # an object with this share of a table's columns holds its row, whatever else it holds
 
 _LOG = re.compile(
-    r"(?i)(?<![a-z])logs?(?![a-z])|logentr|logged|audit|histor|version|revision|change|event|outbox|snapshot"
-    r"|archiv|journal"
+    r"(?i)(?<![a-z])logs?(?![a-z])|logentr|logged|audit|histor|version|revision|change|outbox|snapshot"
+    r"|archiv|journal|event(?!_?type)"
 )
 _SUBJECT = re.compile(
     r"(?i)(^|_)(table|tbl|model|entity|relation)(_?(name|type))?$|(item|able|object)_?type$"
@@ -51,7 +51,7 @@ class Copies:
         self._hidden: dict[str, dict[str, list[Original]]] = defaultdict(dict)  # by plain name, then by table
         self._named: dict[str, list[str]] = defaultdict(list)  # tables, by what a program may call them
         for label, table in sorted(self._tables.items()):
-            for name in {_noun(table.name), _noun(table.name.partition("_")[2])} - {""}:
+            for name in {noun(table.name), noun(table.name.partition("_")[2])} - {""}:
                 self._named[name].append(label)
             for name in {_plain(column.name) for column in table.columns}:
                 self._having[name].append(label)
@@ -100,7 +100,7 @@ class Copies:
         return frozenset(dict(sorted(found)).items())
 
     def _tables_named(self, name: str) -> list[str]:
-        return self._named.get(_noun(re.split(r"[.:\\]", name[:200])[-1]), [])
+        return self._named.get(noun(re.split(r"[.:\\]", name[:200])[-1]), [])
 
     def _originals(
         self, holder: str, column: str, keys: frozenset[str], named: frozenset[str]
@@ -129,7 +129,13 @@ class Copies:
             # Where two tables fit alike, the one that hides the column wins.
             tables = [table for table in rivals if shared[table] == best] or [holder]
             found |= {(one.key(key), one) for table in tables for one in hidden.get(table, ())}
+        # A search index calls its vectors after the text that they were made from: title, body.
+        sure = {*rows, *named, holder}
+        found = {(key, one) for key, one in found if one.table in sure or not self._is_vector(one)}
         return frozenset(found), bool(rows)
+
+    def _is_vector(self, original: Original) -> bool:
+        return self._tables[original.table].column(original.column).family == "tsvector"
 
 
 def subject_column(table: Table) -> str | None:
@@ -159,6 +165,6 @@ def _plain(name: str) -> str:
     return name.lower().replace("_", "")
 
 
-def _noun(name: str) -> str:
+def noun(name: str) -> str:
     """`users` and `User` are one noun, and so are `companies` and `Company`."""
     return re.sub(r"(ies|y|s?e?s|e)$", "", _plain(name).replace("people", "person"))

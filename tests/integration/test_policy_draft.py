@@ -5,6 +5,7 @@ import re
 
 import bcrypt
 import pytest
+import yaml
 
 from gate.mask.policy import Policy
 from gate_bus.draft.draft import draft
@@ -22,7 +23,7 @@ def drafted(database):
     """Gives the choices of a database's draft, by `table.column`."""
 
     def run(sql):
-        tables = draft(database(sql), "keyed")
+        tables = draft(database(sql), "keyed").tables
         return {f"{table}.{name}": choice for table, own in tables.items() for name, choice in own.items()}
 
     return run
@@ -156,3 +157,92 @@ def test_few_lines_are_marked_each_for_its_own_reason_and_the_riskiest_first(dat
     assert re.findall(r"#   \d\. (.*)", text) == ["partners.name", "orders.often", "orders.seldom"]
     assert len(set(re.findall("REVIEW: (.*)", text))) == text.count("REVIEW") == 3  # 8% of 40
     assert "Lesser doubts, of which there are 2" in text
+
+
+def test_people_under_names_that_no_vocabulary_has_do_not_cross(rig):
+    rig.set_up(
+        """CREATE TABLE patients (id int PRIMARY KEY, phone text, dob date, email text, pubpid text, "clerkId" text);
+        CREATE TABLE calls (c1 text, seen_by text, processor_id text, answer text, file text, message text, query text,
+            page text, extra jsonb);
+        CREATE TABLE tracking (field_id int, old_value_char text)""",
+        r"""INSERT INTO patients SELECT n, '+1415555' || 1000 + n * 37, date '1950-01-01' + n * 401, 'p' || n || '@corp.test',
+            'MR' || 1000000 + n * 270001, 'user_' || md5(n::text) FROM generate_series(1, 30) n;
+        INSERT INTO calls SELECT substr(phone, 3), 'kwrenfield' || id, 'cus_' || left(md5(phone), 14),
+            CASE WHEN id % 3 = 0 THEN dob::text ELSE 'yes' || id END, 'scans/' || dob || '.pdf',
+            'MSH|^~\&|LAB|PID|' || id || '||OKONKWO^ADA', encode(('find the patient Okonkwo ' || id)::bytea, 'base64'),
+            '/welcome?to=' || replace(email, '@', '%40'), jsonb_build_object('k', substr(phone, 3)) FROM patients;
+        INSERT INTO tracking VALUES (1, 'Okonkwo')""",
+    )
+    rig.sync()
+    whole = """SELECT unnest(ARRAY[c1, seen_by, processor_id, message, query]) FROM calls
+        UNION SELECT unnest(ARRAY[dob::text, pubpid, "clerkId"]) FROM patients"""
+    wire = rig.wire()
+    assert [value for (value,) in rows(rig.source, whole) if value in wire] == []
+    assert "okonkwo" not in wire.lower() and rig.audit().clean
+    assert rows(rig.target, "SELECT DISTINCT file ~ '\\.pdf$', processor_id ~ '^cus_' FROM calls") == [
+        (True, True)
+    ]
+
+
+def test_what_only_sounds_personal_stays(rig):
+    rig.set_up(
+        """CREATE TABLE codes (code text PRIMARY KEY);
+        CREATE TABLE users (name text, email text, public_id text, customer_no text, allowemail varchar(3),
+            preferences jsonb, diagnosis text REFERENCES codes, last_visit text);
+        CREATE TABLE event_types (fields jsonb); CREATE TABLE logs (client text, data jsonb);
+        CREATE TABLE search (id int, title tsvector); CREATE TABLE products (brand text);
+        CREATE TABLE gates (feature_key text, key text, value text)""",
+        """INSERT INTO codes VALUES ('K50.90'), ('G30.9');
+        INSERT INTO users SELECT 'Priya Raghunathan', n || '@corp.test', 'user_' || md5(n::text), 'C' || 1000000 + n,
+            (ARRAY['YES', 'NO'])[1 + n % 2], '{"email_digest": "weekly"}', 'K50.90', date '2020-01-01' + n * 99
+            FROM generate_series(1, 12) n;
+        INSERT INTO event_types VALUES ('[{"name": "email", "label": "Your email", "required": true}]');
+        INSERT INTO logs VALUES ('ios', '{"id": 1, "title": "Returns"}'), ('android', NULL);
+        INSERT INTO products VALUES ('Ralph Lauren'), ('Calvin Klein');
+        INSERT INTO gates VALUES ('email_login', 'actors', 'User;4')""",
+    )
+    rig.sync()
+    of_users = (
+        "SELECT public_id, customer_no, allowemail, preferences::text, diagnosis, last_visit FROM users"
+    )
+    for query in (
+        of_users,
+        *(f"SELECT t::text FROM {t} t" for t in ("event_types", "logs", "products", "gates")),
+    ):
+        source, target = rig.both(f"{query} ORDER BY 1")
+        assert source == target
+    assert (
+        re.search("diagnosis: .* REVIEW: .* chosen from a list", rig.policy.read_text()) and rig.audit().clean
+    )
+
+
+def test_likely_references_are_suggested_and_work_once_uncommented(rig):
+    rig.set_up(
+        """CREATE TABLE auth_user (id int PRIMARY KEY, login text UNIQUE); CREATE TABLE categories (id uuid PRIMARY KEY);
+        CREATE TABLE types (id int PRIMARY KEY, app_label text, model text);
+        CREATE TABLE blog_posts (id int PRIMARY KEY, author_id int, "categoryId" uuid, parent_id int, user_id int);
+        CREATE TABLE likes (id int PRIMARY KEY, likeable_type text, likeable_id bigint, user_login text);
+        CREATE TABLE log (id int PRIMARY KEY, content_type_id int REFERENCES types, object_id text)""",
+        r"""INSERT INTO auth_user VALUES (1, 'ann'), (2, 'bob'); INSERT INTO categories VALUES (md5('')::uuid);
+        INSERT INTO types VALUES (7, 'auth', 'user'), (8, 'gone', 'thing');
+        INSERT INTO blog_posts VALUES (1, 1, md5('')::uuid, NULL, 98), (2, 2, NULL, 2, 99);
+        INSERT INTO likes VALUES (1, 'Blog::Post', 1, 'ann'), (2, 'App\Models\User', 2, 'bob'), (3, 'Gone', 1, 'bob');
+        INSERT INTO log VALUES (1, 7, '1'), (2, 7, '2'), (3, 8, '1')""",
+    )
+    rules, suggested = rig.policy.read_text().split("# references:")
+    references = "references:" + suggested.replace("\n# ", "\n")
+    assert yaml.safe_load(references)["references"] == {  # and not user_id, whose values are nobody's
+        "blog_posts.author_id": "auth_user.id",
+        "blog_posts.categoryId": "categories.id",
+        "blog_posts.parent_id": "blog_posts.id",
+        "likes.likeable_id": {
+            "by": "likeable_type",
+            "to": {"Blog::Post": "blog_posts.id", r"App\Models\User": "auth_user.id"},
+        },
+        "likes.user_login": "auth_user.login",
+        "log.object_id": {"by": "content_type_id", "to": {"7": "auth_user.id"}},
+    }
+    rig.policy.write_text(f"{rules}{references}\nsubset: {{auth_user: {{where: id = 1}}}}")
+    rig.sync()
+    joined = "SELECT likes.id, log.id FROM likes FULL JOIN auth_user ON login = user_login, log"
+    assert rows(rig.target, joined) == [(1, 1)]

@@ -177,5 +177,5 @@ def test_more_partitions_than_the_server_has_locks_for(database):
         )
         rows(url, ";".join(partitions))
     rows(url, "UPDATE t1234 SET ssn = '224-30-8280'")
-    drafted = draft(url, "keyed")["t"]
+    drafted = draft(url, "keyed").tables["t"]
     assert (drafted["status"].rule.mask, drafted["ssn"].rule.mask) == ("keep", "fpe")

@@ -191,3 +191,20 @@ def test_the_command_reports_and_the_updated_policy_syncs(rig, gate):
     rig.policy.write_text(rig.policy.read_text().replace("email: token", "email: tokn"))
     done = gate("policy", "update", "--json", env=rig.producer_environment)
     assert done.returncode == 2 and "unknown mask 'tokn'" in json.loads(done.stdout)["problems"][0]
+
+
+def test_a_subset_entry_or_reference_that_went_stale_is_reported_and_left(migrate):
+    sections = "subset: {carts: {percent: 5}}\nreferences: {tags.id: users.stock}\n"
+    report, _, text = migrate(
+        "ALTER TABLE carts RENAME TO baskets; ALTER TABLE users DROP stock", sections + POLICY
+    )
+    assert text.startswith(sections)
+    assert [problem.split(":", 1)[1].split(".")[0] for problem in report.problems] == [
+        "1: the source has no table carts",
+        "2: users has no column stock",
+    ]
+
+
+def test_a_new_column_that_a_reference_names_takes_its_parents_mask(migrate):
+    report, masks, _ = migrate("ALTER TABLE carts ADD c7 int", "references: {carts.c7: users.pin}\n" + POLICY)
+    assert (masks["carts.c7"], report.problems) == ("fpe", [])

@@ -147,7 +147,7 @@ def _ensure_policy(path: Path, source: str, secret: str, is_first: bool) -> None
         drafted = draft(source, "keyed", Key(secret))
         write_atomic(path, draft_text(drafted) + "\n")
         options.note(f"saved the draft as {path}. It is a guess: read it, above all the lines marked REVIEW.")
-        note_doubts(review(drafted))
+        note_doubts(review(drafted.tables))
     else:
         raise GateError(
             f"the target has been synced before, but {path} is missing, and a draft would lack your edits. "

@@ -60,12 +60,15 @@ def _init(url: str, style: Style) -> int:
     drafted = draft(url, style, mask_key(None))
     print(draft_text(drafted))
     choices = [
-        choice for columns in drafted.values() if isinstance(columns, dict) for choice in columns.values()
+        choice
+        for columns in drafted.tables.values()
+        if isinstance(columns, dict)
+        for choice in columns.values()
     ]
     masked = sum(choice.rule.mask != "keep" for choice in choices)
-    doubts = review(drafted)
+    doubts = review(drafted.tables)
     options.note(
-        f"{len(drafted)} tables, {len(choices)} columns, {masked} masked; "
+        f"{len(drafted.tables)} tables, {len(choices)} columns, {masked} masked; "
         f"{len(doubts.marked)} lines are marked REVIEW"
     )
     note_doubts(doubts)
@@ -78,7 +81,8 @@ def note_doubts(doubts: Review) -> None:
         if item.column is None:
             options.note(f"skipped: {item.name} {item.reason}")
         elif rank < SHOWN_DOUBTS:
-            options.note(f"review {item.name}: {item.reason}")
+            name = "" if item.name in item.reason else f" {item.name}"
+            options.note(f"review{name}: {item.reason}")
 
 
 def _update(url: str, path: str, style: Style, as_json: bool) -> int:

@@ -8,9 +8,10 @@ from gate.mask.policy import Rule
 from gate.mask.rules import misfits
 from gate.mask.schema import Column
 from gate_bus.draft import forms
+from gate_bus.draft.account_ids import ACCOUNT_ID
 from gate_bus.draft.evidence import Content, Doubt, Field, Guess, Risk, words
 from gate_bus.draft.free_text import FILE_NAME
-from gate_bus.draft.personal import OUTSIDE_ID, by_name
+from gate_bus.draft.personal import by_name
 
 Style = Literal["keyed", "partial"]
 
@@ -89,7 +90,7 @@ class Setting(NamedTuple):
 def candidates(field: Field, guess: Guess, setting: Setting) -> Iterator[Choice]:
     best = list(_best(field, guess, setting))
     yield from best
-    if best and best[0].rule == KEEP:
+    if best and best[0].rule.mask == "keep":
         return
     reason, doubt = guess.reason, guess.doubt
     if best and not best[0].rule.hides:
@@ -143,6 +144,8 @@ def _for_content(field: Field, guess: Guess, setting: Setting) -> Iterator[Rule]
     match guess.kind:
         case Content.STRUCTURE:
             yield KEEP
+        case Content.LISTED:
+            yield Rule(mask="keep", public=True)
         case Content.TEXT:
             yield Rule(mask="scrub")
         case Content.LABELLED:
@@ -170,7 +173,7 @@ def _in_its_form(field: Field, kind: str, setting: Setting) -> Iterator[Rule]:
         yield Rule(mask="phone")
     elif kind == "username" and (pattern := forms.login_pattern(field.distinct, setting.name_words)):
         yield Rule(mask="token", pattern=pattern)
-    elif kind == OUTSIDE_ID:
+    elif kind == ACCOUNT_ID:
         if all(value.isascii() and "@" not in value for value in field.distinct):
             yield Rule(mask="fpe", pattern=forms.id_pattern(field.distinct, setting.name_words))
     elif kind == "file_name" or (kind in ("photo", "social_profile") and _holds_paths(field, kind)):
@@ -201,10 +204,12 @@ def _holds_paths(field: Field, kind: str) -> bool:
 
 
 def _paths(guess: Guess, setting: Setting) -> Iterator[dict[str, Rule]]:
-    """First the keys that `json` would not mask, or not in their form. Then those under a constraint."""
+    """First the keys that `json` alone would get wrong. Then those under a constraint."""
     paths = {}
     for path, (field, inner) in guess.paths.items():
-        if path == "*" or inner.kind in ("phone", OUTSIDE_ID) or not by_name(field):
+        if inner.kind is Content.TEXT:
+            paths[path] = Rule(mask="scrub")
+        elif path == "*" or inner.kind in ("phone", ACCOUNT_ID) or not by_name(field):
             rules = (*_in_its_form(field, str(inner.kind), setting), *replacements(Column(""), inner.kind))
             paths[path] = next(filter(_fits_a_path, rules))
     yield paths

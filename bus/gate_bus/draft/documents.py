@@ -11,7 +11,7 @@ from gate.mask.schema import Column
 from gate_bus.draft import free_text
 from gate_bus.draft.evidence import Content, Field, Guess
 from gate_bus.draft.people import People
-from gate_bus.draft.personal import personal
+from gate_bus.draft.personal import is_setting, personal
 
 MOST_PATHS = 500  # a column with more has data for keys
 # A key goes into the policy, so it must be a programmer's word and not data.
@@ -28,8 +28,10 @@ def document(field: Field, people: People) -> Guess:
     for path, inner in _keys(field):
         is_spelt = all(_PROGRAMMERS.fullmatch(k) and not people.named_in(k) for k in path)
         guess = personal(inner) if path and is_spelt else None
-        if guess and isinstance(guess.kind, str) and not guess.doubt:
+        if (guess and isinstance(guess.kind, str) and not guess.doubt) or (guess and is_setting(inner)):
             paths[".".join(path)] = inner, guess
+        elif path and is_spelt and not guess and (kind := people.missed_in(inner)):
+            paths[".".join(path)] = inner, Guess(kind, "")
         else:
             loose += inner.distinct
     rest = Field(field.table, field.column, loose, field.parent, field.siblings)
@@ -40,7 +42,7 @@ def document(field: Field, people: People) -> Guess:
 def _keys(field: Field) -> Iterator[tuple[Path, Field]]:
     values: dict[Path, list[str]] = defaultdict(list)
     keys: dict[Path, dict[str, None]] = defaultdict(dict)
-    for path, value in _nodes(field.distinct):
+    for path, value in _nodes(field.values):
         if isinstance(value, dict):
             keys[path] |= dict.fromkeys(value)
         elif isinstance(value, str) and value.strip():

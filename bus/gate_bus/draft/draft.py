@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
 from gate.errors import GateError
 from gate.mask.key import Key
@@ -15,12 +16,18 @@ from gate_bus.postgres.catalog import Catalog, denials, read_catalog, readable_t
 from gate_bus.postgres.connection import Connection, connect
 from gate_bus.postgres.errors import database_errors
 from gate_bus.sync.producer.demands import Demands
+from gate_bus.sync.producer.subset.links import Link
 from gate_bus.sync.producer.trial import UNDECODABLE_TEXT, Trial, decodes, masked_tables
 from gate_sql import queries
 
 TRIAL_KEY = Key("only for trying out masks")
 
-Draft = dict[str, dict[str, Choice] | str]  # by table: its columns, or why it is skipped
+Choices = dict[str, dict[str, Choice] | str]  # by table: its columns, or why it is skipped
+
+
+class Draft(NamedTuple):
+    tables: Choices
+    links: list[Link]  # likely ones, that the database does not declare
 
 
 def draft(url: str, style: Style, key: Key | None = None) -> Draft:
@@ -63,11 +70,12 @@ def draft_rest(
         name: Trial(connection, tables[name], masked, demands[name]) for name in tables if name in open_tables
     }
     fit(tables, trials, lists, key or TRIAL_KEY)
-    return {
+    choices: Choices = {
         name: skipped.get(name)
         or {c.name: _with_untried(lists[name, c.name][0], c.name, trials.get(name)) for c in table.stored}
         for name, table in sorted(catalog.items())
     }
+    return Draft(choices, found.links)
 
 
 def _skipped(connection: Connection, catalog: Catalog, given: Given) -> dict[str, str]:

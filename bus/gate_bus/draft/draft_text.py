@@ -1,13 +1,15 @@
 """A drafted policy written as YAML. Names stay text, whatever they hold."""
 
 import re
+from itertools import groupby
 from typing import Any
 
 import yaml
 
 from gate.mask.policy import VERSION, Rule
-from gate_bus.draft.draft import Draft
+from gate_bus.draft.draft import Choices, Draft
 from gate_bus.draft.review import Review, review
+from gate_bus.sync.producer.subset.links import Link, spell_end
 
 PAGE_ROWS = 5000
 COMMENT_COLUMN = 48
@@ -18,6 +20,7 @@ SETTINGS = f"""\
 version: {VERSION}
 page_rows: {PAGE_ROWS}
 schema: true  # definitions may cross, so an empty target gets the schema and follows migrations"""
+REFERENCES = "# Likely links that the database does not declare. A subset follows those that you uncomment."
 
 _PLAIN = re.compile(r"(?!(?i:y|n|yes|no|on|off|true|false|null)$)[A-Za-z_][A-Za-z0-9_.]*")
 
@@ -26,15 +29,17 @@ Line = tuple[str, str]
 
 
 def draft_text(draft: Draft) -> str:
-    doubts = review(draft)
+    doubts = review(draft.tables)
     lines = [INTRODUCTION, *_reading_list(doubts), SETTINGS, "tables:"]
-    for table in draft:
-        head, *columns = table_lines(draft, table, doubts)
+    for table in draft.tables:
+        head, *columns = table_lines(draft.tables, table, doubts)
         lines += [commented("  ", head), *(commented("    ", line) for line in columns)]
+    if suggested := _reference_lines(draft):
+        lines += ["", REFERENCES, "# references:", *(commented("#   ", line) for line in suggested)]
     return "\n".join(lines)
 
 
-def table_lines(draft: Draft, table: str, doubts: Review) -> list[Line]:
+def table_lines(draft: Choices, table: str, doubts: Review) -> list[Line]:
     choices = draft[table]
     if isinstance(choices, str):
         return [(f"{quoted(table)}: skip", f"REVIEW: {choices}")]
@@ -76,6 +81,25 @@ def quoted(text: str) -> str:
 def commented(indent: str, line: Line) -> str:
     text, comment = line
     return f"{indent + text:<{COMMENT_COLUMN}}  # {_printable(comment)}" if comment else indent + text
+
+
+def _reference_lines(draft: Draft) -> list[Line]:
+    lines = []
+    for start, group in groupby(sorted(draft.links, key=str), key=str):
+        links = list(group)
+        ends = {link.type_value: spell_end(link.parent, link.parent_columns) for link in links}
+        value = {"by": links[0].type_column, "to": ends} if links[0].type_column else ends[""]
+        is_ready = all(_is_masked_alike(draft.tables, link) for link in links)
+        lines.append(
+            (f"{quoted(start)}: {flow(value)}", "" if is_ready else "first give both ends the same mask")
+        )
+    return lines
+
+
+def _is_masked_alike(tables: Choices, link: Link) -> bool:
+    ends = ((tables[table], column) for pair in link.pairs for table, column in pair)
+    ours, theirs = (choices[column].rule for choices, column in ends if isinstance(choices, dict))
+    return ours == theirs
 
 
 def _reading_list(doubts: Review) -> list[str]:

@@ -55,6 +55,7 @@ class Content(Enum):
     """What a column holds, when that is not one personal value."""
 
     STRUCTURE = auto()  # what the application reads and no person wrote: statuses, references, ids
+    LISTED = auto()  # something about a person, as a foreign key to a list of choices
     TEXT = auto()
     DOCUMENT = auto()
     LABELLED = auto()  # another column says what each value is

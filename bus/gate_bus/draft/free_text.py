@@ -1,5 +1,6 @@
 """Text that is neither one personal value nor structure, and how far `scrub` can be trusted with it."""
 
+import base64
 import re
 from collections import Counter
 from collections.abc import Mapping
@@ -10,22 +11,26 @@ from gate.detect.names import about_people, classify, is_role
 from gate.detect.people import is_persons_name
 from gate_bus.draft.evidence import Content, Doubt, Field, Guess, Risk, snake, spoken, words
 from gate_bus.draft.people import People
+from gate_bus.draft.personal import is_street
 
 FILE_NAME = re.compile(r"[^\n]{1,300}\.(?!(?:com|org|net|io)$)[A-Za-z][A-Za-z0-9]{1,4}")
 
-_HISTORY = re.compile(r"audit|histor|log|version|revision|change|event|trail|journal")
+_HISTORY = re.compile(r"audit|histor|log|version|revision|change|event|trail|journal|track")
 _PAST_VALUE = re.compile(
-    r"((old|new|before|after|previous|prev|from|to)_?(value|val|data|text|string|row|record)s?"
+    r"((old|new|before|after|previous|prev|from|to)_?(value|val|data|text|string|row|record)s?(_[a-z]+)?"
     r"|(value|data)_(old|new|before|after)|old|new|before|after|value|row|row_data|record|object|diff|query"
     r"|(object_|audited_)?changes)"
 )
 _NAMES_A_FIELD = re.compile(r"(key|name|field|attribute|column|type|label|question|var|setting|property)$")
 _HOLDS_A_FIELD = re.compile(r"(^|_)(val|value|data|content|answer|old|new)s?(_|$)|(old|new|meta)val")
+_FIELD_ID = re.compile(r"(field|question|attribute|concept)_id$")
 _LONGEST_LABEL = 64
-_SERIALISED = re.compile(
-    r"(?s)---.*|a:\d+:\{.*|<\?xml.*"
-)  # YAML, PHP or XML, in which scrub reads the labels
+# YAML, PHP or XML, in which scrub reads the labels.
+_SERIALISED = re.compile(r"(?s)---.*|a:\d+:\{.*|<\?xml.*")
+_POSITIONAL = re.compile(r"(?s)(MSH\||ISA\*|UN[AB][:+]).*")  # HL7, X12 and EDIFACT
 _ENCODED = re.compile(r"(?=.*[a-z])(?=.*[A-Z])[A-Za-z0-9+/_.:=\n-]{120,}")
+_BASE64 = re.compile(r"([A-Za-z0-9+/]{4}){4,}([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?")
+_STRANGERS = 0.1  # of the files; fewer pairs of words may pass for names by chance
 _MEANT_TO_BE_SEEN = re.compile(r"public|cert|signature|checksum|digest|hash|path|url|class")
 _WRITTEN = re.compile(
     r"(^|_)(note|comment|message|remark|memo|bio|about|feedback|reason|reply|instruction)s?$"
@@ -42,13 +47,24 @@ def text(field: Field, neighbours: Mapping[str, Field], people: People) -> Guess
     if is_past and field.share(_SERIALISED) <= 0.5:
         reason = f"{field.label} can hold any column's past value, and nothing says which"
         return Guess(Content.MIXED, reason, Doubt(Risk.OVERMASKED, 1) if field.values else None)
-    if field.share(_ENCODED) > 0.5 and not _MEANT_TO_BE_SEEN.search(name):
+    if field.share(_POSITIONAL) > 0.5:
+        reason = f"{field.label} holds messages whose fields have no names, so 'scrub' cannot read them"
+        return Guess(Content.MIXED, reason, Doubt(Risk.OVERMASKED, 1))
+    if _is_encoded(field) and not _MEANT_TO_BE_SEEN.search(name):
         reason = (
             f"{field.label} is encoded, so no mask can look inside. If it holds nobody's data, use 'keep'"
         )
         return Guess(Content.OPAQUE, reason, Doubt(Risk.OVERMASKED, 1))
     if _is_named_after_strangers(field, people):
-        return Guess("file_name", "most of these files are named after people whom no other column holds")
+        return Guess("file_name", "some of these files are named after people whom no other column holds")
+    if kind := people.missed_in(field) or _missed_street(field):
+        reason = f"some values of {field.label} hold a {spoken(kind)} that 'scrub' would leave"
+        if field.share(FILE_NAME) > 0.5:
+            return Guess("file_name", reason)
+        return Guess(Content.MIXED, f"{reason}, so all are replaced", Doubt(Risk.OVERMASKED, 1))
+    if field.values and _HOLDS_A_FIELD.search(name) and any(_FIELD_ID.search(snake(n)) for n in neighbours):
+        reason = f"only an id says what each value of {field.label} is, so a bare surname or date would stay"
+        return Guess(Content.TEXT, f"{reason}. If there are any, use 'redact'", Doubt(Risk.UNMASKED))
     return scrubbed(field, people)
 
 
@@ -81,27 +97,41 @@ def _label(field: Field, neighbours: Mapping[str, Field], is_past: bool) -> str 
         return None
     keys = [
         other
-        for other in neighbours.values()
+        for other in sorted(neighbours.values(), key=lambda other: other.name != "key")
         if other is not field
         and other.column.family in ("text", "enum")
         and _NAMES_A_FIELD.search(snake(other.name))
     ]
     for other in keys:
-        if any(classify(key) for key in other.distinct if len(key) < _LONGEST_LABEL):
+        if other.name == "key" or any(classify(key) for key in other.distinct if len(key) < _LONGEST_LABEL):
             return other.name
     # The personal keys may be rare, or yet to come.
     plain = (other.name for other in keys if not {"type", "question", "label"} & set(words(other.name)))
     return next(plain, None) if is_past or words(field.name)[-1] == "value" else None
 
 
+def _is_encoded(field: Field) -> bool:
+    short = (base64.b64decode(value) for value in field.distinct if _BASE64.fullmatch(value))
+    readable = sum(text.isascii() and bool(re.search(rb'[ @"]', text)) for text in short)
+    return field.share(_ENCODED) > 0.5 or readable * 2 > len(field.distinct)
+
+
+def _missed_street(field: Field) -> str | None:
+    """Where whole values are streets, the detector does not know them all."""
+    found = [value in field.found for value in field.distinct if is_street(value)]
+    return "street" if sum(found) > 1 and not all(found) else None
+
+
 def _is_named_after_strangers(field: Field, people: People) -> bool:
     """`scrub` finds in a file's name only the people that the source holds."""
     if field.share(FILE_NAME) <= 0.5:
         return False
-    return sum(_has_a_name(v) for v in field.distinct if not people.named_in(v)) * 2 > len(field.distinct)
+    strangers = sum(_has_a_name(value) for value in field.distinct if not people.named_in(value))
+    return strangers > _STRANGERS * len(field.distinct)
 
 
 def _has_a_name(path: str) -> bool:
     given = (lexicon.Kind.GIVEN, lexicon.Kind.GIVEN_OR_WORD)
-    pairs = (pair for pair in pairwise(words(path)) if lexicon.kind(pair[0]) in given)
+    parts = words(path)
+    pairs = (pair for pair in (*pairwise(parts), *pairwise(parts[::-1])) if lexicon.kind(pair[0]) in given)
     return any(is_persons_name(" ".join(pair).title()) for pair in pairs)

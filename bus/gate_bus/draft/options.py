@@ -35,7 +35,7 @@ def options(
 ) -> Options:
     columns = {place: _as_constrained(f.column, demands[place[0]]) for place, f in found.fields.items()}
     parents = {child: parent for child, parent in links(tables.values()) if {child, parent} <= columns.keys()}
-    groups = merge_groups([*parents.items(), *_same_people(found)])
+    groups = merge_groups([*parents.items(), *_same_people(found), *_likely_keys(found)])
     result: Options = {place: [Choice(rule, "")] for place, rule in given.rules.items() if place in columns}
     for place in columns:
         if place in result:
@@ -82,13 +82,20 @@ def _same_people(found: Survey) -> Iterator[tuple[ColumnId, ColumnId]]:
             yield place, first_of.setdefault(guess.kind, place)
 
 
+def _likely_keys(found: Survey) -> Iterator[tuple[ColumnId, ColumnId]]:
+    """A column that seems to refer to a masked one must still join it."""
+    for child, parent in (pair for link in found.links if not link.type_column for pair in link.pairs):
+        if isinstance(found.guesses[parent].kind, str):
+            yield child, parent
+
+
 def _caution(guess: Guess) -> int:
     """Of columns that must agree, the one that needs most masking decides. Lowest first."""
     if isinstance(guess.kind, str):
         return 1 if guess.copy_of else 0
-    return (
-        3 if guess.kind is Content.STRUCTURE else 4 if guess.kind is Content.TEXT and not guess.reason else 2
-    )
+    if guess.kind is Content.STRUCTURE:
+        return 3
+    return 4 if guess.kind is Content.TEXT and not guess.reason else 2
 
 
 def _precedents(

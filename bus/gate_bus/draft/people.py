@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 
 from gate.mask.schema import ColumnId
+from gate.mask.scrub import scrub
 from gate_bus.draft.evidence import Field
 
 # A column that repeats these values is a copy. One that repeats a city or a job title need not be.
@@ -21,6 +22,12 @@ _SHORTEST = 4  # characters of a value that can be recognised
 _SHORTEST_NUMBER = 7  # small numbers are equal by chance
 _SHORTEST_LOGIN = 6  # that is recognised inside other text
 _MOST_BIRTHDAYS = 5000  # among more, any date is somebody's
+_NUMBERS = ("phone", "ssn", "bank_account", "credit_card")
+_NUMBER = re.compile(r"\+?[\d ().-]{9,24}")
+_TELLING_DIGITS = 10  # the last of a number; a phone's are the same with or without its country code
+_INSIDE = re.compile(r"(?<![^\W_])(\d{4}-\d\d-\d\d|\d{9,19})(?![^\W_])")
+# Of a column's values, more than these hold somebody's number or birthday by chance.
+_NUMBERS_BY_CHANCE, _BIRTHDAYS_BY_CHANCE = 0.005, 0.2
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -28,7 +35,12 @@ class People:
     """Samples of two large tables seldom meet, so each personal column is held against the samples whole."""
 
     def __init__(self, fields: Iterable[Field]) -> None:
-        self._sampled = {value.lower() for field in fields for value in field.distinct if _is_telling(value)}
+        values = {value for field in fields for value in field.distinct if _is_telling(value)}
+        self._sampled = {
+            *map(str.lower, values),
+            *map(_plain, values),
+            *map(_plain, _INSIDE.findall("\n".join(values))),
+        }
         self._owners: dict[str, list[ColumnId]] = defaultdict(list)
         self._kinds: dict[ColumnId, str] = {}
         self._marks: set[str] = set()  # by which a person shows inside longer text
@@ -37,7 +49,7 @@ class People:
     def add_column(self, place: ColumnId, kind: str, pages: Iterable[Iterable[str]]) -> None:
         shared: set[str] = set()
         for page in pages:
-            shared |= self._sampled.intersection(map(str.lower, page))
+            shared |= self._sampled.intersection(map(_plain if kind in _NUMBERS else str.lower, page))
         if kind != "dob" or len(shared) < _MOST_BIRTHDAYS:
             self._kinds[place] = kind
             for value in shared:
@@ -63,7 +75,7 @@ class People:
 
     def origin(self, field: Field) -> tuple[ColumnId, str] | None:
         """The personal column that this one repeats, and its kind."""
-        equal = Counter(place for value in field.distinct for place in self._owners.get(value.lower(), ()))
+        equal = Counter(place for value in field.distinct for place in self._owners_of(value))
         for place, count in equal.most_common(1):
             kind, share = self._kinds[place], count / len(field.distinct)
             if (
@@ -74,6 +86,18 @@ class People:
                 return place, kind
         return None
 
+    def missed_in(self, field: Field) -> str | None:
+        """The kind of the people's numbers or birthdays that `scrub` would leave in it, if there are any.
+
+        In its own table they are most likely the row's own, which `scrub` knows.
+        """
+        holders = [value for value in field.distinct if self._kinds_inside(value, field.table.label)]
+        left = (self._kinds_inside(text, field.table.label) for text in scrub(holders, field.name))
+        for kind, count in Counter(kind for kinds in left for kind in sorted(kinds)).most_common():
+            if count > len(field.distinct) * (_BIRTHDAYS_BY_CHANCE if kind == "dob" else _NUMBERS_BY_CHANCE):
+                return kind
+        return None
+
     def named_in(self, value: str) -> bool:
         """Whether the text names some sampled person."""
         parts = _words(value)
@@ -82,9 +106,9 @@ class People:
 
     def are_in(self, field: Field) -> bool:
         """Whether its values are people's, or name one. One value in common is chance, or a junk row."""
-        shared = [value for value in field.distinct if value.lower() in self._owners]
+        shared = [value for value in field.distinct if self._owners_of(value)]
         telling = [
-            v for v in shared if any(self._kinds[p] not in _ALIKE_BY_CHANCE for p in self._owners[v.lower()])
+            v for v in shared if any(self._kinds[p] not in _ALIKE_BY_CHANCE for p in self._owners_of(v))
         ]
         inside = (value for value in field.distinct if value not in shared and len(_words(value)) > 1)
         return (
@@ -93,6 +117,19 @@ class People:
             or (self.origin(field) is not None and len(shared) > 1)
             or any(map(self.named_in, inside))
         )
+
+    def _owners_of(self, value: str) -> list[ColumnId]:
+        return self._owners.get(_plain(value)) or self._owners.get(value.lower(), [])
+
+    def _kinds_inside(self, text: str, table: str) -> set[str]:
+        owners = (place for part in _INSIDE.findall(text) for place in self._owners_of(part))
+        return {self._kinds[place] for place in owners if place[0] != table} & {*_NUMBERS, "dob"}
+
+
+def _plain(value: str) -> str:
+    """One spelling of a number, whatever its punctuation."""
+    digits = re.sub(r"\D", "", value) if _NUMBER.fullmatch(value) else ""
+    return digits[-_TELLING_DIGITS:] if len(digits) >= _TELLING_DIGITS - 1 else value.lower()
 
 
 def _is_telling(value: str) -> bool:

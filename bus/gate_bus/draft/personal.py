@@ -5,15 +5,15 @@ from collections import Counter
 from collections.abc import Iterator
 
 from gate.detect import lexicon
-from gate.detect.names import about_people, classify, is_full_name, is_role
+from gate.detect.names import about_people, classify, holds_things, is_full_name, is_role
 from gate.detect.people import is_persons_name
+from gate_bus.draft import account_ids
 from gate_bus.draft.evidence import Content, Doubt, Field, Guess, Risk, snake, spoken, words
 
-OUTSIDE_ID = "account_id"
 SALUTATION = re.compile(r"(?i)(mr|mrs|ms|miss|mx|dr|prof|sir|herr|frau|m|mme|sr|sra)\.?")
 
 # Only these can be told by a yes or a no, or by an enum's label.
-_TRAITS = (
+TRAITS = (
     *("medical", "health", "ethnicity", "belief", "sexual_orientation", "criminal_record", "gender"),
     *("nationality", "marital_status", "salutation", "immigration_id", "age", "salary", "job_title"),
 )
@@ -26,8 +26,10 @@ _DATED = ("dob", "death_date", "card_expiry", "medical", "health", "criminal_rec
 # No value of these kinds is a bare word.
 _NEVER_WORDS = ("email", "phone", "ssn", "credit_card", "iban", "dob", "ip", "gps")
 _FEW_SETTINGS = 8  # `daily`, `weekly`, `never`
-_SETTING = re.compile(r"[a-z_]{1,20}")
+_SETTING = re.compile(r"[A-Za-z_]{1,20}")
 _LOGIN = re.compile(r"[a-z][a-z0-9._-]+")
+_ONE_WORD = re.compile(r"[^\W\d_]{3,20}([._-][^\W\d_]{1,20})?\d{0,4}|[a-z][._][a-z]{2,20}\d{0,4}")
+_CAPITALISED = re.compile(r"[A-Z][^\W\d_A-Z]+")
 _SENTENCE = re.compile(r"([^\s@]+\s+){4}[^@]*")
 _LONGEST_VALUE = 200  # nothing longer is one name, street or number
 _CHECKSUM_LUCK = 3  # one number in ten passes a checksum by chance, and seldom this many
@@ -40,12 +42,6 @@ _SECRET_TABLE = re.compile(
 _GENERIC = ("value", "key", "data", "code", "session_data", "session_key")
 _SESSION_ID = ("id", "sid", "session_id")
 _RANDOM = re.compile(r"(?=.*[a-zA-Z])(?![0-9a-f]{8}-)[\w+/=:.-]{24,}")  # and no UUID
-
-_ANY_ID = re.compile(
-    r"uid|sub|subject|account_id|name_id"
-    r"|(extern|external|provider|remote)(_user|_account)?_(id|uid|key|identifier)"
-)
-_NAMES_PROVIDER = re.compile(r"(^|_)(provider|issuer|iss|idp)(_id|_name|_type)?$")
 
 # Shapes that no detector takes for personal in one value, but that a whole column gives away.
 _NUMBERED = re.compile(r"(\d{1,6})\w? ((?:[\w.'-]+ ){1,3}?)(\w+)\.?(?:,.*| (?:Apt|Suite|[NSEW]{1,2})\b.*)?")
@@ -60,6 +56,8 @@ _KIND_OF_TYPE = {"name": "full_name", "address": "street"}
 def personal(field: Field) -> Guess | None:
     """A name that the values speak against gives TEXT, with a doubt."""
     named, seen = by_name(field), _by_values(field)
+    if seen == "full_name" and holds_things(field.name):  # a brand or a town is often called after someone
+        seen = None
     if seen and (not named or seen == "email"):
         if seen in _AMBIGUOUS and not is_role(field.name):
             reason = f"{field.label} looks like {_AMBIGUOUS[seen]}. If they are public, use 'keep'"
@@ -72,11 +70,34 @@ def personal(field: Field) -> Guess | None:
         return Guess(named, f"{spoken(named)}, by its name")
     if is_role(field.name) and any(is_full_name(v) and not _names_a_thing(v) for v in field.distinct):
         return Guess("full_name", "full name, by its name and values")
+    return account_ids.by_values(field)
+
+
+def person_in_a_word(field: Field) -> Guess | None:
+    """A `seen_by` or an `author` that holds a login or a first name, of someone in no other column."""
+    if not is_role(words(field.name)[-1]) or field.column.linked or field.share(_ONE_WORD) <= 0.5:
+        return None
+    kinds = [{lexicon.kind(word) for word in words(value) if word.isalpha()} for value in field.distinct]
+    named = sum(not {lexicon.Kind.GIVEN, lexicon.Kind.SURNAME}.isdisjoint(own) for own in kinds)
+    unusual = sum(own != {lexicon.Kind.WORD} for own in kinds)
+    if named * 2 > len(kinds) or (len(kinds) > _FEW_SETTINGS and unusual * 2 > len(kinds)):
+        kind = "first_name" if field.share(_CAPITALISED) > 0.5 else "username"
+        return Guess(kind, f"{spoken(kind)}, by its name and values")
     return None
 
 
+def is_setting(field: Field) -> bool:
+    """Whether it only sounds personal, as `email_digest: weekly` does."""
+    return by_name(field) in _NEVER_WORDS and _are_settings(field)
+
+
+def _are_settings(field: Field) -> bool:
+    are_few = len(field.distinct) <= min(_FEW_SETTINGS, len(field.values) // 2)
+    return are_few and field.share(_SETTING) == 1
+
+
 def by_name(field: Field) -> str | None:
-    kind = OUTSIDE_ID if _is_outside_id(field) else _named_kind(field)
+    kind = account_ids.ACCOUNT_ID if account_ids.is_named_so(field) else _named_kind(field)
     if kind == "job_title" and words(field.name) == ["title"]:
         kind = _kind_of_title(field)
     if kind == "full_name" and field.share(_LOGIN) > 0.5:
@@ -105,27 +126,9 @@ def _kind_of_title(field: Field) -> str | None:
     return "job_title" if classify(field.name, field.parent) or "last_name" in kinds else None
 
 
-def _is_outside_id(field: Field) -> bool:
-    """What another service calls a person. Not a product's `external_id`, nor a provider's name."""
-    name = snake(field.name)
-    if len(field.distinct) * 2 < len(field.values) or field.share(_SETTING) == 1:
-        return False
-    if not _ANY_ID.fullmatch(name) or field.column.family != "text" or field.column.linked:
-        return False
-    if any(_NAMES_PROVIDER.search(snake(other)) for other in field.siblings if other != field.name):
-        return any(map(_refers_to_user, field.siblings)) or about_people(field.siblings)
-    return about_people(field.siblings) and name not in ("subject", "account_id")
-
-
-def _refers_to_user(name: str) -> bool:
-    return not {"user", "userid", "account", "person", "customer", "member", "identity"}.isdisjoint(
-        words(name)
-    )
-
-
 def _can_hold(family: str, kind: str) -> bool:
     if family in ("bool", "enum"):
-        return kind in _TRAITS
+        return kind in TRAITS
     if family in ("integer", "decimal", "float"):
         return kind not in _NEVER_NUMBERS
     return kind in _DATED if family in ("date", "interval") else True
@@ -135,8 +138,7 @@ def _objection(field: Field, kind: str) -> str | None:
     values = field.distinct
     if field.column.family != "text" or not values:
         return None
-    are_few = len(values) <= min(_FEW_SETTINGS, len(field.values) // 2)
-    if kind in _NEVER_WORDS and are_few and field.share(_SETTING) == 1:
+    if kind in _NEVER_WORDS and _are_settings(field):
         return f"its {len(values)} values are settings"
     if kind == "email" and field.share(_SENTENCE) > 0.5:
         return "its values are sentences"
@@ -170,7 +172,7 @@ def _by_values(field: Field) -> str | None:
 
 
 def _looks(value: str) -> Iterator[str]:
-    if _is_street(value):
+    if is_street(value):
         yield "street"
     if _LONG_NUMBER.fullmatch(value):
         yield "long_number"
@@ -178,7 +180,7 @@ def _looks(value: str) -> Iterator[str]:
         yield "full_name"
 
 
-def _is_street(value: str) -> bool:
+def is_street(value: str) -> bool:
     """`12 Elm Cove` by its last word, and `767 Justin Mountain` by its name. Not `2019 Honda Civic`."""
     if not (numbered := _NUMBERED.fullmatch(value)):
         return False

@@ -12,18 +12,21 @@ from gate.mask.schema import Column, ColumnId, Table, links
 from gate_bus.draft import derived, documents, free_text, structure
 from gate_bus.draft.evidence import Content, Doubt, Field, Guess, Risk, spoken
 from gate_bus.draft.people import IDENTIFYING, People
-from gate_bus.draft.personal import by_name, personal
+from gate_bus.draft.personal import TRAITS, by_name, person_in_a_word, personal
+from gate_bus.draft.references import likely_links
 from gate_bus.draft.search_vectors import search_vector
-from gate_bus.postgres.catalog import Catalog, passing_locks, pieces
-from gate_bus.postgres.connection import Connection
+from gate_bus.postgres.catalog import Catalog, passing_locks, pieces, rows_of
+from gate_bus.postgres.connection import Connection, one
 from gate_bus.postgres.copy_out import copy_out
 from gate_bus.postgres.errors import Interrupted
 from gate_bus.sync.producer.sampling import sample
+from gate_bus.sync.producer.subset.links import Link
 
 SAMPLE = 1000
 PAGE_ROWS = 20_000
+LOOKED_UP = 100  # values of a column, in its likely parent
 MOST_PEOPLE = 2_000_000  # rows of a personal column that are held against the samples
-READABLE = ("text", "json", "integer", "decimal", "date", "enum")
+READABLE = ("text", "json", "integer", "decimal", "date", "enum", "uuid")
 # Types in which a value cannot hide a name or an address.
 PLAIN = (
     *("integer", "decimal", "float", "date", "time", "timetz", "interval", "money", "range"),
@@ -49,6 +52,7 @@ class Survey(NamedTuple):
     guesses: dict[ColumnId, Guess]
     name_words: set[str]  # of the sampled people
     unread: set[str]  # tables that gave an error, and are judged by names alone
+    links: list[Link]  # likely ones, that are not declared
 
 
 def survey(connection: Connection, tables: Catalog) -> Survey:
@@ -83,6 +87,7 @@ def survey(connection: Connection, tables: Catalog) -> Survey:
         },
         people.name_words,
         source.unread,
+        likely_links(tables, every, source),
     )
 
 
@@ -116,7 +121,13 @@ def _alone(field: Field, is_reference: bool) -> Guess | None:
         return Guess(Content.STRUCTURE, "a migration ledger" * (family == "text"))
     if is_reference and family in ("integer", "uuid"):  # a `country` that refers to countries.id holds an id
         return Guess(Content.STRUCTURE, "")
-    return None if family == "tsvector" or documents.holds_documents(field) else personal(field)
+    guess = None if family == "tsvector" or documents.holds_documents(field) else personal(field)
+    if is_reference and guess and guess.kind in TRAITS:  # masking it would only mask the list's own codes
+        reason = (
+            f"{field.label} is chosen from a list, and tells each person's {spoken(str(guess.kind))} data"
+        )
+        return Guess(Content.LISTED, f"{reason}. To hide it, use 'null'", Doubt(Risk.UNMASKED, 1))
+    return guess
 
 
 def _among_others(field: Field, neighbours: Mapping[str, Field], people: People, source: "_Source") -> Guess:
@@ -136,7 +147,8 @@ def _among_others(field: Field, neighbours: Mapping[str, Field], people: People,
         place, kind = origin
         return Guess(kind, f"{spoken(kind)}: its values are those of {'.'.join(place)}", copy_of=place)
     if column.family == "text":
-        return structure.reference(field, source, people) or free_text.text(field, neighbours, people)
+        known = structure.reference(field, source, people) or person_in_a_word(field)
+        return known or free_text.text(field, neighbours, people)
     if column.family in PLAIN:
         return Guess(Content.STRUCTURE, "")
     if column.family in ("inet", "macaddr"):
@@ -185,6 +197,19 @@ class _Source:
         whole = f"^(({regex})(,|$))*$" if field.column.array else f"^({regex})?$"
         tail = sql.SQL(f"WHERE {cell} LIMIT 1").format(sql.Identifier(field.name), whole)
         return not any(list(self.pages(field, tail)))
+
+    def share_found(self, field: Field, parent: Field) -> float:
+        if parent.table.label in self.unread:
+            return 0
+        values, found = field.distinct[:LOOKED_UP], 0
+        type_ = sql.SQL("bigint" if parent.column.family == "integer" else parent.column.family)
+        for piece in pieces(parent.table):
+            query = sql.SQL("SELECT count(*) FROM {} WHERE {} = ANY ({}::text[]::{}[])")
+            with passing_locks(self._connection):
+                found += one(
+                    self._connection, query.format(rows_of(piece), sql.Identifier(parent.name), values, type_)
+                )
+        return found / len(values)
 
     def has_values(self, field: Field) -> bool:
         tail = sql.SQL("WHERE num_nonnulls({}) = 1 LIMIT 1").format(sql.Identifier(field.name))

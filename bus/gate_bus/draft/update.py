@@ -13,7 +13,7 @@ from gate.mask.policy import Policy, Rule
 from gate.yaml_file import YamlFile
 from gate_bus.draft import renames
 from gate_bus.draft.candidates import Choice, Style
-from gate_bus.draft.draft import Draft, draft_rest, open_catalog
+from gate_bus.draft.draft import Choices, draft_rest, open_catalog
 from gate_bus.draft.draft_text import table_lines
 from gate_bus.draft.options import Given
 from gate_bus.draft.renames import Heir
@@ -21,6 +21,8 @@ from gate_bus.draft.review import Review, review
 from gate_bus.draft.splice import Edits, Entry, Keys, edited
 from gate_bus.postgres.catalog import Catalog
 from gate_bus.sync.producer import check
+from gate_bus.sync.producer.subset.check import entry_problems
+from gate_bus.sync.producer.subset.links import References
 
 Tables = dict[str, dict[str, Rule] | None]
 
@@ -53,7 +55,8 @@ def update(url: str, path: str, style: Style = "keyed", key: Key | None = None) 
             (name, c.name) for name, t in catalog.items() if name not in given.skipped for c in t.stored
         ]
         is_covered = policy.tables.keys() >= catalog.keys() and given.rules.keys() >= set(places)
-        drafted = {} if is_covered else draft_rest(connection, catalog, given, style, key)
+        linked = References(policy, catalog).linked_catalog()
+        drafted = {} if is_covered else draft_rest(connection, linked, given, style, key).tables
 
     plan = _Plan(policy, catalog, formers, given, drafted)
     if plan.edits.renamed or plan.edits.retired or plan.edits.added:
@@ -61,8 +64,18 @@ def update(url: str, path: str, style: Style = "keyed", key: Key | None = None) 
         if _text(path) != text:
             raise GateError(f"{path}: was changed while the source was being read. Run the command again.")
         write_atomic(path, new_text)
-    plan.report.problems = list(check.problems(policy, catalog, has_key=True))
+    plan.report.problems = _problems(policy, catalog)
     return plan.report
+
+
+def _problems(policy: Policy, catalog: Catalog) -> list[str]:
+    """A subset's entry or a reference is never retired for its owner: more rows could then cross."""
+    references = References(policy, catalog)
+    return [
+        *check.problems(policy, references.linked_catalog(), has_key=True, more_links=references.pairs),
+        *entry_problems(policy, catalog, has_key=True),
+        *references.problems,
+    ]
 
 
 def _given(policy: Policy, catalog: Catalog, formers: Mapping[str, str]) -> Given:
@@ -94,7 +107,7 @@ class _Plan:
     """The edits to the file, the tables that it should then hold, and what to tell its owner."""
 
     def __init__(
-        self, policy: Policy, catalog: Catalog, formers: Mapping[str, str], given: Given, drafted: Draft
+        self, policy: Policy, catalog: Catalog, formers: Mapping[str, str], given: Given, drafted: Choices
     ) -> None:
         self._given = given
         self._renamed: dict[Keys, str] = {}

@@ -52,6 +52,7 @@ _HEX_WORD = re.compile(r"(?i)(?:0?x)?[0-9a-f]{32,}|x[0-9a-f]+")
 
 
 def is_synthetic(text: str) -> bool:
+    text = text.replace("%40", "@")  # a stand-in is written as the URL wrote the real one
     return bool(SYNTHETIC.fullmatch(text) or _TOKEN_AT_ANY_DOMAIN.fullmatch(text))
 
 
