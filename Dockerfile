@@ -3,7 +3,7 @@ FROM python:3.12-slim-trixie
 RUN apt-get update && apt-get install --yes --no-install-recommends postgresql-client-17 \
     && rm -r /var/lib/apt/lists/*
 COPY . /src
-RUN pip install --no-cache-dir --constraint /src/constraints.txt /src && rm -r /src \
+RUN pip install --no-cache-dir --constraint /src/constraints.txt '/src[metrics]' && rm -r /src \
     && useradd --uid 10001 --create-home gate
 USER gate
 ENTRYPOINT ["gate"]

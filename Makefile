@@ -45,7 +45,7 @@ test-versions: $(READY)
 
 test-oldest: postgres
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .oldest
-	$(BIN)/uv pip install --quiet --python .oldest --resolution lowest-direct --editable '.[mcp,agent,docker]'
+	$(BIN)/uv pip install --quiet --python .oldest --resolution lowest-direct --editable '.[mcp,agent,docker,metrics]'
 	$(BIN)/uv pip install --quiet --python .oldest hypothesis pytest pytest-xdist
 	.oldest/bin/$(PYTEST)
 

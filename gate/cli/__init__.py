@@ -16,6 +16,7 @@ COMMANDS = {
     "policy": ("gate_bus.cli.policy:policy", "Draft or check a masking policy"),
     "producer": ("gate_bus.cli.producer:producer", "Answer requests on the bus with masked rows"),
     "sync": ("gate_bus.cli.sync:sync", "Bring a target database in step with masked production"),
+    "status": ("gate_bus.cli.status:status", "Tell how fresh a target is, and its sync's last error"),
     "verify-wire": ("gate_bus.cli.verify_wire:verify_wire", "Audit every message that crossed the bus"),
     "agent": ("gate_agents.cli:agent", "Give an AI agent one role's tools and nothing else"),
     "run": ("gate.cli.run:run", "Run a command, or filter stdin, and redact the output"),

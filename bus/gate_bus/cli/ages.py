@@ -15,7 +15,7 @@ def seconds(age: str, flag: str) -> int:
 
 def spell(length: float) -> str:
     """In its two largest units, such as 2h 5m."""
-    left, parts = int(length), list[str]()
+    left, parts = max(int(length), 0), list[str]()
     for unit, size in UNITS.items():
         count, left = divmod(left, size)
         if count or parts:

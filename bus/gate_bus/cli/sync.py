@@ -6,16 +6,17 @@ import signal
 import time
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 from gate.cli.parsing import Parser, command_parser
 from gate.errors import ConfigError, GateError
-from gate_bus.cli import options
+from gate_bus.cli import metrics, options
 from gate_bus.cli.outcome import show
 from gate_bus.sync.consumer.after import Script
 from gate_bus.sync.consumer.conversation import PolicyRefused
 from gate_bus.sync.consumer.sync import Consumer, Outcome
 from gate_bus.sync.retry import keep_trying
+from gate_bus.sync.vitals import CONSUMER, Vitals
 
 WORTH_TELLING = 1000  # rows; fewer are done before anybody wonders
 
@@ -46,6 +47,7 @@ def add_sync_flags(parser: Parser) -> None:
     parser.add_argument("--after", metavar="FILE.sql", help="run this at the end of each round's transaction")
     options.add_seconds(parser, "--timeout", 30, "how long to wait for a producer or a lock")
     options.add_seconds(parser, "--interval", 5, "the pause between rounds with --follow")
+    metrics.add_flag(parser)
     parser.json_flag()
 
 
@@ -69,15 +71,32 @@ def consumer_of(args: argparse.Namespace) -> Consumer:
 def run_rounds(consumer: Consumer, args: argparse.Namespace, finish: Callable[[Outcome, bool], None]) -> None:
     """`finish` gets each round's outcome, and whether only news is worth showing."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    finish(
-        keep_trying(consumer.sync, options.note, (PolicyRefused,)) if args.follow else consumer.sync(), False
-    )
+    vitals = Vitals(CONSUMER)
+    if args.metrics:
+        metrics.serve(args.metrics, "gate_sync", vitals)
+    first = partial(_counted_round, consumer, vitals)
+    finish(keep_trying(first, options.note, (PolicyRefused,)) if args.follow else first(), False)
     # These flags were about the target as it stood, not about tables that appear later.
-    consumer = replace(consumer, replace=False, repair=False, schema=False)
+    later = partial(_counted_round, replace(consumer, replace=False, repair=False, schema=False), vitals)
     while args.follow:
         time.sleep(args.interval)
         # A target that fitted a moment ago is waiting for its own migration.
-        finish(keep_trying(consumer.sync, options.note, (PolicyRefused, ConfigError)), True)
+        finish(keep_trying(later, options.note, (PolicyRefused, ConfigError)), True)
+
+
+def _counted_round(consumer: Consumer, vitals: Vitals) -> Outcome:
+    began, stopwatch = time.time(), time.monotonic()
+    try:
+        outcome = consumer.sync()
+    except Exception:
+        vitals.add(failures_total=1)
+        vitals.set(up=0)
+        raise
+    for moved in outcome.values():
+        vitals.add(rows_total=moved.rows, deleted_rows_total=moved.deleted, reloads_total=moved.reloaded)
+    vitals.add(rounds_total=1)
+    vitals.set(up=1, as_of_timestamp_seconds=began, round_seconds=time.monotonic() - stopwatch)
+    return outcome
 
 
 def _names(text: str) -> list[str]:

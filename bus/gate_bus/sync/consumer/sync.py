@@ -19,6 +19,7 @@ from gate_bus.sync.consumer.memory import Memory, Standing, TableState
 from gate_bus.sync.consumer.own_ledgers import ledgers_to_fill
 from gate_bus.sync.consumer.patch import patch
 from gate_bus.sync.consumer.schema.migration import Migration, followed_digest, is_empty
+from gate_bus.sync.consumer.status import record_failure, record_success
 from gate_bus.sync.consumer.target import Target, open_target
 from gate_bus.sync.consumer.transfer import Transfer
 from gate_bus.sync.consumer.triage import Triage
@@ -57,6 +58,13 @@ class Consumer:
     before_commit: Callable[[Outcome], None] = lambda outcome: None  # may raise, and then nothing commits
 
     def sync(self) -> Outcome:
+        try:
+            return self._sync()
+        except Exception as error:
+            record_failure(self.target_url, error)
+            raise
+
+    def _sync(self) -> Outcome:
         address, outcome = f"sync-{spell(secrets.randbits(64))}", Outcome()
         with (
             Mailbox(self.bus_url, "consumer", address) as bus,
@@ -75,6 +83,7 @@ class Consumer:
             target.settle(opened.sequences, self.warn, self.after)
             outcome.local, outcome.messages = dict(target.local.fates), talk.messages
             self.before_commit(outcome)
+            record_success(target.connection, of_all_tables=self.tables is None)
         return outcome
 
     def _open(self, talk: Conversation, target: Target, memory: Memory) -> Opened:
