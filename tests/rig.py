@@ -5,7 +5,7 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 
 from psycopg.conninfo import conninfo_to_dict
@@ -113,7 +113,7 @@ class Rig:
         }
 
     @contextmanager
-    def serving(self, source=None, name="producer", **settings):
+    def serving(self, source=None, name="producer", feed=False, **settings):
         """A producer in a thread of this process."""
         source = source or self.url(self.producer, self.source)
         service = Producer(
@@ -121,18 +121,19 @@ class Rig:
         )
         stop = threading.Event()
 
-        def serve():
+        def serve(service):
             with Mailbox(self.url(self.producer, self.bus), "producer", name) as mailbox:
                 while not stop.is_set():
                     service.serve(mailbox, 0.05)
 
-        thread = threading.Thread(target=serve)
-        thread.start()
-        try:
-            yield
-        finally:
-            stop.set()
-            thread.join()
+        with service.with_feed(service.log) if feed else nullcontext(service) as service:
+            thread = threading.Thread(target=serve, args=[service])
+            thread.start()
+            try:
+                yield service
+            finally:
+                stop.set()
+                thread.join()
 
     def consume(self, target=None, **settings):
         """One round, from a producer that is already there."""

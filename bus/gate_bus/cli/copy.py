@@ -50,7 +50,8 @@ def copy(argv: list[str]) -> int:
     secret = mask_secret(str(policy)) or _new_secret(key_file, is_first)
     _ensure_policy(policy, args.source, secret, is_first)
 
-    order = Order(args.source, version, str(policy), secret, args.bus, args.target, args.jobs)
+    feed_log = options.note if args.feed else None
+    order = Order(args.source, version, str(policy), secret, args.bus, args.target, args.jobs, feed_log)
     with backstage(order) as stage:
         audit = Audit(stage.bus, args.source, str(policy), args.jobs, args.json)
 
@@ -113,12 +114,15 @@ def _parse(argv: list[str]) -> argparse.Namespace:
     parser.set_defaults(target=None)
     parser.add_argument("--output", metavar="FILE", type=Path, help="write a dump for psql, not to a target")
     options.add_jobs(parser)
+    options.add_feed(parser)
     add_sync_flags(parser)
     args: argparse.Namespace = parser.parse_args(argv)
     if not args.output:
         args.target = args.target or usual_target or parser.error("give --target URL or --output FILE")
     elif args.target or args.follow or args.keep_local:
         parser.error("--output cannot be used with --target, --follow or --keep-local")
+    if args.feed and not args.follow:
+        parser.error("--feed needs --follow, since it knows only of changes made while gate runs")
     return args
 
 

@@ -52,9 +52,11 @@ def serve(address: Address, prefix: str, vitals: Vitals) -> None:
 
 
 def _address(text: str) -> Address:
-    match = re.fullmatch(r"(?:(?:\[([\w:.%]+)\]|((?:[\w-]{1,63}\.?\b)*)):)?(\d{1,5})", text.strip(), re.ASCII)
+    match = re.fullmatch(r"(?:(?:\[([\w:.%]+)\]|([\w.-]*)):)?(\d{1,5})", text.strip(), re.ASCII)
     if not match or int(match[3]) > 65535:
-        raise argparse.ArgumentTypeError("takes a port or HOST:PORT, such as 9187, 0.0.0.0:9187 or [::1]:9187")
+        raise argparse.ArgumentTypeError(
+            "takes a port or HOST:PORT, such as 9187, 0.0.0.0:9187 or [::1]:9187"
+        )
     return Address(match[1] or match[2] or LOOPBACK, int(match[3]))
 
 

@@ -57,6 +57,14 @@ def add_jobs(parser: Parser) -> None:
     )
 
 
+def add_feed(parser: Parser) -> None:
+    parser.add_argument(
+        "--feed",
+        action="store_true",
+        help="learn from logical decoding which rows changed, instead of scanning",
+    )
+
+
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 

@@ -10,7 +10,9 @@ from gate_bus.sync.consumer.status import Status, read_status
 def status(argv: list[str]) -> int:
     parser = command_parser("status", example="gate status --target postgresql:///staging --max-lag 15m")
     options.add(parser, "target")
-    parser.add_argument("--max-lag", metavar="AGE", help="exit 1 if the copy is older, such as 90s, 15m or 2h")
+    parser.add_argument(
+        "--max-lag", metavar="AGE", help="exit 1 if the copy is older, such as 90s, 15m or 2h"
+    )
     parser.json_flag()
     args = parser.parse_args(argv)
     most = None if args.max_lag is None else ages.seconds(args.max_lag, "--max-lag")

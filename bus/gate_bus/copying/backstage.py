@@ -7,8 +7,9 @@ import multiprocessing
 import os
 import secrets
 import signal
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from functools import partial
 from multiprocessing.connection import Connection as Pipe
 from threading import Thread
 from typing import NamedTuple
@@ -36,6 +37,7 @@ class Order(NamedTuple):
     bus: str | None
     target: str | None
     jobs: int
+    feed_log: Callable[[str], None] | None  # None for no feed
 
 
 class Stage(NamedTuple):
@@ -93,14 +95,10 @@ def _set_up(order: Order, stack: ExitStack) -> Stage:
 
 def _produce(order: Order, stage: Stage) -> None:
     producer = Producer(order.source, policy_file(order.policy), Key(order.secret), jobs=order.jobs)
-
-    def work() -> None:
-        with Mailbox(stage.bus, "producer", stage.producer) as mailbox:
-            while True:
-                producer.serve(mailbox, 60)
-
-    with suppress(GateError):  # the consumer meets the same trouble with the bus, and reports it
-        keep_trying(work, lambda _: None)
+    running = producer.with_feed(order.feed_log) if order.feed_log else nullcontext(producer)
+    # The consumer reports every failed request, and meets the same trouble with the bus.
+    with suppress(GateError), running as producer:
+        keep_trying(partial(producer.work, stage.bus, stage.producer), lambda _: None)
 
 
 @contextmanager

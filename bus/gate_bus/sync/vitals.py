@@ -1,4 +1,4 @@
-"""What a running producer or consumer counts about itself. It is numbers only, so no value can be among them."""
+"""What a running producer or consumer counts about itself. Only numbers, so no value can be among them."""
 
 from collections.abc import Mapping
 from threading import Lock
@@ -52,4 +52,6 @@ class Vitals:
         self.values.update(values)
 
     def ailments(self) -> list[str]:
-        return [meter.ailment for name, meter in self.meters.items() if meter.ailment and not self.values[name]]
+        return [
+            meter.ailment for name, meter in self.meters.items() if meter.ailment and not self.values[name]
+        ]

@@ -121,5 +121,5 @@ class Guards:
                     raise JobError(
                         f"target: {key.child} would have rows whose parent is missing from {key.parent} "
                         f"(foreign key {key.name}). Load both tables, {key.parent} first. If those rows are "
-                        "the target's own, --keep-local deals with them."
+                        "the target's own, --keep-local deals with them; if they were edited there, --repair."
                     )

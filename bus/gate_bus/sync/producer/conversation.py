@@ -8,9 +8,10 @@ from typing import TypeVar
 
 from gate.errors import JobError
 from gate_bus.mailbox import Delivery, Mailbox
-from gate_bus.messages import Opened, Reply, spell
+from gate_bus.messages import MaskedPage, Opened, Reply, spell
 from gate_bus.postgres.ahead import ahead
 from gate_bus.postgres.errors import Interrupted, database_errors
+from gate_bus.sync.vitals import Vitals
 
 WINDOW = 4  # pages that may wait for a consumer
 
@@ -18,8 +19,9 @@ Result = TypeVar("Result")
 
 
 class Conversation:
-    def __init__(self, mailbox: Mailbox, patience: float, limit: float) -> None:
+    def __init__(self, mailbox: Mailbox, patience: float, limit: float, vitals: Vitals) -> None:
         self._mailbox, self._patience, self._limit = mailbox, patience, limit
+        self._vitals = vitals
         self._deadline = time.monotonic() + limit
         self.address = f"round-{spell(secrets.randbits(64))}"
         self._opened = 0
@@ -41,6 +43,8 @@ class Conversation:
                     self._mailbox.acknowledge(turn.id)
                     return False
                 self._mailbox.reply(request, reply, self._limit)
+                if isinstance(reply, MaskedPage):
+                    self._vitals.add(rows_total=len(reply.rows))
         return True
 
     @contextmanager

@@ -42,6 +42,7 @@ class Opening:
         self.tables = {name: table for name, table in source.tables.items() if name in wanted}
         self._cursors = {name: Cursor.parse(request.cursors.get(name, "")) for name in self.tables}
         self._thorough: set[str] = set()  # tables whose key checksums are of whole rows, for this once
+        self.scans = 0  # tables whose news only a scan can tell
         self.summed: dict[str, str] = {}  # the key checksum of each table in which a scan found no new row
         self.fed: dict[str, Steps] = {}  # the written keys of each table that the feed vouches for
 
@@ -117,14 +118,12 @@ class Opening:
         return since if holds else None
 
     def _look_at(self, table: Table) -> Literal["changes", "keys"] | None:
-        if not self._news or not self._continues(table):
-            return "changes"
-        if steps := self._news.steps(table):
+        news = self._news if self._continues(table) else None
+        if news and (steps := news.steps(table)) is not None:
             self.fed[table.label] = steps
-            return "keys"
-        if steps is not None:
-            return None
-        if self._has_new_rows(table):
+            return "keys" if steps else None
+        self.scans += 1
+        if not news or self._has_new_rows(table):
             return "changes"
         if self._sends_schema or table.label not in self._ledgers:  # or else the target keeps its own
             [self.summed[table.label]] = self.sums(table, self.compared(table))

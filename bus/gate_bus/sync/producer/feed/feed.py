@@ -4,12 +4,14 @@ import time
 from collections.abc import Callable
 from contextlib import closing
 from threading import Event, Thread
+from typing import Self
 
 from gate.errors import GateError, JobError, unexpected
 from gate_bus.postgres.connection import connect
 from gate_bus.postgres.errors import Unreachable, database_errors
 from gate_bus.sync.producer.feed.journal import Journal
 from gate_bus.sync.producer.feed.stream import SQL, Stream, open_stream
+from gate_bus.sync.vitals import Vitals
 
 PATIENCE = 30.0  # seconds of the producer's silence after which the server drops the slot
 MOST_LAG = 2**30  # bytes of log that the feed may have yet to decode
@@ -23,19 +25,24 @@ CATCH_UP_WAIT = 5
 
 
 class Feed:
-    def __init__(self, url: str, log: Callable[[str], None], patience: float = PATIENCE) -> None:
-        self._url, self._log, self._patience = url, log, patience
+    """It runs for the length of a `with` block."""
+
+    def __init__(
+        self, url: str, log: Callable[[str], None], vitals: Vitals, patience: float = PATIENCE
+    ) -> None:
+        self._url, self._log, self._vitals, self._patience = url, log, vitals, patience
         self.journal: Journal | None = None
         self._tried, self._stopping = Event(), Event()
         self._thread = Thread(target=self._run, daemon=True)
         self._trouble = ""
 
-    def start(self) -> None:
+    def __enter__(self) -> Self:
         self._thread.start()
         if not self._tried.wait(START_WAIT):
             self._report("it is waiting for the source's open transactions to end.")
+        return self
 
-    def stop(self) -> None:
+    def __exit__(self, *_: object) -> None:
         self._stopping.set()
         self._thread.join(START_WAIT)
 
@@ -60,6 +67,7 @@ class Feed:
                 self._report(str(error) if isinstance(error, GateError) else unexpected(error))
             pause = FIRST_PAUSE if self.journal else min(pause * 2, LONGEST_PAUSE)
             self.journal = None
+            self._vitals.set(feed_up=0)
             self._tried.set()
             self._stopping.wait(pause)
 
@@ -78,6 +86,7 @@ class Feed:
                     if self._trouble:
                         self._log("the feed is on.")
                     self._trouble = ""
+                    self._vitals.set(feed_up=1)
                     self._tried.set()
                     self._record(stream, self.journal)
         except Unreachable as error:
