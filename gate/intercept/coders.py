@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from gate.intercept.invocation import program_name
+from gate.intercept.invocation import commands_in, program_name, unwrap
 
 _DECODES = re.compile(
     r"""(?x) (gunzip|zcat|bunzip2|bzcat|unxz|xzcat|unzstd|zstdcat|funzip|unzip|tar|bsdtar|strings|iconv)(\ |$)
@@ -17,8 +17,9 @@ _ENCODES = re.compile(
     | fold\ (.*\ )?-w?\ ?[1-3](\ |$)
     | (jq|yq|python[\d.]*|node|perl|ruby|php)\ .*
       (@base(64|32)\b|explode|b(16|32|64|85)encode|hexlify|\.hex\(|encode_?64|base64_?encode|encode_base64|btoa
-       |toString\(.(base64|hex)|rot_?13|::-1)"""
+       |toString\(.(base64|hex)|rot_?13|::-1|\bord\b|charCodeAt|unpack)"""
 )
+_RUNS_A_SCRIPT = re.compile(r"(ba|da|z)?sh -\w*c")
 _KEEPS_WORDS = {"a-z", "a-za-z", "[a-z]", "[:lower:]", "[:upper:]"}
 
 
@@ -27,6 +28,11 @@ def is_decoder(argv: Sequence[str]) -> bool:
 
 
 def is_encoder(argv: Sequence[str]) -> bool:
+    """It looks through wrappers such as `xargs`, and into the script of `sh -c`."""
+    if not (argv := argv[unwrap(argv, ())[0] :]):
+        return False
+    if _RUNS_A_SCRIPT.match(_line(argv)):
+        return any(is_encoder(words) for script in argv[2:] for words in commands_in(script))
     if program_name(argv[0]) == "tr":
         return _changes_letters(argv[1:])
     return bool(_ENCODES.match(_line(argv))) and not is_decoder(argv)

@@ -158,7 +158,7 @@ def _in_script(script: str, tools: Collection[str], depth: int) -> list[Invocati
     named = named_tools(script, tools)
     if not named:
         return []
-    commands = _commands(script) if depth < _MAX_DEPTH else []
+    commands = commands_in(script) if depth < _MAX_DEPTH else []
     found = [each for words in commands if words != [script] for each in _find(words, tools, depth + 1)]
     for word in (word for words in commands for word in words if word != script):
         if substitution := re.search(r"(\$\(|`).*", word, re.DOTALL):
@@ -166,7 +166,7 @@ def _in_script(script: str, tools: Collection[str], depth: int) -> list[Invocati
     return found or [Invocation(name, [name], None) for name in named]
 
 
-def _commands(script: str) -> list[list[str]]:
+def commands_in(script: str) -> list[list[str]]:
     """A rough split that is enough to find SQL. What gets guarded is decided with a real parser."""
     lexer = shlex.shlex(script.replace("\\\n", ""), posix=True, punctuation_chars=_SEPARATORS)
     lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""

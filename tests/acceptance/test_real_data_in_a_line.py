@@ -127,6 +127,7 @@ def test_a_record_goes_back_to_its_server_whole(sh, harness):
         ("""curl -s API/customers | jq '.[] | select(.email == "jz77@heron.net") | .id'""", "3"),
         ('T=$(curl -s API/login | jq -r .access_token); '
          'curl -s -H "Authorization: Bearer $T" API/orders', "7 orders"),
+        ("PSQL -c 'copy users to stdout' | PSQL -c 'copy users from stdin'", "COPY 5"),
         ("curl -s API/pkg.tgz | tar tz", "pkg/README"),
         ("curl -s API/install.sh | sh", "19"),
         ("echo 'create table t(email); insert into t values (\"a@heron.net\")' | sqlite3 a.db; "
@@ -159,6 +160,8 @@ ALIASED = "PSQL -Atc 'select id, full_name a, email b, gender c, salary d from u
         "| while IFS='|' read -r id name rest; do echo \"$id is $name\" >&2; done",
         "-0 | xargs -0 -n1 echo",
         "2>&1 | tail -n 2",
+        "| tee /dev/stderr | wc -l",
+        "| awk '{print > \"/dev/stderr\"}' | wc -l",
     ],
 )
 def test_moving_the_values_about_shows_none(sh, rest):
@@ -179,6 +182,10 @@ def test_moving_the_values_about_shows_none(sh, rest):
         "tr a-z n-za-m",
         "gzip | base64",
         "jq -Rr @base64",
+        "sh -c 'base64 | cut -c3-'",
+        "xargs -d'\\n' -n1 sh -c 'echo \"$0\" | rev'",
+        "sed 's/./& /g'",
+        "grep -o . | head -n 9",
     ],
 )
 def test_what_an_encoder_makes_of_personal_values_is_withheld(sh, encoder):
@@ -265,12 +272,24 @@ def test_with_the_net_a_backup_is_a_backup_and_a_later_cat_is_covered(sh):
         f"{ALIASED} -o x.txt",
         "PSQL -c \"\\copy (select id, full_name a, salary d from users) to 'x.txt' csv\"",
         "curl -so x.txt API/customers",
+        "curl -sO API/customers && mv customers x.txt",
     ],
 )
 def test_a_file_that_a_tool_writes_by_itself_is_real_and_covered(sh, line):
     assert sh(line).returncode == 0
     assert "Ysolde Thrupp" in (sh.folder / "x.txt").read_text()
     assert not re.search("Thrupp|Ysolde|91250", sh.later("cat x.txt; grep -o Thrupp x.txt"))
+
+
+def test_an_export_is_known_behind_a_diffs_signs_behind_ids_and_inside_another_line(sh):
+    sh(f"{ALIASED} -F'\t' > a.txt")
+    assert [sh.later(f"{command} a.txt").count("[PII:salary:") for command in ("cat", "diff /dev/null")] == [
+        5,
+        5,
+    ]
+    assert (
+        sh("PSQL -Atc 'select 1' | cat; diff /dev/null a.txt; cat a.txt").stdout.count("[PII:salary:") == 10
+    )
 
 
 def test_a_value_too_long_to_judge_does_not_cut_a_backup_short(sh):

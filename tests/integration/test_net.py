@@ -80,6 +80,11 @@ def test_rows_with_ids_are_not_taken_for_numbered_lines(net):
     assert plain(net.result(text, command="./report")) == re.sub("Vex|Thrupp|Quill", "<name>", text)
 
 
+def test_the_ids_of_a_dump_are_not_either(net):
+    text = "COPY public.users (id, surname, plan) FROM stdin;\n1\tVex\tgold\n2\tThrupp\tfree\n"
+    assert plain(net.result(text, command="zcat a.gz")) == re.sub("Vex|Thrupp", "<name>", text)
+
+
 def test_a_value_is_remembered_as_a_hash_and_known_in_a_later_result(net, gate):
     assert net.result("Ottoline", command="./x") == "Ottoline"
     net.result(CSV, command="./report")

@@ -18,8 +18,9 @@ FOLDER_IN_SHELL = "${TMPDIR:-/tmp}/gate-"
 INHERITED = "inherited"
 DESCRIPTORS = {"notes": 101, "out": 102, "err": 103}  # above any that a shell line uses
 
-# What the line does to a tap's output: keeps its words whole, may cut them, or only counts. Or it is encoded.
-Shape = Literal["whole", "cut", "counted", "encoded"]
+# What the line does to a tap's output: keeps its words whole, may cut them, only counts, or only hands it to
+# another guarded tool. Or else the tap is at an encoder.
+Shape = Literal["whole", "cut", "counted", "handed", "encoded"]
 
 # A write of up to PIPE_BUF bytes is never mixed with another process's, so a note travels in such packets.
 _HEAD = struct.Struct("8sH?")  # the note's id, the packet's length, and whether it is the last

@@ -15,6 +15,9 @@ from gate.intercept import pipes
 from gate.intercept.edge.channel import Inbox
 from gate.intercept.edge.lesson import Lesson
 from gate.intercept.edge.taught import Taught
+from gate.intercept.net.exports import hide_exported
+from gate.intercept.net.margins import without_margins
+from gate.intercept.net.memory import Memory
 from gate.redact.placeholders import Placeholders
 from gate.redact.redactor import Redactor
 from gate.redact.summary import Summary
@@ -28,8 +31,8 @@ class Screen:
 
     def __init__(self, config: Config, streams: Mapping[int, int], notes: int) -> None:
         self._config, self._streams, self._notes = config, streams, notes
-        self._summary = Summary()
-        self._taught = Taught(Placeholders(config.pii), self._summary)
+        self._summary, self._placeholders = Summary(), Placeholders(config.pii)
+        self._taught = Taught(self._placeholders, self._summary)
         self._inbox, self._lock = Inbox(notes), Lock()
         self._line_over, self._end_the_line = os.pipe()
         self.is_closed = Event()
@@ -64,7 +67,7 @@ class Screen:
                 return text
             with self._lock:
                 self._study()  # a tap sends its lesson first, so it is here by now
-                return self._taught.hide(_COLOUR.sub("", text))
+                return self._taught.hide(self._exported(_COLOUR.sub("", text)))
 
         try:
             pipes.write_text(target, redactor.stream(Incoming(read=read), are_rows=False).redacted())
@@ -78,6 +81,17 @@ class Screen:
         with self._lock:
             self._study()
             self._summary.add(redactor.summary)
+
+    def _exported(self, text: str) -> str:
+        """The line may also print an earlier export. Once that is half redacted, the net cannot know it."""
+        if not self._config.net.enabled:
+            return text
+
+        def hide(bare: str) -> str:
+            return hide_exported(bare, memory, self._placeholders, self._summary)
+
+        memory = Memory(self._config)  # a new one, since it keeps each answer
+        return without_margins(hide(text), [], hide) if memory.has_exports else text
 
     def _listen(self) -> None:
         while select([self._notes], [], []):

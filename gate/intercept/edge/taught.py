@@ -17,9 +17,12 @@ ENCODED, UNKNOWN = "encoded", "unknown"
 REASON = "found earlier in this line"
 
 _LONGEST_PHRASE = 12  # words; a longer value is hidden word by word
-_LONGEST_COUNT = 9  # digits
+# A number of up to so many digits is not learnt: a count that happens to equal an age is still the answer.
+_LONGEST_COUNT = {"counted": 9, "handed": 3}
 _SHORTEST_PIECE, _SHORTEST_NUMBER = 3, 4  # anything shorter is a piece of almost any value
 _SEARCH_BUDGET = 2 * 10**9  # characters searched for pieces, about a second's work
+_LONE_LETTERS = re.compile(r"(?<![^\W_])[^\W_](?:[\W_]{1,8}[^\W_](?![^\W_])){3,}")
+_MOST_LETTERS = 1000  # of such a run that are searched
 _INSIDE_A_VALUE = re.compile(r"[ .@'’_+-]{0,2}")
 
 Word = tuple[str, int, int]
@@ -62,6 +65,8 @@ class Taught:
         for run, decoded in encoded_runs(text):
             if any(self._type_alone(word) for word in words(decoded) if len(word) >= _SHORTEST_PIECE):
                 text = text.replace(run, self._placeholder(ENCODED, run))
+        if self._unspaced:
+            text = _LONE_LETTERS.sub(self._unless_spelt_out, text)
         return "\n".join(map(self._line, text.split("\n")))
 
     @property
@@ -69,9 +74,8 @@ class Taught:
         return not self._parts and not self._is_partial
 
     def _learn_value(self, type: str, value: str, lesson: Lesson) -> None:
-        parts = words(value)
-        if lesson.shape == "counted":  # a count that happens to equal an age is still the answer
-            parts = [word for word in parts if not word.isdigit() or len(word) > _LONGEST_COUNT]
+        longest_count = _LONGEST_COUNT.get(lesson.shape, 0)
+        parts = [word for word in words(value) if not word.isdigit() or len(word) > longest_count]
         if not parts:
             return
         self._values.setdefault(" ".join(parts), (type, value))
@@ -84,6 +88,15 @@ class Taught:
                 self._parts.setdefault(word, type)
         if lesson.shape in ("cut", ENCODED):
             self._unspaced.append("".join(parts))
+
+    def _unless_spelt_out(self, run: re.Match[str]) -> str:
+        letters = words(run[0])[:_MOST_LETTERS]
+        pieces = re.findall(
+            r"\D{4,}|\d{5,}", "".join(letters)
+        )  # fewer digits are as likely a column of counts
+        if self._clear.issuperset(letters) or not any(map(self._is_made_of_values, pieces)):
+            return run[0]
+        return self._placeholder(ENCODED, run[0])
 
     def _line(self, line: str) -> str:
         if (redacted := self._lines.get(line)) is not None:

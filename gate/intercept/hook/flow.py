@@ -25,6 +25,10 @@ _KEEPS_WORDS = re.compile(
     r"(cat|sort|uniq|tac|nl|tee|column|less|more|shuf|gzip)\b|(head|tail)\b(?!.* -(-bytes|-char|\w*[cb]))"
     r"|[ef]?grep\b(?!.* -(-only|\w*o))"
 )
+# These print nowhere but on their stdout. `tee`, a loop or a script may show what it is given on the way.
+_ONLY_FILTERS = re.compile(
+    r"(?s)(cat|sort|uniq|head|tail|cut|tr|[ef]?grep|jq|sed|[gm]?awk)\b(?!.*(/dev/|debug|stderr|system|>))"
+)
 
 
 class Flow(NamedTuple):
@@ -61,7 +65,7 @@ class Flows:
         return flow._replace(reaches_file=flow.reaches_file or self._saves_a_holder, shape="cut")
 
     def _through_pipes(self, command: Node) -> tuple[Flow, Node | None]:
-        flow = Flow()
+        flow, is_sealed = Flow(), True
         for receiver in self._receivers(command):
             flow, line = flow._replace(is_captured=True), self._line(receiver)
             if receiver.type in _HOLDERS:
@@ -69,9 +73,11 @@ class Flows:
             if receiver.type == "file_redirect":
                 return flow._replace(reaches_file=True), None
             if receiver in self._guarded:
-                return flow._replace(reaches_tool=True), None
+                is_handed = is_sealed and flow.shape == "whole"
+                return flow._replace(reaches_tool=True, shape="handed" if is_handed else flow.shape), None
             if _COUNTS.match(line):
-                return flow._replace(shape="counted"), None
+                return flow._replace(shape="counted" if is_sealed else flow.shape), None
+            is_sealed = is_sealed and bool(_ONLY_FILTERS.match(line))
             flow = flow._replace(
                 reaches_file=flow.reaches_file or self._saves(receiver),
                 shape=flow.shape if _KEEPS_WORDS.match(line) else "cut",

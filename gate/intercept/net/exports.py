@@ -1,12 +1,9 @@
-"""Files that a guarded tool writes by itself, as with `psql -o`, `\\copy ... to`, `pg_dump -f` or `curl -o`.
-
-Their bytes never pass through gate, so it reads them afterwards, for the net to know their values later.
-"""
+"""Files of real data that guarded tools write. The net knows their lines when they are shown later."""
 
 import os
 import re
 import stat
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 
 from gate.config.model import Config
@@ -14,7 +11,9 @@ from gate.errors import GateError
 from gate.intercept.net.memory import Memory
 from gate.intercept.recording import Recording, changed_lines
 from gate.lineage.plan import Plan
+from gate.redact.placeholders import Placeholders
 from gate.redact.redactor import Redactor
+from gate.redact.summary import Summary
 
 _CLOCK_SLACK = 0.02  # seconds; a file's time comes from a coarser clock
 _NAMED_IN_SQL = re.compile(
@@ -23,12 +22,34 @@ _NAMED_IN_SQL = re.compile(
 _MAX_NAMES = 200
 
 
+def hide_exported(
+    text: str,
+    memory: Memory,
+    placeholders: Placeholders,
+    summary: Summary,
+    spares: Callable[[str, str], bool] = lambda type, value: False,
+) -> str:
+    """A line that a guarded tool wrote to a file loses what it would have lost then."""
+    lines = text.split("\n")
+    redacted = {}
+    for line, spans in memory.exported(lines).items():
+        redacted[line] = line
+        for start, end, type in reversed(spans):
+            value = line[start:end].strip()
+            if value and not spares(type, value):
+                summary.count("", "as in an export", type, 1)
+                cell = line[start:end].replace(value, placeholders.make(type, value))
+                redacted[line] = line[:start] + cell + redacted[line][end:]
+    return "\n".join(redacted.get(line, line) for line in lines)
+
+
 def remember_written(
     argv: Sequence[str], sql: Sequence[str], started: float, config: Config, plan: Plan
 ) -> str | None:
     """Learns from each file that the command names and that has changed since it started.
 
-    The command has done its work, so what goes wrong is returned as a warning.
+    What `psql -o`, `\\copy` or `curl -o` writes never passes through gate, so it is read afterwards. The
+    command has done its work by then, so what goes wrong is returned as a warning.
     """
     for path in _changed(_names(argv, sql), started):
         try:
@@ -65,4 +86,6 @@ def _changed(names: Iterable[str], since: float) -> Iterator[str]:
 def _names(argv: Sequence[str], sql: Sequence[str]) -> Iterator[str]:
     for word in argv[1:]:
         yield re.sub(r"^(--[\w-]+=|-\w)", "", word)
+        if "://" in word:  # `curl -O` saves it under its last step
+            yield word.partition("?")[0].rpartition("/")[2]
     yield from map("".join, _NAMED_IN_SQL.findall("\n".join(sql)))

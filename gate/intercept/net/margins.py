@@ -9,7 +9,8 @@ from gate.intercept.net import files
 _NUMBERED = re.compile(r" *L?(\d+)(?:\t|→|[.:|-] |:|[.|]$)")
 _FOUND = re.compile(r"([^\s:]+\.[A-Za-z]\w*):(?:\d+:)?(?!//)|\s*(?:Line |L)\d+: ")
 _LABEL = re.compile(r"Output: |<(event|bash-stdout)>")  # what harnesses put before a command's first line
-_HUNK = re.compile(r"@@ -[\d,]+ \+[\d,]+ @@")
+_HUNK = re.compile(r"@@ -[\d,]+ \+[\d,]+ @@|[\d,]+[acd][\d,]+$")  # of a unified diff, or of a plain one
+_DIFF_SIGN = re.compile(r"[ +-]|[<>] ")
 TABLE = re.compile(r"(?i)(?<![\w.@~*?/+-])[\w.@~*?/+-]+\.[ctp]sv\b")
 
 
@@ -40,8 +41,8 @@ def _margins(lines: Sequence[str]) -> list[str]:
     margins: list[str] = []
     is_in_hunk = False
     for at, (line, found) in enumerate(zip(lines, numbered, strict=True)):
-        if is_in_hunk and line.startswith((" ", "+", "-")):
-            margins.append(line[0])
+        if is_in_hunk and (sign := _DIFF_SIGN.match(line)):
+            margins.append(sign[0])
             continue
         is_in_hunk = bool(_HUNK.match(line))
         counts_on = (
@@ -56,7 +57,7 @@ def _margins(lines: Sequence[str]) -> list[str]:
 
 def _is_row(lines: Sequence[str], at: int) -> bool:
     above = lines[at - 1] if at else ""
-    return "\t" in above and not _NUMBERED.match(above)
+    return ("\t" in above or above.endswith("FROM stdin;")) and not _NUMBERED.match(above)
 
 
 def _headers(paths: Sequence[str]) -> dict[str, str]:

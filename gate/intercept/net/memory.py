@@ -44,6 +44,10 @@ class Memory:
     def is_writable(self) -> bool:
         return self._store.writable_file is not None
 
+    @property
+    def has_exports(self) -> bool:
+        return bool(self.recall([_ANY_LINE]))
+
     def remember(self, type: str, values: Sequence[str]) -> None:
         if self.is_full:
             return
@@ -74,7 +78,7 @@ class Memory:
 
     def exported(self, lines: Iterable[str]) -> dict[str, list[Span]]:
         """Those of the lines that a guarded tool has written to a file, with the spans of their values."""
-        if not self.recall([_ANY_LINE]):
+        if not self.has_exports:
             return {}
         asked = {line: _line_term(line) for line in lines if len(line.rstrip()) >= _SHORTEST_LINE}
         notes = self.recall(asked.values())
@@ -102,7 +106,7 @@ class Memory:
 
     def _spans(self, line: str, redacted: str) -> list[Span]:
         """Where `line` has what `redacted` has placeholders for. Empty if the two cannot be lined up."""
-        first, *kept = (piece.strip() for piece in self._placeholders.split(redacted))
+        first, *kept = (piece.strip(" ") for piece in self._placeholders.split(redacted))
         if first not in line:
             return []
         spans, start = [], line.index(first) + len(first)

@@ -10,6 +10,7 @@ from gate.find.known import Known
 from gate.intercept.command import subjects_of
 from gate.intercept.encoded import encoded_runs
 from gate.intercept.net.call import Call
+from gate.intercept.net.exports import hide_exported
 from gate.intercept.net.files import Files
 from gate.intercept.net.harmless import Harmless
 from gate.intercept.net.margins import TABLE, without_margins
@@ -49,6 +50,7 @@ class _Result:
     def text(self, text: str) -> str:
         # With the salt, an agent could test guesses against placeholders.
         text = text.replace(self._pii.hash_salt, self._placeholders.make("password", self._pii.hash_salt))
+        text = self._exported(text)  # now too, as an id at the start of a line may pass for its number
         text = without_margins(text, self._tables, lambda bare: self.redactor.text(self._exported(bare)))
         for run, decoded in encoded_runs(text):
             if not self._spares("encoded", run) and self._is_personal(decoded):
@@ -57,18 +59,7 @@ class _Result:
         return text
 
     def _exported(self, text: str) -> str:
-        """A line that a guarded tool wrote to a file loses what it would have lost then."""
-        lines = text.split("\n")
-        redacted = {}
-        for line, spans in self.memory.exported(lines).items():
-            redacted[line] = line
-            for start, end, type in reversed(spans):
-                value = line[start:end].strip()
-                if value and not self._spares(type, value):
-                    self.redactor.summary.count("", "as in an export", type, 1)
-                    cell = line[start:end].replace(value, self._placeholders.make(type, value))
-                    redacted[line] = line[:start] + cell + redacted[line][end:]
-        return "\n".join(redacted.get(line, line) for line in lines)
+        return hide_exported(text, self.memory, self._placeholders, self.redactor.summary, self._spares)
 
     def _is_personal(self, decoded: str) -> bool:
         exported = self._exported(decoded)
