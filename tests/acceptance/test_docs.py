@@ -122,6 +122,10 @@ def test_the_how_to_on_migrations(shop):
     assert rows(shop.server.url("staging"), "SELECT count(*), count(phone) FROM customers") == [(3, 0)]
 
 
+def test_the_detection_examples(shop):
+    shop.replay("docs/detection.md")
+
+
 def test_the_python_examples(bank, bare_environment):
     env = bare_environment | bank.producer_environment | {"GATE_BUS_URL": bank.bus}
     examples = blocks("docs/python-api.md", "python")
