@@ -109,6 +109,7 @@ _PASSWORD = r"(?i:passw(?:or)?d|passphrase)"
 _TOKEN = r"(?i:(?:api|access|secret|private|account)[_-]?key|token|secret|sessionid)"
 _FIRST = r"[^\s\x00\"'`\\*$<\[{(=:,;&|)]"  # not a mask, a placeholder or a variable
 _FIRST_IN_QUOTES = r"[^\s\x00\"'`\\:,;|)]"  # not what follows a prompt: input("Password:"), "x"
+_PREFIX = "[bruEN]?"  # of a string in Python or SQL
 _STOPS = r"\s\x00\"',;&"
 _SET_TO = r"[\"'\]]? ?(?:=>|[:=]) ?"
 
@@ -147,9 +148,9 @@ RULES = (
     Rule("password", 0.95, _PASSWORD_HASH, hint=_HASH_SCHEME),
     # An ampersand ends it only before another parameter: password=a&b&page=2.
     _password(rf"{_SET_TO}({_FIRST}[^{_STOPS}]*(?:&[^{_STOPS}=]+)*)[{_STOPS}]"),
-    _password(rf'{_SET_TO}"({_FIRST_IN_QUOTES}[^\n\x00"]*)"', checks.quoted_password),
+    _password(rf'{_SET_TO}{_PREFIX}"({_FIRST_IN_QUOTES}[^\n\x00"]*)"', checks.quoted_password),
     _password(rf"(?: is| was)?:? ({_FIRST}[^\s\x00\"',;\d]{{3,}}\d[^\s\x00\"',;]*)"),  # a word with a digit
-    _password(rf"(?:{_SET_TO}| )'({_FIRST_IN_QUOTES}[^\n\x00']*)'", checks.quoted_password),
+    _password(rf"(?:{_SET_TO}| ){_PREFIX}'({_FIRST_IN_QUOTES}[^\n\x00']*)'", checks.quoted_password),
 
     _number("tax_id", 0.85, r"\d\d \d{3} \d{3} \d{3}|\d\d-\d{3}-\d{3}-\d{3}", stdnum("au.abn")),
     _number("tax_id", 0.8, r"\d{2,3} \d{3} \d{3}|\d{2,3}-\d{3}-\d{3}", stdnum("au.tfn", "nz.ird")),

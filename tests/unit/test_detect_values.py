@@ -110,6 +110,7 @@ FOUND = {
         *("password = «swordfish»", "password=«mypassword»", "password: «correct.horse»"),
         *("DB_PASSWORD=«ab3&cd»", "?password=«ab3&cd»&page=2", "PGPASSWORD=«hunter2»&&psql"),
         "?old_password=null&password=«hunter2»&password2=x",
+        *('password = b"«hunter»"', "WITH PASSWORD = N'«hunter»'"),
         *("password=«xu[9T!v»", "password: «Tr0ub(dor»", 'password = "«get(it)»"', "password='«the»'"),
         *('password = "«$k3!vQ9»"', "PASSWORD '«(x7Rq-2»'", '{"password": "«*Zp4&w»"}'),
         "«$2b$12$abcdefghijklmnopqrstuv0123456789ABCDEFGHIJKLMNOPQRSTU»,x",
