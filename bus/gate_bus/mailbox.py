@@ -10,7 +10,7 @@ import psycopg
 
 from gate.errors import GateError
 from gate_bus import messages
-from gate_bus.postgres import migrate
+from gate_bus.postgres import heap, migrate
 from gate_bus.postgres.connection import Connection, connect, one
 from gate_bus.postgres.errors import database_errors
 from gate_sql import queries
@@ -19,6 +19,7 @@ __all__ = ["Delivery", "Mailbox"]
 
 LEASE = 10.0  # seconds
 POLL = 0.5  # NOTIFY only wakes a waiter, and a pooler may drop it
+LARGE_PAGE = 2**16  # bytes; from here on, rows travel to and from the server as lines and not as JSON
 
 SQL = queries("mailbox")
 Result = TypeVar("Result")
@@ -32,6 +33,15 @@ class Delivery(NamedTuple):
 
     def message(self) -> messages.Request | messages.Reply:
         return messages.parse(self.body)
+
+
+class PageDelivery(Delivery):
+    """A large page. Its `body` has no rows: they came apart from it, and `message` puts them back."""
+
+    lines: str
+
+    def message(self) -> messages.Request | messages.Reply:
+        return super().message().model_copy(update={"rows": self.lines.split("\n")})
 
 
 def open_bus(url: str) -> Connection:
@@ -55,6 +65,7 @@ class Mailbox:
     def __init__(self, url: str, side: Literal["producer", "consumer"], address: str | None = None) -> None:
         self.address = address or side
         self._connection = open_bus(url)
+        self._has_had_pages = False
         with database_errors("bus", GateError):
             self._connection.execute(SQL["require"], [side])
             self._connection.execute(
@@ -75,11 +86,20 @@ class Mailbox:
         return int(self._one("request", to, self.address, message.body(), lifetime))
 
     def reply(self, request: int, message: messages.Reply, lifetime: float | None = None) -> int:
+        rows = message.rows if isinstance(message, messages.MaskedPage) else []
+        if len(lines := "\n".join(rows)) > LARGE_PAGE and lines.count("\n") == len(rows) - 1:
+            self._expect_pages()
+            rest = message.model_copy(update={"rows": []})
+            return int(self._one("reply_with_rows", request, rest.body(), lines, lifetime))
         return int(self._one("reply", request, message.body(), lifetime))
 
     def wait(self, timeout: float, *, lease: float = LEASE, address: str | None = None) -> Delivery | None:
         """Claim the oldest message for `lease` seconds, waiting up to `timeout` for one."""
         return self.wait_for(lambda: self._delivery("claim", address or self.address, lease), timeout)
+
+    def wait_in_round(self, timeout: float) -> Delivery | None:
+        """As `wait`, but faster for a caller that wants only the `message` of a large page."""
+        return self.wait_for(self._claim_with_rows, timeout)
 
     def acknowledge(self, message: int) -> None:
         self._one("acknowledge", message)
@@ -119,6 +139,25 @@ class Mailbox:
             if (result := attempt()) or (left := deadline - time.monotonic()) <= 0:
                 return result
             self._sleep(min(left, POLL), stop_after=1)
+
+    def _claim_with_rows(self) -> Delivery | None:
+        with database_errors("bus"):
+            row = self._connection.execute(
+                SQL["claim_with_rows"], [self.address, LEASE, LARGE_PAGE]
+            ).fetchone()
+        if not row or row[-1] is None:
+            return Delivery(*row[:-1]) if row else None
+        self._expect_pages()
+        delivery = PageDelivery(*row[:-1])
+        delivery.lines = row[-1]
+        return delivery
+
+    def _expect_pages(self) -> None:
+        if not self._has_had_pages:
+            self._has_had_pages = True
+            heap.keep_here()
+            with database_errors("bus"):
+                heap.keep_in_server(self._connection)
 
     def _sleep(self, seconds: float, stop_after: int | None = None) -> None:
         with database_errors("bus"):

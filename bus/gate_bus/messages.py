@@ -8,8 +8,7 @@ from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag, TypeAdapt
 from pydantic_core import to_json
 
 from gate.errors import GateError
-from gate.mask.policy import ROW_CAP
-from gate.mask.schema import label
+from gate.mask.schema import ROW_CAP, label
 
 __all__ = ["Failure", "MaskedPage", "Note", "Query"]
 

@@ -1,5 +1,6 @@
 """The `gate` command: one table of names, of which only the called one is imported."""
 
+import gc
 import io
 import os
 import sys
@@ -85,7 +86,11 @@ def _dispatch(argv: list[str]) -> int:
         shown = f" '{name}'" if name.replace("-", "").isalnum() else " comes first"  # it may be a URL
         raise GateError(f"no command{shown}.{hint} See 'gate --help'.")
     module, function = COMMANDS[name][0].split(":")
-    code: int = getattr(import_module(module), function)(argv[1:])
+    gc.disable()  # what imports make stays for good, so the collector need never look at it
+    command = getattr(import_module(module), function)
+    gc.freeze()
+    gc.enable()
+    code: int = command(argv[1:])
     return code
 
 

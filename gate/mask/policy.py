@@ -18,11 +18,11 @@ from pydantic import (
 )
 
 from gate.errors import ConfigError
+from gate.mask.schema import ROW_CAP
 from gate.mask.subset import SECTIONS, Entries, References
 from gate.yaml_file import Keys, YamlFile, suggestion
 
 VERSION = 1
-ROW_CAP = 200
 
 # A real password hash never crosses, and a search vector always agrees with the text that did.
 NEVER_SPARED = ("password", "tsvector")

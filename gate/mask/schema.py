@@ -6,6 +6,8 @@ from functools import cached_property
 
 ColumnId = tuple[str, str]  # table label, column name
 
+ROW_CAP = 200  # rows in a page, unless the policy says otherwise, and always in one for an agent
+
 # Base types that take the same masks. Any other type is a family of its own.
 FAMILIES = {
     "text": ("text", "varchar", "bpchar", "citext", "name"),

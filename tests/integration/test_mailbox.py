@@ -8,7 +8,7 @@ import pytest
 from gate.errors import GateError
 from gate_bus import mailbox, upkeep
 from gate_bus.mailbox import Mailbox
-from gate_bus.messages import Note, Query
+from gate_bus.messages import MaskedPage, Note, Query
 from gate_bus.verify import verify_wire
 from tests.rig import rows, until
 
@@ -165,3 +165,14 @@ def test_a_bad_url_gives_one_line_without_the_password(gate, url):
     done = gate("bus", "status", "--bus", url)
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)
     assert "--bus" in done.stderr and "hunter2" not in done.stderr
+
+
+@pytest.mark.parametrize("last", ["", "\\N", 'a "b"\t\\\\\\n é 😀\x01\u2028', "two\nlines"])
+@pytest.mark.parametrize("wait", ["wait", "wait_in_round"])
+def test_a_large_page_arrives_as_it_was_sent(box, wait, last):
+    consumer, producer = box("consumer"), box("producer")
+    rows = ["", *(f"{n}\tplain" for n in range(mailbox.LARGE_PAGE // 8)), last]
+    page = MaskedPage(entity="t", columns=["a", "b"], families=["text"] * 2, key=[], rows=rows)
+    sent = producer.reply(consumer.request(Query(entity="t")), page)
+    assert getattr(consumer, wait)(5).message().text == page.text
+    assert json.loads(consumer.fetch(sent).body) == json.loads(page.body())

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from gate.errors import GateError
-from gate.mask.policy import ROW_CAP
+from gate.mask.schema import ROW_CAP
 from gate_bus.cli.options import OPTIONS
 from gate_bus.mailbox import Mailbox
 from gate_bus.messages import Comparison, Query, Scalar, Strict

@@ -6,8 +6,7 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from gate.mask import copytext
-from gate.mask.policy import ROW_CAP
-from gate.mask.schema import Table
+from gate.mask.schema import ROW_CAP, Table
 from gate_agents.tools.base import Answer, MessageId, Refusal, Setup, Tool
 from gate_agents.tools.local import SQL, refuse_unknown_rows
 from gate_bus.messages import MaskedPage, Scalar

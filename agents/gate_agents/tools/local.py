@@ -8,8 +8,7 @@ import psycopg
 from psycopg import sql
 from pydantic import Field
 
-from gate.mask.policy import ROW_CAP
-from gate.mask.schema import Column, Table
+from gate.mask.schema import ROW_CAP, Column, Table
 from gate_agents.tools.base import Answer, Refusal, Setup, Tool
 from gate_agents.tools.records import MOST_IN_CELL, records, value
 from gate_bus.postgres import migrate

@@ -6,7 +6,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from gate.mask.policy import ROW_CAP
+from gate.mask.schema import ROW_CAP
 from gate_agents.tools import screen
 from gate_agents.tools.base import Answer, MessageId, Paging, Refusal, Setup, Text, Tool, Wait
 from gate_agents.tools.records import page_records

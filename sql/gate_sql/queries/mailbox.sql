@@ -7,6 +7,17 @@ SELECT mq.request(%s, %s, %s::jsonb, make_interval(secs => %s));
 -- name: reply
 SELECT mq.reply(%s, %s::jsonb, make_interval(secs => %s));
 
+-- name: reply_with_rows
+-- The same message as from `reply`. Cutting lines is quicker than writing them as JSON and parsing that.
+SELECT mq.reply(%s, jsonb_set(%s::jsonb, '{rows}', to_jsonb(string_to_array(%b, E'\n'))), make_interval(secs => %s));
+
+-- name: claim_with_rows
+-- A large page's rows come as lines, apart from its body. OFFSET 0 has the body fetched only once.
+SELECT id, reply_to, attempts, (CASE WHEN is_apart THEN body || '{"rows": []}' ELSE body END)::text,
+       (SELECT string_agg(line, E'\n') FROM (SELECT jsonb_array_elements_text(body -> 'rows') WHERE is_apart) AS page (line))
+FROM (SELECT id, reply_to, attempts, body #> '{}' AS body FROM mq.claim(%s, make_interval(secs => %s)) OFFSET 0) AS claimed,
+     LATERAL (SELECT pg_column_size(body) > %s AND body @> '{"kind": "rows", "rows": []}' AS is_apart) AS form;
+
 -- name: claim
 SELECT id, reply_to, attempts, body::text FROM mq.claim(%s, make_interval(secs => %s));
 

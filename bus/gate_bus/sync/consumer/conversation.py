@@ -40,7 +40,7 @@ class Conversation:
     def _replies(self, request: Request, sent: int) -> Iterator[Message]:
         deadline = time.monotonic() + self._timeout
         while True:
-            delivery = self._mailbox.wait(min(1, self._timeout))
+            delivery = self._mailbox.wait_in_round(min(1, self._timeout))
             if delivery and (delivery.reply_to == sent or self._is_dropped(delivery)):
                 yield (reply := self._take(delivery))
                 if isinstance(reply, Opened | Remind | Done):

@@ -7,8 +7,7 @@ from psycopg import errors, sql
 
 from gate.errors import JobError
 from gate.mask import copytext
-from gate.mask.policy import ROW_CAP
-from gate.mask.schema import Table
+from gate.mask.schema import ROW_CAP, Table
 from gate_bus.messages import PAGE_BYTES, BadMessage, MaskedPage, Query, Scalar
 from gate_bus.postgres.catalog import column_list
 from gate_bus.sync.producer.reader import empty_page

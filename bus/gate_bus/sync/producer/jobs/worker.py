@@ -15,6 +15,7 @@ from psycopg import sql
 
 from gate.errors import GateError, JobError, unexpected
 from gate_bus.messages import MaskedPage
+from gate_bus.postgres import heap
 from gate_bus.postgres.connection import Connection, connect, one
 from gate_bus.postgres.errors import Interrupted, database_errors
 from gate_bus.sync.producer.jobs.orders import Briefing, Order, Word, spared_rows
@@ -47,6 +48,7 @@ class Outbox:
 
 
 def main() -> None:
+    heap.keep_here()
     pipe, outbox = Pipe(sys.stdin.fileno()), Outbox()
     inbox: SimpleQueue[bytes] = SimpleQueue()
     _while_pipe_lasts(lambda: inbox.put(pipe.recv_bytes()))
