@@ -208,3 +208,21 @@ def test_a_subset_entry_or_reference_that_went_stale_is_reported_and_left(migrat
 def test_a_new_column_that_a_reference_names_takes_its_parents_mask(migrate):
     report, masks, _ = migrate("ALTER TABLE carts ADD c7 int", "references: {carts.c7: users.pin}\n" + POLICY)
     assert (masks["carts.c7"], report.problems) == ("fpe", [])
+
+
+def test_a_rule_follows_the_columns_that_it_reads(migrate):
+    policy = """tables:
+  users: {id: keep, email: {mask: template, value: "{{stock}}{ stock |upper}{email}"}, born: {mask: shift, by: stock, days: 9},
+          stock: keep, pin: {mask: noise, amount: 5, by: born}}
+  carts: skip
+  secrets: skip
+  tags: skip"""
+    report, masks, text = migrate("ALTER TABLE users RENAME stock TO n", policy)
+    assert '"{{stock}}{n|upper}{email}"' in text and 'by: "n", days: 9' in text and report.problems == []
+    report, masks, _ = migrate("ALTER TABLE users DROP born", text)
+    assert masks["users.pin"] not in ("keep", "noise") and report.problems == []
+
+
+def test_an_unrelated_table_is_not_called_a_rename(migrate):
+    report, _, _ = migrate("DROP TABLE tags; CREATE TABLE rates (day date, percent int)")
+    assert (report.renamed, report.retired) == ({}, ["tags"])

@@ -20,7 +20,16 @@ SELECT n, 'Wilhelmina', n || ' Zinnia Street', date '1980-02-03' + n, n || '@cor
        2243082 + n, 4700 + n, '4111111111111111', 'Call Wilhelmina', 'x', 'pro', 'desk 9',
        '{"kin": [{"who": "Omar"}]}'
 FROM generate_series(1, 3) n"""
-
+LATER_SCHEMA = """CREATE TABLE plans (id int PRIMARY KEY); CREATE TABLE applied (name text);
+CREATE TABLE users (id int PRIMARY KEY, tenant int, plan_id int, is_staff bool, login text, first_name text,
+    full_name text, phone text, cv text, born date, salary int, age int, password text, words tsvector);
+CREATE TABLE notes (id int PRIMARY KEY, owner_type text, owner_id int, field text, body text, meta jsonb);
+CREATE TABLE tags (id int PRIMARY KEY, note_id int); CREATE VIEW vips AS SELECT id FROM users"""
+LATER_DATA = """INSERT INTO plans VALUES (1), (2); INSERT INTO applied VALUES ('001');
+INSERT INTO users SELECT n, n / 3, 1, n = 2, 'acct:w' || n, 'Wilhelmina', 'Wilhelmina Z', '+442079460958',
+    'cv.pdf', '1980-02-03', 52000, 40, 'x', 'wilhelmina' FROM generate_series(1, 3) n;
+INSERT INTO notes VALUES (1, 'User', 1, 'last_name', 'Okafor', '{"age": 7}'), (2, 'User', 3, '', '', NULL);
+INSERT INTO tags VALUES (1, NULL)"""
 
 FAKES = {
     "first_name": "Fintan",
@@ -83,6 +92,20 @@ def test_a_policy_gives_the_same_masked_values_and_a_state_needs_no_replace(rig)
     assert rows(rig.target, cells) == stored
     # scrub has a new revision: a person's name becomes their own masked name, not a placeholder.
     assert rows(rig.target, "SELECT DISTINCT note = 'Call ' || first_name FROM people") == [(True,)]
+
+
+def test_a_policy_with_every_later_key_means_what_it_did(rig):
+    rig.key = "5b1f0c7e9a3d48e6b2c4f8a07d916e3c"
+    rig.set_up(LATER_SCHEMA, LATER_DATA, frozen("policy-v1-all-keys.yaml"), target_schema="")
+    rig.migrate("ALTER TABLE users ADD later text DEFAULT 'unruled'")
+    assert rig.moved() == {"users": 2, "notes": 1, "plans": 1, "tags": 1, "applied": 1}
+    as_ruled = """login ~ '^acct:tok_', full_name = upper(first_name) || ' 1', cv ~ '^tok_.*pdf$',
+        phone <> '+442079460958', abs(born - '1980-02-03') BETWEEN 1 AND 180, abs(age - 40) BETWEEN 1 AND 3,
+        abs(salary - 52000) BETWEEN 1 AND 5200, password ~ '^[$]2', later IS NULL,
+        words = setweight(to_tsvector('simple', first_name), 'A'), to_regclass('vips') IS NULL"""
+    assert rows(rig.target, f"SELECT {as_ruled} FROM users WHERE id = 1") == [(True,) * 11]
+    assert rows(rig.target, "SELECT login, password = 'x' FROM users WHERE id = 2") == [("acct:w2", False)]
+    assert rows(rig.target, "SELECT body = 'Okafor', meta = '{\"age\": 7}' FROM notes") == [(False, False)]
 
 
 def test_each_kind_of_fake_stays_what_targets_already_hold():

@@ -117,7 +117,7 @@ def _inheriting(heir: Heir, own: list[Choice], column: Column) -> list[Choice]:
         has_people = best.rule.hides or (best.rule != KEEP and best.reason)
         return [Choice(heir.rule, ""), *own] if heir.is_sure and not has_people else own
     if heir.is_sure:
-        inherited = Choice(heir.rule, f"was {former}")
+        inherited = Choice(heir.rule, "" if heir.former[1] == column.name else f"was {former}")
     else:
         reason = f"may be {former} under a new name. If it is not, use '{best.rule.mask}'"
         rule = heir.rule.model_copy(update={"unless": None})

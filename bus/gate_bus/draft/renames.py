@@ -1,5 +1,6 @@
 """Which new tables and columns may be old ones renamed. A policy records only names and their order."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from difflib import SequenceMatcher
@@ -11,6 +12,8 @@ from gate.mask.schema import Column, ColumnId, Table
 from gate_bus.postgres.catalog import Catalog
 
 Rules = Mapping[str, Rule]
+
+_TEMPLATE_FIELD = re.compile(r"\{\{|\{\s*([^{}|]+?)\s*(?=[|}])")
 
 
 class Heir(NamedTuple):
@@ -25,7 +28,7 @@ def renamed_tables(lost: Mapping[str, Rules], new: Catalog) -> dict[str, str]:
         (_overlap(rules, table), _likeness(old, name), name, old)
         for old, rules in lost.items()
         for name, table in new.items()
-        if _overlap(rules, table) >= 0.5 or len(rules) == len(table.stored)
+        if is_alike(rules, table) or len(rules) == len(table.stored)
     ]
     formers: dict[str, str] = {}
     for _, _, name, old in sorted(pairs, reverse=True):
@@ -34,12 +37,17 @@ def renamed_tables(lost: Mapping[str, Rules], new: Catalog) -> dict[str, str]:
     return formers
 
 
+def is_alike(rules: Rules, table: Table) -> bool:
+    """Whether the table has half of the column names that the rules were written for."""
+    return _overlap(rules, table) >= 0.5
+
+
 def heirs(former: str, rules: Rules, table: Table) -> dict[str, Heir]:
     """The columns that may take over one of `rules`, which were written for the table called `former`."""
     names = {column.name for column in table.columns}
     lost = {name: rule for name, rule in rules.items() if name not in names}
     new = [column for column in table.stored if column.name not in rules]
-    is_same_table = former == table.label or _overlap(rules, table) >= 0.5
+    is_same_table = former == table.label or is_alike(rules, table)
     in_place = _in_place(rules, table) if is_same_table else None
     found = {}
     for column in new:
@@ -58,7 +66,32 @@ def heirs(former: str, rules: Rules, table: Table) -> dict[str, Heir]:
     if former != table.label:
         same = (column.name for column in table.stored if column.name in rules)
         found |= {name: Heir((former, name), rules[name], is_same_table) for name in same}
-    return found
+    # A rule that reads a lost column must change too, though its own column has not.
+    found |= {
+        column.name: Heir((former, column.name), rules[column.name], is_same_table)
+        for column in table.stored
+        if column.name in rules
+        and _reading(rules[column.name], dict.fromkeys(lost, "")) != rules[column.name]
+    }
+    renamed = {heir.former[1]: name for name, heir in found.items() if heir.is_sure}
+    return {name: heir._replace(rule=_reading(heir.rule, renamed)) for name, heir in found.items()}
+
+
+def _reading(rule: Rule, renamed: Mapping[str, str]) -> Rule:
+    """The rule, with the new names of the columns that it reads."""
+
+    def field(match: re.Match[str]) -> str:
+        return "{" + renamed[match[1]] if match[1] in renamed else match[0]
+
+    first, dot, route = (rule.by or "").partition(".")
+    changes = {
+        "value": _TEMPLATE_FIELD.sub(field, rule.value or "") if rule.mask == "template" else rule.value,
+        "by": rule.by and renamed.get(first, first) + dot + route,
+        "label": rule.label and renamed.get(rule.label, rule.label),
+        "sources": rule.sources
+        and {renamed.get(name, name): weight for name, weight in rule.sources.items()},
+    }
+    return rule.model_copy(update=changes)
 
 
 def maybe_skipped_before(new: Catalog, known: Catalog, lost: int) -> list[str]:

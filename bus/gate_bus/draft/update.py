@@ -100,7 +100,8 @@ def _given(policy: Policy, catalog: Catalog, formers: Mapping[str, str]) -> Give
     new = {name: table for name, table in catalog.items() if name not in known}
     why = f"may be {' or '.join(gone)}, which was skipped. If it is not, remove this line and update again"
     skipped |= dict.fromkeys(renames.maybe_skipped_before(new, known, len(gone)), why)
-    return Given({place: rule for place, rule in listed.items() if place in columns}, heirs, skipped)
+    staying = {place: rule for place, rule in listed.items() if place in columns and place not in heirs}
+    return Given(staying, heirs, skipped)
 
 
 class _Plan:
@@ -118,7 +119,11 @@ class _Plan:
         self._new = {name: new for name, choices in drafted.items() if (new := self._unruled(name, choices))}
         self.report = Update(review=review(self._new, sum(len(table.stored) for table in catalog.values())))
 
-        formers = {name: old for name, old in formers.items() if isinstance(self._new.get(name), dict)}
+        formers = {
+            name: old
+            for name, old in formers.items()
+            if isinstance(self._new.get(name), dict) and renames.is_alike(policy.synced[old], catalog[name])
+        }
         for name in sorted(policy.tables.keys() - catalog.keys() - set(formers.values())):
             self._retire(name)
         for name in sorted(catalog):
@@ -163,7 +168,12 @@ class _Plan:
             for (column, choice), line in zip(choices.items(), lines, strict=True):
                 now[column] = choice.rule
                 heir = self._given.heirs.get((name, column))
-                if heir and heir.is_sure and heir.rule == choice.rule and heir.former[1] in obsolete:
+                if (
+                    heir
+                    and heir.is_sure
+                    and heir.former[1] in obsolete
+                    and rules[heir.former[1]] == choice.rule
+                ):
                     del obsolete[was := heir.former[1]]
                     if was != column:
                         self._renamed["tables", former, was] = column

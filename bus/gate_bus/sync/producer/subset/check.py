@@ -92,7 +92,10 @@ def _reference_problems(
         ):
             yield f"{start}, but 'unless' would spare one end and not the other. Mask it in every row."
         elif masks.difference(ALIKE_IN_ANY_TYPE):
-            yield f"{start}, but a mask treats their types ({types}) differently. Use 'keep' for both."
+            yield (
+                f"{start}, but a mask treats their types ({types}) differently. "
+                "Use 'keep' for both if neither is personal, or else remove the reference."
+            )
 
 
 def _stays_at_times(policy: Policy, table: str, column: str) -> bool:
