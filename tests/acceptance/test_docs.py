@@ -122,6 +122,17 @@ def test_the_how_to_on_migrations(shop):
     assert rows(shop.server.url("staging"), "SELECT count(*), count(phone) FROM customers") == [(3, 0)]
 
 
+def test_the_policy_page(shop):
+    shop.replay("docs/policy.md")
+
+
+def test_the_how_to_on_subsets(shop):
+    page = "docs/subsets.md"
+    shop.sql(blocks(page, "sql")[0])
+    (shop.folder / "gate-policy.yaml").write_text(blocks(page, "yaml")[0])
+    shop.replay(page)
+
+
 def test_the_detection_examples(shop):
     shop.replay("docs/detection.md")
 
@@ -139,7 +150,9 @@ def test_the_python_examples(bank, bare_environment):
 def test_the_yaml_examples_load(text, gate, tmp_path):
     if re.search("^tables:", text, re.MULTILINE):
         tables = Policy.parse(YamlFile("example", text.encode())).synced.values()
-        assert [why for rules in tables for rule in rules.values() for why in misfits(rule, Column(""))] == []
+        columns = [Column("", base=base) for base in ("text", "int4", "tsvector")]
+        for rule in (rule for rules in tables for rule in rules.values()):
+            assert any(not list(misfits(rule, column)) for column in columns), rule
     else:
         (tmp_path / "config.yaml").write_text(text)
         assert gate("list", env={"GATE_CONFIG": str(tmp_path / "config.yaml")}).returncode == 0

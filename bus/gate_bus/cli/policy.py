@@ -69,7 +69,7 @@ def _init(url: str, style: Style) -> int:
     doubts = review(drafted.tables)
     options.note(
         f"{len(drafted.tables)} tables, {len(choices)} columns, {masked} masked; "
-        f"{len(doubts.marked)} lines are marked REVIEW"
+        f"{len(doubts.marked)} marked REVIEW"
     )
     note_doubts(doubts)
     return 0
