@@ -5,6 +5,8 @@ import json
 import re
 import sqlite3
 import subprocess
+from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -91,6 +93,16 @@ def test_a_value_is_remembered_as_a_hash_and_known_in_a_later_result(net, gate):
     assert plain(net.result("ping Ottoline", command="./x")) == "ping <name>"
     stored = b"".join(path.read_bytes() for path in gate.home.rglob("*") if path.is_file())
     assert not re.search(rb"(?i)ottoline|vexley|kestrel", stored)
+
+
+def test_a_memory_of_format_1_opens(net, gate):
+    net.configure(re.search('hash_salt: ".*"', net.config.read_text())[0], 'hash_salt: "0123456789abcdef"')
+    (folder := gate.home / ".local/state/gate").mkdir(parents=True, exist_ok=True)
+    with closing(sqlite3.connect(folder / "memory-1.sqlite")) as database:
+        database.executescript((Path(__file__).parents[1] / "formats/memory-v1.sql").read_text())
+        database.executescript("UPDATE known SET seen = strftime('%s', 'now')")
+    text = "ask Vexley or 2079460958\n7|91250|gold\nann@example.com\n"
+    assert plain(net.result(text, command="./x")) == "ask <name> or <phone>\n7|<salary>|gold\n<email>\n"
 
 
 def test_the_memory_has_a_lifetime_and_a_size_cap(tmp_path, monkeypatch):

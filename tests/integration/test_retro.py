@@ -28,6 +28,13 @@ def test_tallies_format_1_and_the_rust_gates_lines(gate, tmp_path):
     assert {"queries 5", "email 5", "psql (run) 3 / 9", "p50 0.9 ms", "notes 2"} <= set(lines)
 
 
+def test_tallies_the_nets_lines(gate):
+    report = json.loads(
+        gate("retro", "--json", env={"GATE_STATS_PATH": str(FORMATS / "stats-v1-net.jsonl")}).stdout
+    )
+    assert report["tools"] == [{"tool": "Read", "path": "net", "queries": 1, "redacted": 3}]
+
+
 def test_without_a_log(gate):
     result = gate("retro")
     assert result.returncode == 0
