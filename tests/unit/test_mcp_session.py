@@ -358,6 +358,9 @@ LINK = {"type": "resource_link", "uri": "db://results/41", "name": "result.json"
     [
         ({"content": [LINK]}, {"method": "resources/read", "uri": LINK["uri"]}),
         ({"content": [LINK]}, {"method": "resources/read", "uri": LINK["uri"] + "?page=2"}),
+        ({"content": [LINK]}, {"method": "resources/read", "uri": LINK["uri"] + "#rows=2-3"}),
+        ({"content": [LINK]}, {"method": "resources/read", "uri": LINK["uri"] + "/chunks/2"}),
+        ({"content": []}, {"name": "get_results", "offset": 100}),
         ({"content": [], "nextCursor": "c2"}, {"name": "query", "cursor": "c2"}),
         ({"content": []}, {"name": "fetch_next_page"}),
     ],
@@ -383,6 +386,27 @@ def test_a_handle_goes_back_as_it_came_and_brings_its_lineage(wires, sql, key, h
     later = wires.call({"content": [text('[{"n": "Xylo"}]')]}, at=json.loads(shown)[key])
     assert json.loads(wires.server[-1])["params"]["arguments"] == {"at": handle}
     assert "Xylo" not in str(later)
+
+
+@pytest.mark.parametrize(
+    ("key", "handle"),
+    [("next", "c_8f3a9b2e"), ("id", "q_123456"), ("more_at", "/sql/01ed/chunks/1"), ("offset", 100)],
+)
+def test_a_handle_under_any_key_brings_its_lineage_and_a_rows_id_does_not(wires, key, handle):
+    page = json.dumps({"rows": [{"id": "ord-000123", "n": "Zebulon"}], key: handle})
+    wires.call({"content": [text(page)]}, sql="select id, first_name as n from users")
+    later = {"content": [text('[{"id": 2, "n": "Xylo"}]')]}
+    assert "Xylo" not in str(wires.call(later, **{key: handle}))
+    wires.ask(name="get_order", arguments={"id": "ord-000123", "page": 2})
+    assert "Xylo" in str(wires.tell(id=1, result=later))
+
+
+def test_an_acknowledged_subscription_has_the_uri_that_the_client_knows(wires):
+    uri = f"crm://people/{EMAIL}"
+    known = wires.tell(method="notifications/resources/updated", params={"uri": uri})["params"]["uri"]
+    params = {"notifications": {"resourceSubscriptions": [uri]}}
+    told = wires.tell(method="notifications/subscriptions/acknowledged", params=params)["params"]
+    assert told["notifications"] == {"resourceSubscriptions": [known]}
 
 
 def test_an_alias_does_not_make_a_value_a_handle(wires):

@@ -22,7 +22,7 @@ _NUMBERS = {
 }
 _PARTS = {
     *("result", "params", "error", "_meta", "content", "contents", "resource", "resources", "messages"),
-    *("completion", "task", "tasks", "io.modelcontextprotocol/related-task"),
+    *("completion", "notifications", "task", "tasks", "io.modelcontextprotocol/related-task"),
 }
 _TEXTS = {"message", "statusMessage", "reason", "description", "systemPrompt", "title"}
 # These describe the server. A schema's `email` is a parameter and not an address, so only values count.
@@ -79,6 +79,10 @@ class Message:
                 return lambda data: {"elicitations": self._part(data["elicitations"])}
             if key == "inputRequests" and isinstance(value, dict):
                 return lambda requests: {name: self._part(request) for name, request in requests.items()}
+            if key == "resourceSubscriptions" and isinstance(value, list):
+                return lambda uris: [
+                    self._uri(uri) if isinstance(uri, str) else self._part(uri) for uri in uris
+                ]
             return self._part if key in _PARTS else None
         if not isinstance(value, str):
             return _same if key in _TOKENS or key in _NUMBERS or key == "isError" else None

@@ -1,11 +1,15 @@
 """Handles: what an answer gives a client for getting more of it, such as a cursor or a link to the result."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import Any
 
 import re2
 
 from gate.config.model import Pii
+from gate.intercept.mcp.arguments import texts_in
 from gate.intercept.mcp.stand_ins import StandIns
 from gate.lineage.plan import Plan
 from gate.redact.placeholders import Placeholders
@@ -22,8 +26,14 @@ _PAGING = re2.compile(rf"(?i)\b({_PAGING_KEY}){_VALUE}")
 _KEPT = re2.compile(rf"(?i)\b({_PAGING_KEY}|{_RESULT_KEY}){_VALUE}")
 _ANY = re2.compile(rf"(?i)\b(?:{_PAGING_KEY}|{_RESULT_KEY}|uri){_VALUE}".encode())
 _OPAQUE = re.compile(r"\d{1,4}|(?=.*[A-Za-z])(?=.*[\d=])[\w=+/~-]{8,}")
+_HANDLE = re.compile(r"(?=.*[\d/=])\S{6,2000}")
 _HANDLE_KEY = re.compile(rf"(?i){_PAGING_KEY}|{_RESULT_KEY}|token|page|after")
-_READS_ON = re.compile(r"(?i).*(next|more|continue)[_-]?(page|rows|results?|batch)?")
+_POSITION_KEY = re.compile(r"(?i)(next[_-]?)?(offset|page|skip|chunk|partition)[_-]?(number|index)?")
+# The name of a tool that gives more of the last result says so, or has no subject of its own.
+_READS_ON = re.compile(
+    r"(?i).*(next|more|continue)[_-]?(page|rows|results?|batch)?"
+    r"|((get|fetch|read|last|query|statement|page|rows|results?|batch|chunk)[_-]?)+"
+)
 
 _MAX_HANDLES = 10_000
 _TELLING_LENGTH = 6  # a shorter handle, such as 2, may turn up in any argument
@@ -39,7 +49,7 @@ class HandleKeeper(Placeholders):
 
     def __init__(self, pii: Pii, stand_ins: StandIns, answer: str, plan: Plan) -> None:
         super().__init__(pii)
-        columns = {output.name for result in plan.results for output in result}
+        columns = _columns(plan)
         self._handles = _only_values(found for found in _KEPT.findall(answer) if found[0] not in columns)
         self._opaque = opaque_handles(answer) & self._handles if self._handles else set()
         self._stand_ins = stand_ins
@@ -62,11 +72,14 @@ class Origins:
     def __init__(self) -> None:
         self._plans: dict[str, Plan] = {}
         self._last_query: Plan | None = None
+        self._query_tools: set[str] = set()
 
     def note(self, answer: bytes, plan: Plan) -> None:
+        handles = {found.decode() for found in _ANY.findall(answer)} - {"null"}
         if _has_sql(plan):
             self._last_query = plan
-        for handle in {found.decode() for found in _ANY.findall(answer)} - {"null"}:
+            handles.update(_beside_rows("", answer.decode(), _columns(plan)))
+        for handle in handles:
             for key in (handle.partition("?")[0], handle):
                 # A listing that shows the link again says less about it than the query that made it.
                 if _has_sql(plan) or not _has_sql(self._plans.get(key, Plan())):
@@ -75,12 +88,16 @@ class Origins:
         while len(self._plans) > _MAX_HANDLES:
             del self._plans[next(iter(self._plans))]
 
-    def plan(self, own: Plan, tool: str, arguments: Iterable[tuple[str, str]]) -> Plan:
+    def plan(self, own: Plan, params: dict[str, Any]) -> Plan:
         """For a request that, taken alone, has the plan `own`."""
+        tool, arguments = str(params.get("name", "")), params.get("arguments")
         if _has_sql(own):
+            self._query_tools.add(tool)
             return own
-        origins = [plan for handle in _handles(arguments) if (plan := self._plans.get(handle))]
-        if not origins and self._last_query and _READS_ON.fullmatch(tool):
+        origins = [plan for handle in _handles(texts_in("", params)) if (plan := self._plans.get(handle))]
+        has_position = isinstance(arguments, dict) and any(map(_POSITION_KEY.fullmatch, arguments))
+        reads_on = _READS_ON.fullmatch(tool) or (has_position and tool in self._query_tools)
+        if not origins and self._last_query and reads_on:
             origins = [self._last_query]
         origin = next(filter(_has_sql, origins), origins[0] if origins else own)
         return origin._replace(tables=tuple(dict.fromkeys(origin.tables + own.tables)))
@@ -98,9 +115,28 @@ def _handles(arguments: Iterable[tuple[str, str]]) -> Iterator[str]:
     for key, text in arguments:
         if len(text) >= _TELLING_LENGTH or _HANDLE_KEY.fullmatch(key):
             yield text
-        if "://" in text:  # a page of a link: ?page=2, /2 or /page/2
-            path = text.partition("?")[0]
-            yield from (path, re.sub(r"/(pages?/)?\d+$", "", path))
+        if "://" in text:  # a part of a link: ?page=2, #rows=5-9, /2 or /chunks/2
+            path = re.split("[?#]", text)[0]
+            yield from (path, re.sub(r"/\d+$", "", path), re.sub(r"/[a-z]+/\d+$", "", path))
+
+
+def _beside_rows(key: str, value: Any, columns: set[str | None]) -> Iterator[str]:
+    """Whatever may be a handle, under any key. Rows stand in lists, or have all the columns."""
+    if isinstance(value, str) and value.startswith("{"):
+        with suppress(ValueError, RecursionError):
+            value = json.loads(value)
+    if isinstance(value, dict) and not (columns and columns <= value.keys()):
+        for name, item in value.items():
+            yield from _beside_rows(name, item, columns)
+    elif isinstance(value, list) and key in ("content", "contents"):
+        for item in value:
+            yield from _beside_rows(key, item, columns)
+    elif isinstance(value, str) and key != "mimeType" and _HANDLE.fullmatch(value):
+        yield value
+
+
+def _columns(plan: Plan) -> set[str | None]:
+    return {output.name for result in plan.results for output in result}
 
 
 def _has_sql(plan: Plan) -> bool:

@@ -9,7 +9,7 @@ from gate import stats
 from gate.config.model import Config
 from gate.errors import GateError
 from gate.intercept.mcp import wire
-from gate.intercept.mcp.arguments import request_plan, texts_in
+from gate.intercept.mcp.arguments import request_plan
 from gate.intercept.mcp.fields import Message
 from gate.intercept.mcp.handles import HandleKeeper, Origins
 from gate.intercept.mcp.stand_ins import StandIns
@@ -136,7 +136,7 @@ class Session:
         own = request_plan(params, self._config)
         if method not in _QUERIES:
             return own
-        return self._origins.plan(own, str(params.get("name", "")), texts_in("", params))
+        return self._origins.plan(own, params)
 
     def _request_of(self, message: dict[str, Any]) -> Request:
         """The request that a message answers, or a stand-in with the plan of the task that it is about."""
