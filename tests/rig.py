@@ -148,9 +148,9 @@ class Rig:
         """Syncs, and gives the rows that crossed for each table that had any."""
         return {table: counts.rows for table, counts in self.sync(**settings).items() if counts.rows}
 
-    def start(self, *arguments, environment, log=None):
+    def start(self, *arguments, environment, log=None, program=None):
         """The real command in the background, killed when the test ends. One that says much needs a `log`."""
-        command = [Path(sys.executable).with_name("gate"), *map(str, arguments)]
+        command = [*(program or [Path(sys.executable).with_name("gate")]), *map(str, arguments)]
         output = self.stack.enter_context(log.open("w")) if log else subprocess.PIPE
         pipes = {"stdout": output, "stderr": output, "text": True}
         process = self.stack.enter_context(
