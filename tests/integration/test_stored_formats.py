@@ -1,11 +1,16 @@
-"""What the first release stored opens whole. The files in tests/formats are frozen."""
+"""What each release stored opens whole. The files in tests/formats are frozen."""
 
+import json
 from pathlib import Path
 
 from gate.mask import mask
 from gate_bus import upkeep
 from gate_bus.mailbox import Mailbox
 from gate_bus.messages import MaskedPage, Query, parse
+from gate_bus.postgres.connection import connect
+from gate_bus.sync.consumer.memory import Memory
+from gate_bus.sync.consumer.status import read_status
+from gate_bus.sync.producer.bookmark import Bookmark
 from gate_bus.sync.producer.cursor import Cursor
 from gate_bus.verify import verify_wire
 from tests.rig import rows
@@ -106,6 +111,41 @@ def test_a_policy_with_every_later_key_means_what_it_did(rig):
     assert rows(rig.target, f"SELECT {as_ruled} FROM users WHERE id = 1") == [(True,) * 11]
     assert rows(rig.target, "SELECT login, password = 'x' FROM users WHERE id = 2") == [("acct:w2", False)]
     assert rows(rig.target, "SELECT body = 'Okafor', meta = '{\"age\": 7}' FROM notes") == [(False, False)]
+
+
+def test_the_messages_of_a_round_in_protocol_2(database):
+    bodies = frozen("round-v2.jsonl").splitlines()
+    messages = list(map(parse, bodies))
+    assert [json.loads(message.body()) for message in messages] == list(map(json.loads, bodies))
+    assert {"remind", "gone", "fetch", "describe", "definitions"} < {message.kind for message in messages}
+    bus = database()
+    upkeep.initialise(bus, {})
+    for body in bodies:
+        rows(bus, "SELECT mq.request('producer', 'consumer', %s, NULL)", [body])
+    report = verify_wire(bus)
+    assert report.clean and report.messages == len(bodies)
+
+
+def test_a_state_of_version_2_keeps_its_status_its_schema_and_its_local_rows(rig):
+    more = "CREATE TABLE schema_migrations (version int PRIMARY KEY); CREATE INDEX ON orders (customer_id)"
+    policy = """schema: true
+tables:
+  customers: {id: keep, full_name: {mask: fake, kind: full_name}, email: token}
+  orders: {id: keep, customer_id: keep, total: keep, note: scrub}
+  schema_migrations: {version: keep}"""
+    rig.set_up((FORMATS.parent / "data/shop.sql").read_text(), more, policy, frozen("target-v2.sql"))
+    status = read_status(rig.target)
+    assert status.failed_at < status.as_of < status.succeeded_at and "orders.gift" in status.error
+    with connect(rig.target, "target") as connection:
+        memory = Memory(connection, None)
+        memory.recall(dict(connection.execute("SELECT entity, cursor FROM gate.cursors")))
+    assert str(Bookmark.parse(memory.last.bookmark)) == memory.last.bookmark
+
+    stored = rows(rig.target, "SELECT * FROM customers ORDER BY id")
+    rig.migrate("CREATE INDEX ON orders (total)")
+    outcome = rig.sync(keep_local=True)
+    assert (outcome.created, outcome.dropped) == (1, 0)
+    assert rows(rig.target, "SELECT * FROM customers ORDER BY id") == stored and stored[-1][1] == "Test One"
 
 
 def test_each_kind_of_fake_stays_what_targets_already_hold():
