@@ -11,8 +11,8 @@ from tests.rig import rows, until
 PAGE = "docs/running-as-a-service.md"
 # As a managed service hands it over. The administrator has made the application's role and database.
 PROVIDER = "CREATE ROLE admin LOGIN CREATEROLE CREATEDB PASSWORD 'change-me'"
-APPLICATION = """CREATE ROLE app LOGIN PASSWORD 'change-me'; GRANT app TO admin; CREATE DATABASE shop OWNER app;
-REVOKE app FROM admin;
+APPLICATION = """CREATE ROLE app LOGIN PASSWORD 'change-me'; GRANT app TO admin;
+CREATE DATABASE shop OWNER app; REVOKE app FROM admin;
 \\connect shop app
 """
 
