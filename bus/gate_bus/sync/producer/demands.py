@@ -15,8 +15,8 @@ from gate_sql import queries
 
 SQL = queries("trial")
 
-# type: a value can be cast. test: the expression is not false. computes: it raises no error.
-# unique: no two rows give it the same value, NULL aside.
+# "type": a value can be cast. "test": the expression is not false. "computes": it raises no error.
+# "unique": no two rows give it the same value, NULL aside.
 Kind = Literal["type", "test", "computes", "unique"]
 
 
