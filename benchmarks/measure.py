@@ -10,6 +10,7 @@ from statistics import median
 from typing import NamedTuple
 
 GATE = str(Path(sys.executable).with_name("gate"))
+MAXRSS_PER_MIB = 2**20 if sys.platform == "darwin" else 2**10
 
 # A child's peak memory starts at its parent's, so a small process in between does the measuring.
 LAUNCHER = """
@@ -57,7 +58,7 @@ def once(
     if done.returncode:
         raise SystemExit(f"{command[0]} exited {done.returncode}: {done.stderr.decode()[-2000:]}")
     wall, cpu, peak = map(float, figures)
-    return Cost(wall, cpu, peak / (2**20 if sys.platform == "darwin" else 2**10))
+    return Cost(wall, cpu, peak / MAXRSS_PER_MIB)
 
 
 def medians(runs: int, *jobs: Callable[[], Cost]) -> list[Cost]:
