@@ -54,7 +54,7 @@ test-wheel: postgres
 
 bench: postgres .tools/bin/pg_anon
 	$(BIN)/python benchmarks/sync.py --pg-anon $(CURDIR)/.tools/bin/pg_anon
-	$(BIN)/python benchmarks/feed.py
+	$(if $(LARGE),$(BIN)/python benchmarks/sync.py customers --rows 10000000 --runs 1)
 	$(BIN)/python benchmarks/subset.py
 	$(BIN)/python benchmarks/roster.py
 	$(BIN)/python benchmarks/redactor.py

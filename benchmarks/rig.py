@@ -4,12 +4,13 @@ import json
 import os
 import subprocess
 import tempfile
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
 
-from measure import GATE, MAXRSS_PER_MIB, Cost, environment, once
+from measure import GATE, MAXRSS_PER_MIB, Cost, environment, once, timed
 
 from gate_bus import upkeep
 from gate_bus.postgres.connection import connect
@@ -82,6 +83,13 @@ class Rig:
     def sync(self) -> Cost:
         report = self.folder / "moved.json"
         return self._with_services(lambda: once([GATE, "sync", "--json"], stdout=report, env=self.env))
+
+    def in_process(self, job: Callable[[], object]) -> Cost:
+        def measured() -> Cost:
+            start = time.process_time()
+            return Cost(timed(job), time.process_time() - start, 0)
+
+        return self._with_services(measured)
 
     def moved(self) -> dict:
         """The last sync's report."""

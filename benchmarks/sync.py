@@ -14,6 +14,7 @@ from rig import HERE, Rig, throwaway_rig
 from gate_bus import upkeep
 from gate_bus.mailbox import Mailbox
 from gate_bus.messages import Note
+from gate_bus.sync.consumer.sync import Consumer
 
 CUSTOMERS = (HERE / "customers.sql").read_text()
 APPLICATION = (HERE / "application.sql").read_text()
@@ -54,29 +55,41 @@ def loads(rig: Rig, what: str, args: argparse.Namespace, targets: tuple[str, str
     return dump
 
 
-def changed_round(rig: Rig, rows: int) -> Cost:
-    rig.sql("source", CHANGE.format(step=rows // 1000, rows=rows))
-    cost = rig.sync()
-    assert (rig.moved()["rows"], rig.moved()["deleted"]) == (2000, 100), rig.moved()
-    assert rig.sql("source", FINGERPRINT) == rig.sql("target", FINGERPRINT)
-    return cost
+def changed_rounds(rig: Rig, args: argparse.Namespace, *flags: str) -> list[Cost]:
+    """As a command, and as one more round of a consumer that is running, as under --follow."""
+    consumer = Consumer(rig.server.url("target"), rig.server.url("bus"), follow=True)
+    change, moved = CHANGE.format(step=args.rows // 1000, rows=args.rows), set()
 
+    def command() -> Cost:
+        rig.sql("source", change)
+        cost = rig.sync()
+        moved.add(tuple(rig.moved()["tables"]["customers"].values()))
+        return cost
 
-def later_round(rig: Rig, args: argparse.Namespace, *flags: str) -> Cost:
+    def following() -> Cost:
+        rig.sql("source", change)
+        return rig.in_process(lambda: moved.add(consumer.sync()["customers"]))
+
     with rig.producer(*flags) as peak:
-        rig.sync()  # a producer's first round always scans
-        [cost] = medians(args.runs, lambda: changed_round(rig, args.rows))
-    return cost._replace(peak=max(cost.peak, *peak))
+        rig.sync()  # the feed vouches only for what follows a round
+        costs = medians(args.runs, command, following)
+    assert moved == {(2000, 100, False)}, moved
+    assert rig.sql("source", FINGERPRINT) == rig.sql("target", FINGERPRINT)
+    return [cost._replace(peak=max(cost.peak, *peak)) for cost in costs]
 
 
 def customers(rig: Rig, args: argparse.Namespace) -> None:
     rig.prepare(CUSTOMERS, args.rows)
     dump = loads(rig, "customers", args, ("0.65x the rate or more", "0.8x at most"))
-    report("  2,000 changed and 100 deleted rows", later_round(rig, args), dump)
+    rig.shell("vacuumdb --quiet --analyze target")  # or autovacuum would, in the middle of a measurement
+    for how, flags, target in (("with --feed", ["--feed"], "0.15x at most"), ("by a scan", [], "")):
+        command, following = changed_rounds(rig, args, *flags)
+        report(f"  2,000 changes {how}: gate sync", command, dump, target)
+        report(f"  2,000 changes {how}: a round of --follow", following, dump)
 
 
 def scrub(rig: Rig, args: argparse.Namespace) -> None:
-    rig.prepare(CUSTOMERS + TICKETS, args.rows // 50)
+    rig.prepare(CUSTOMERS + TICKETS, args.rows // 100)
     one, two = medians(args.runs, *(partial(rig.first_load, "--jobs", jobs) for jobs in "12"))
     counts = rig.counts("source")
     assert rig.counts("target") == counts
@@ -86,7 +99,7 @@ def scrub(rig: Rig, args: argparse.Namespace) -> None:
 
 
 def application(rig: Rig, args: argparse.Namespace) -> None:
-    rig.prepare(CUSTOMERS + APPLICATION, args.rows // 10)
+    rig.prepare(CUSTOMERS + APPLICATION, args.rows // 20)
     dump = loads(rig, "201 tables", args)
     with rig.producer():
         rig.sync()

@@ -89,6 +89,7 @@ def _dispatch(argv: list[str]) -> int:
     gc.disable()  # what imports make stays for good, so the collector need never look at it
     command = getattr(import_module(module), function)
     gc.freeze()
+    gc.set_threshold(50_000)  # pages and columns are large lists without cycles
     gc.enable()
     code: int = command(argv[1:])
     return code

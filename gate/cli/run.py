@@ -24,7 +24,6 @@ if TYPE_CHECKING:
 
 
 def run(argv: list[str]) -> int:
-    gc.set_threshold(50_000)  # columns are large lists without cycles
     verbose, words = _arguments(argv)
     config = load_config()
     command = prepare(words, config) if words else None

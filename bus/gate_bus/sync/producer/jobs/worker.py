@@ -1,5 +1,6 @@
 """A worker's process. It joins the producer's snapshot, reads what it is told to, and gives masked pages."""
 
+import gc
 import os
 import pickle
 import sys
@@ -49,6 +50,7 @@ class Outbox:
 
 def main() -> None:
     heap.keep_here()
+    gc.set_threshold(50_000)  # as in the producer: pages are large lists without cycles
     pipe, outbox = Pipe(sys.stdin.fileno()), Outbox()
     inbox: SimpleQueue[bytes] = SimpleQueue()
     _while_pipe_lasts(lambda: inbox.put(pipe.recv_bytes()))
