@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from uuid import UUID
 
 import pytest
 
@@ -24,6 +25,7 @@ INSERT INTO users (first_name, last_name, email, login, street) VALUES
     ('Credit', 'Card', NULL, 'first_name', 'Not provided'), ('First Name', 'Last Name', 'Email', 'notes', 'Street Address'),
     ('Test', 'User', NULL, NULL, ''), ('Mark', 'Page', NULL, NULL, NULL), ('Steve', 'Murray', NULL, NULL, NULL),
     ('Chris', 'Tian', NULL, NULL, NULL), ('Дмитрий', 'Волков', NULL, NULL, NULL), ('小明', '欧阳', NULL, NULL, NULL),
+    ('Jordan', 'West', NULL, 'robert01', '佛山街M座'), ('Febe', NULL, NULL, 'brownscott', NULL),
     ('{FAKE_GIVEN}', '{FAKE_SURNAME}', NULL, NULL, NULL);
 CREATE TABLE patients (full_name text, street text, chart jsonb, account_number text);
 INSERT INTO patients VALUES ('Dr. Priya K. Raghunathan', '8487 Smith Villages Suite 247',
@@ -69,6 +71,10 @@ NAMES = [
         "Raghunathan, Priya K.",
     ),
     *("Oluwaseun Adeyemi rang", "Thanks, Valerie Austin", "marguerite_fontaine", "Reyes Amanda"),
+    *(r"---\nfirst_name: Mark\nlast_name: Page\n", "?user[last_name]=Murray&user[first_name]=Steve"),
+    *("{'firstName': 'Steve', 'lastName': 'Murray'}", r"First name: Steve\nLast name: Murray"),
+    'a:2:{s:5:"fname";s:5:"Steve";s:5:"lname";s:6:"Murray";}',
+    *(r"Tomasz Wi=C5=9Bnie=\r\nwski", r"b'Tomasz Wi\\xc5\\x9bniewski'"),
 ]
 STREETS = [
     *(
@@ -78,12 +84,13 @@ STREETS = [
         "518 Hayden Dr.",
         "34 Theodor Heuss Strasse",
     ),
-    *("to 8487 Smith Villages, thanks", "76742 Justin Mountain"),
+    *("to 8487 Smith Villages, thanks", "76742 Justin Mountain", "请送到佛山街M座"),
 ]
 LEAKS = [
     *(("body", text, "full name") for text in NAMES),
     *(("body", text, "address") for text in STREETS),
-    *(("body", text, "username") for text in ("by @twisniewski", "/home/twisniewski/")),
+    *(("body", text, "username") for text in ("by @twisniewski", "/home/twisniewski/", "cc robert01")),
+    ("body", str(UUID(hashlib.md5(b"t.w@corp.test").hexdigest())), "md5 of an email"),
     ("body", "Dear Mr. Wisniewski,", "name"),
     ("body", "account 771 234 560", "bank_account"),
     *(
@@ -92,11 +99,11 @@ LEAKS = [
             f"https://avatars.example/{hashlib.new(name, b't.w@corp.test').hexdigest()}?s=80",
             f"{name} of an email",
         )
-        for name in ("md5", "sha1", "sha256")
+        for name in ("md5", "sha1", "sha256", "sha512")
     ),
     ("kept", f"{FAKE_GIVEN} {FAKE_SURNAME}", "full name"),
     ("data", '{"Tomasz Wisniewski": 1}', "full name"),
-    ("data", '{"a": ["Tomasz", "Wisniewski"]}', "full name"),
+    ("data", '{"a": [7, "Tomasz", "Wisniewski", "x"]}', "full name"),
     ("data", '{"last_name": "Wisniewski", "is_active": "no", "first_name": "Tomasz"}', "full name"),
     ("data", '{"a": "Tomasz Wisniewski", "a": "twice"}', "full name"),
     ("data", json.dumps({"a": json.dumps({"b": "Tomasz Wisniewski"})}).replace("\\", "\\\\"), "full name"),
@@ -121,6 +128,7 @@ INNOCENT = [
         hashlib.md5(b"x").hexdigest(),
     ),
     *(f"ask {FAKE_GIVEN} {FAKE_SURNAME}", f"CV_{FAKE_GIVEN}{FAKE_SURNAME}.pdf", "Suite 247", "Flat 3"),
+    *("www.brown-scott.example", "first_name: Steve, last_name: Page", "size=20&id=c5"),
 ]
 
 
@@ -156,7 +164,9 @@ def test_innocent_text_is_no_leak(audit):
 
 
 def test_what_may_be_chance_is_told_but_is_no_leak(audit):
-    report = audit([page("body", "ask Raghunathan", "near Juniper Hollow", "ask Murray")])
+    report = audit(
+        [page("body", "ask Raghunathan", "near Juniper Hollow", "ask Murray", "1e583c3c-febe-449b")]
+    )
     assert report.clean
     assert [(doubt.type, doubt.count) for doubt in report.doubts] == [("address", 1), ("name", 1)]
 
@@ -211,3 +221,29 @@ def test_short_numbers_that_meet_by_chance_are_no_leak(database):
     by_chance = audit(range(2_000_000, 2_005_000))
     assert by_chance.clean and by_chance.doubts
     assert not audit([*range(2_000_000, 2_000_100), *range(1_000_173, 1_010_000, 173)]).clean
+
+
+@pytest.mark.parametrize(
+    ("column", "innocent", "planted"),
+    [
+        ("city", ["West Jordan", "Lynnwood", "Leeds"], "Valerie Austin"),
+        ("reference", ["ORD-1000123"], "from 10.0.0.123"),
+        ("barcode", [str(4006381333900 + n) for n in range(40)], "card 4111111111111111"),
+        ("barcode", [str(4111111111111100 + n) for n in range(40)], "5555555555554444"),
+    ],
+)
+def test_a_kept_column_meets_real_values_by_chance_and_still_hides_none(database, column, innocent, planted):
+    source = database(
+        f"""CREATE TABLE users (full_name text, login text, ip inet, card_number text);
+        INSERT INTO users VALUES ('Jordan West', 'lynnwood', '10.0.0.123', '5555555555554444'),
+            ('Valerie Austin', NULL, NULL, NULL);
+        CREATE TABLE shops ({column} text)"""
+    )
+    policy = Policy.parse(YamlFile("p", f"tables: {{users: skip, shops: {{{column}: keep}}}}".encode()))
+
+    def audit(rows):
+        body = MaskedPage(entity="shops", columns=[column], families=["text"], key=[], rows=rows)
+        return verify_bodies(lambda: [body.model_dump_json()], source=source, policy=policy)
+
+    assert audit(innocent).findings == []
+    assert not audit([*innocent, planted]).clean

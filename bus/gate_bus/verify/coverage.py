@@ -74,7 +74,7 @@ def _checked(report: Report, plan: Plan | None) -> Iterator[str]:
         yield (
             f"{report.source_values or 0:,} real values from the source's columns and JSON"
             f"{f', {skipped:,} skipped tables included' * bool(skipped)}: in any case, order or punctuation, "
-            "and emails also as MD5, SHA-1 and SHA-256."
+            "and emails also as MD5, SHA-1, SHA-256 and SHA-512."
         )
 
 

@@ -43,6 +43,8 @@ _UUID = re.compile(r"[0-9a-f]{32}")
 
 def weigh(sighting: Sighting, in_prose: bool) -> Evidence:
     """`in_prose` says that a person or a model wrote the text as a message, where no name belongs."""
+    if len(sighting.letters) < CODE and _is_inside_hex(sighting):
+        return NOTHING
     match sighting.tag:
         case Form.FULL_NAME:
             most = Weight.DOUBT if _spans_two_names(sighting) else Weight.LEAK
@@ -66,14 +68,24 @@ def weigh(sighting: Sighting, in_prose: bool) -> Evidence:
             return Evidence(
                 min(_value(sighting), Weight.LEAK if is_code else Weight.DOUBT), Form.MASKED.value
             )
+        case "ip" if sighting.letters.isdigit() and len(sighting.pieces) != 4:
+            return NOTHING  # order 1000123 is not 10.0.0.123
     return Evidence(_value(sighting), str(sighting.tag))
+
+
+def may_be_a_town(sighting: Sighting) -> bool:
+    """Among many people, one is called Jordan West, and one signs in as `lynnwood`."""
+    if sighting.tag not in (Form.FULL_NAME, Form.LOGIN) or not sighting.written.replace(" ", "").isalpha():
+        return False
+    words = [piece.lower() for piece in sighting.pieces]
+    return sighting.written[0].isupper() and (len(words) == 1 or any(map(lexicon.is_everyday, words)))
 
 
 @lru_cache(maxsize=2**14)
 def _full_name(pieces: tuple[str, ...], written: str) -> Weight:
     words = [piece.lower() for piece in pieces]
     letters = "".join(words)
-    if not letters.isascii() and all(len(word) == 1 for word in words):
+    if _is_in_ideographs(pieces):
         return Weight.LEAK if len(words) > 2 else Weight.DOUBT  # two ideographs are also a word
     if len(letters) <= WORD_ALONE or letters.isdigit():
         return Weight.NOTHING
@@ -84,7 +96,12 @@ def _full_name(pieces: tuple[str, ...], written: str) -> Weight:
         return Weight.LEAK if has_two_words and not lexicon.STOCK.intersection(words) else Weight.DOUBT
     if not _could_be_a_name(words):
         return Weight.NOTHING
-    return Weight.DOUBT if " " in written and not all(piece[0].isupper() for piece in pieces) else Weight.LEAK
+    is_phrase = " " in written and not all(piece[0].isupper() for piece in pieces)
+    return Weight.DOUBT if is_phrase else Weight.LEAK
+
+
+def _is_in_ideographs(pieces: Sequence[str]) -> bool:
+    return all(len(piece) == 1 for piece in pieces) and not "".join(pieces).isascii()
 
 
 def _spans_two_names(sighting: Sighting) -> bool:
@@ -134,8 +151,9 @@ def _name_word(sighting: Sighting, in_prose: bool) -> Weight:
 
 
 def _street(sighting: Sighting) -> Weight:
-    numbers = [piece for piece in sighting.pieces if piece.isdigit()]
-    if numbers or not sighting.letters.isascii():
+    if _is_in_ideographs(sighting.pieces):
+        return Weight.LEAK if len(sighting.pieces) > WORD_ALONE else Weight.DOUBT
+    if any(map(str.isdigit, sighting.pieces)) or not sighting.letters.isascii():
         return _value(sighting)
     weight = _phrase(sighting.pieces)
     # A later line of an address may be a town.
@@ -149,9 +167,13 @@ def _login(sighting: Sighting) -> Weight:
     words = [piece.lower() for piece in sighting.pieces]
     if sighting.letters.isdigit():
         return _value(sighting)
-    if _is_inside_hex(sighting) or re.search(r"\s", sighting.written):
-        return Weight.NOTHING if _is_inside_hex(sighting) else min(_phrase(sighting.pieces), Weight.DOUBT)
-    if lexicon.is_listed(sighting.letters):
+    is_compound = "-" in sighting.written and all(
+        word.isalpha() and lexicon.is_listed(word) for word in words
+    )
+    if is_compound or re.search(r"\s", sighting.written):
+        return min(_phrase(sighting.pieces), Weight.DOUBT)
+    is_numbered_name = lexicon.is_given_name(words[0]) and words[-1].isdigit()  # listed, as a password
+    if lexicon.is_listed(sighting.letters) and not is_numbered_name:
         return Weight.NOTHING if lexicon.is_everyday(sighting.letters) else Weight.DOUBT
     if all(word.isdigit() or lexicon.is_everyday(word) for word in words) and not _could_be_a_name(words):
         return Weight.DOUBT  # page2, first_name
@@ -161,8 +183,6 @@ def _login(sighting: Sighting) -> Weight:
 def _value(sighting: Sighting) -> Weight:
     letters, written = sighting.letters, sighting.written
     if len(letters) < DISTINCTIVE or len(set(letters)) == 1 or _DATE.match(written):
-        return Weight.NOTHING
-    if len(letters) < CODE and _is_inside_hex(sighting):
         return Weight.NOTHING
     if letters.isdigit():
         if not _GROUPED_NUMBER.fullmatch(written):

@@ -10,7 +10,6 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
-from urllib.parse import unquote
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,7 +26,11 @@ GAP, DIGIT, UPPER, LOWER, IDEOGRAPH, FOLLOWER = range(6)  # a follower is a late
 _WIDE = re.compile(r"[^\x00-\x7f]+")
 _UNICODE_ESCAPE = re.compile(r"\\u(?!0000)([0-9a-fA-F]{4})")
 _BLANK_ESCAPE = re.compile(r"\\u0000|(\\[nrt])")
-_PERCENT = re.compile(r"%[2-7][0-9a-f]|%[c-d][0-9a-f]%[89ab][0-9a-f]|%e[0-9a-f](?:%[89ab][0-9a-f]){2}", re.I)
+# One sign of UTF-8, as a URL, quoted-printable mail or a program's literal escapes its bytes.
+_BYTE_ESCAPES = re.compile(
+    r"(?i)%[2-7][0-9a-f]|(%|=|\\x)(?:[cd][0-9a-f]|e[0-9a-f]\1[89ab][0-9a-f])\1[89ab][0-9a-f]"
+)
+_FOLDED_LINE = re.compile(r"=\r?\n")  # of quoted-printable mail
 # Latin letters that Unicode does not split into a base and an accent.
 _WHOLE_LETTERS = dict(zip("ßæœøłđðþı", ["ss", "ae", "oe", "o", "l", "d", "d", "th", "i"], strict=True))
 
@@ -162,13 +165,18 @@ def _powers(base: int, bits: int) -> NDArray[np.int64]:
 
 def _plain(data: bytes) -> bytes:
     """Without escapes and accents. Latin letters keep their case."""
-    if data.isascii() and not any(sign in data for sign in b"\\%&"):
+    if data.isascii() and not any(sign in data for sign in b"\\%&="):
         return data
     text = _UNICODE_ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), data.decode())
     text = _BLANK_ESCAPE.sub(r"\1 ", text)  # the letter stays, for CORP\tomasz
+    text = _FOLDED_LINE.sub("", text)
     for _ in range(2):  # what is stored escaped is often escaped again
-        text = html.unescape(_PERCENT.sub(lambda escape: unquote(escape[0]), text))
+        text = html.unescape(_BYTE_ESCAPES.sub(_unescaped, text))
     return _WIDE.sub(lambda run: "".join(map(_plain_sign, run[0])), text).encode()
+
+
+def _unescaped(escapes: re.Match[str]) -> str:
+    return bytes.fromhex(re.sub(r"[%=\\xX]", "", escapes[0])).decode(errors="replace")
 
 
 @lru_cache(maxsize=2**14)

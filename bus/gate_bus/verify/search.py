@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gate.mask.packed import Positions
 from gate_bus.verify.hashes import Hashes
@@ -19,8 +20,13 @@ HIDDEN = 10  # letters; a shorter name turns up inside other words by chance
 RUN_TOGETHER = 40  # letters; a longer word is no name with a word or two stuck to it
 DENSE = 13  # digits; among longer numbers, none meets another by chance
 
-_TAG = re.compile(r"</?[A-Za-z][^<>]{0,2000}>")
+# What may stand between the words of a name: a tag, or a field's label in YAML, a form, a URL or PHP.
+_MARKUP = re.compile(
+    r"""(?ix) </?[a-z][^<>]{0,2000}>
+    | \b (?:s:\d+:")? (?:(?:first|last|given|family)[ ])? [\w\[]{0,30}name [\]"' ]{0,3} (?:[:=]|;s:\d+:)"""
+)
 _IS_HEX = np.isin(np.arange(256), list(b"0123456789abcdef"))
+_UUID_WORDS = (8, 4, 4, 4, 12)
 
 
 class Sighting(NamedTuple):
@@ -61,16 +67,20 @@ def search(store: Reader, texts: Sequence[str]) -> Found:
 def _readings(texts: Sequence[str]) -> tuple[Sequence[str], Sequence[int]]:
     """The texts to search, each with the index of the one that it comes from."""
     together = "".join(texts)
-    if "<" not in together and len(together) < BATCH:
+    if not _may_have_markup(together) and len(together) < BATCH:
         return texts, range(len(texts))
     readings, origins = [], []
     for index, text in enumerate(texts):
-        # Markup may stand between the words of a name, and an attribute may hold one.
-        for reading in dict.fromkeys([text, _TAG.sub(" ", text)]) if "<" in text else [text]:
+        # With its markup too, since an attribute may hold a name.
+        for reading in dict.fromkeys([text, _MARKUP.sub(" ", text)]) if _may_have_markup(text) else [text]:
             for start in range(0, len(reading), BATCH):
                 readings.append(reading[start : start + BATCH + OVERLAP])
                 origins.append(index)
     return readings, origins
+
+
+def _may_have_markup(text: str) -> bool:
+    return "<" in text or "name" in text.lower()
 
 
 class _Search:
@@ -160,11 +170,18 @@ class _Search:
 
 
 def _digests(letters: Letters) -> Iterator[tuple[str, Hashes]]:
+    signs = np.frombuffer(letters.letters, np.uint8)
     edges = letters.offsets[letters.words]
     sizes = np.diff(edges)
-    for size, algorithm in DIGESTS.items():
-        if not len(starts := edges[:-1][sizes == size]):
-            continue
-        signs = np.frombuffer(letters.letters, np.uint8)[starts[:, None] + np.arange(size)]
-        if len(starts := starts[_IS_HEX[signs].all(axis=1)]):
-            yield algorithm, letters.between(starts, starts + size).hashes
+    places = [(size, edges[:-1][sizes == size]) for size in DIGESTS]
+    for size, starts in [*places, (sum(_UUID_WORDS), _cast_to_uuids(signs, edges, sizes))]:
+        if len(starts := starts[_IS_HEX[signs[starts[:, None] + np.arange(size)]].all(axis=1)]):
+            yield DIGESTS[size], letters.between(starts, starts + size).hashes
+
+
+def _cast_to_uuids(signs: NDArray[np.uint8], edges: Positions, sizes: Positions) -> Positions:
+    """Where `md5(email)::uuid` may start. Random and time-based UUIDs say what they are in two digits."""
+    firsts = np.flatnonzero(sizes[: 1 - len(_UUID_WORDS)] == _UUID_WORDS[0])
+    starts = edges[firsts[(sizes[firsts[:, None] + np.arange(len(_UUID_WORDS))] == _UUID_WORDS).all(axis=1)]]
+    is_generated = np.isin(signs[starts + 12], list(b"147")) & np.isin(signs[starts + 16], list(b"89ab"))
+    return np.compress(~is_generated, starts)

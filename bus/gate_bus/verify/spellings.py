@@ -19,7 +19,7 @@ LONGEST = 64  # pieces; a longer value is known by so many
 SHORTEST = 4  # letters
 DISTINCTIVE = 7  # letters and digits; a shorter code or number is met by chance
 NATIONAL = 10  # digits of a phone number without its country code, in most countries
-DIGESTS = {32: "md5", 40: "sha1", 64: "sha256"}  # by their length in hex
+DIGESTS = {32: "md5", 40: "sha1", 64: "sha256", 128: "sha512"}  # by their length in hex
 
 
 class Form(StrEnum):

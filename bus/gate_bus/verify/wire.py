@@ -18,7 +18,7 @@ from gate_bus.verify.raw_rows import SQL
 from gate_bus.verify.report import RemovedLeaks, Report
 from gate_bus.verify.workers import TASK_BYTES
 
-REVISION = 2  # raise it when the audit learns to see more, so that what it passed before is read again
+REVISION = 3  # raise it when the audit learns to see more, so that what it passed before is read again
 EVERY_ID = range(-(2**63), 2**63 - 1)
 
 

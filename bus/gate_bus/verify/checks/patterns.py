@@ -28,7 +28,7 @@ def _excuse(subject: Subject, by_shape: str | None) -> str | None:
         return subject.exemption
     if subject.has_lookalikes:
         return f"the output of mask {subject.mask}"
-    return by_shape or ("a value of a numeric column" if subject.is_numeric else None)
+    return by_shape or ("a value of a numeric column" if subject.holds_numbers else None)
 
 
 def _unexplained(subject: Subject, type_: str, count: int) -> int:
@@ -45,7 +45,7 @@ def detect(subject: Subject, tally: Tally) -> None:
         tally.doubts[subject.strand.place, "email"] += types.count("email")
         types = [type_ for type_ in types if type_ != "email"]  # a real one is still found as a source value
     hits = [subject.hit(type_, "detector") for type_ in types]
-    if subject.is_numeric:
+    if subject.holds_numbers:
         tally.suspect(hits, len(subject.strand.cells))
     else:
         tally.found.update(hits)

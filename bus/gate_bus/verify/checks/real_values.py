@@ -3,13 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from gate.detect.names import classify
 from gate_bus.verify import lexicon, shapes
 from gate_bus.verify.checks.subject import Subject
-from gate_bus.verify.evidence import NOTHING, Evidence, Weight, weigh
+from gate_bus.verify.evidence import NOTHING, Evidence, Weight, may_be_a_town, weigh
 from gate_bus.verify.hashes import Hashes
 from gate_bus.verify.known import Known
-from gate_bus.verify.plan import SHARED
+from gate_bus.verify.plan import PLACES, SHARED
 from gate_bus.verify.search import Sighting
 from gate_bus.verify.spellings import Form
 from gate_bus.verify.tally import ENOUGH, Tally
@@ -57,12 +56,11 @@ def _count_leaks(subject: Subject, texts: Sequence[str], weighed: Weighed, tally
 
 def _count_doubts(subject: Subject, among: int, weighed: Weighed, tally: Tally) -> None:
     """What may be chance. Whether it is depends on how much of the column is like it."""
-    category = classify(subject.strand.name, "address")
-    is_shared = category is not None and category.kind in SHARED  # towns and firms are called after people
+    is_shared = subject.named_kind in SHARED  # towns and firms are called after people
     may_be_a_copy = subject.strand.entity and among >= ENOUGH and not is_shared
     suspected = []
     for sighting, (weight, type_) in weighed:
-        if weight in (Weight.DOUBT, Weight.NUMBER) and not is_shared:
+        if weight in (Weight.DOUBT, Weight.NUMBER) and (type_ == "full name" or not is_shared):
             tally.doubts[subject.strand.place, type_] += 1
         if weight == Weight.NUMBER:
             tally.numbers_met[subject.hit(type_), len(sighting.letters)] += 1
@@ -109,6 +107,8 @@ def _weigh_here(subject: Subject, known: Known, sighting: Sighting) -> Evidence:
     evidence = weigh(sighting, subject.strand.prose)
     if not evidence.weight or _is_own_name(known, sighting):
         return NOTHING
+    if subject.named_kind in PLACES and may_be_a_town(sighting):
+        evidence = evidence._replace(weight=min(evidence.weight, Weight.DOUBT))
     if subject.mask == "keep" or not shapes.may_be_fake(sighting.letters):
         return evidence
     # Somebody is called what mask fake calls somebody else.

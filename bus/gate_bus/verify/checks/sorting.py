@@ -11,7 +11,8 @@ from gate_bus.verify.plan import LOOKALIKES, Watch
 from gate_bus.verify.spellings import Form
 from gate_bus.verify.strands import Strand
 
-_STRING_LISTS = re.compile(r'\[\s*"[^"\[\]{}]{2,40}"\s*,\s*"[^"\[\]{}]{2,40}"\s*\]')
+# Such as a job's arguments. In a longer list of words, two neighbours spell some name by chance.
+_SHORT_LISTS = re.compile(r'\[(?:[^"\[\]{}]{0,40}"[^"\[\]{}]{1,80}"){2,3}[^"\[\]{}]{0,40}\]')
 
 
 class Sorted(NamedTuple):
@@ -53,7 +54,7 @@ def sort_out(strand: Strand, watch: Watch | None, known: Known | None) -> Sorted
     looks_real = lru_cache(None)(lambda path: is_masked and _looks_real(reading, path, known))
     for text, document in parsed.items():
         del values[text]
-        values.update(dict.fromkeys(_STRING_LISTS.findall(text), ()))  # ["Tomasz", "Wisniewski"]
+        values.update(dict.fromkeys(_SHORT_LISTS.findall(text), ()))  # [7, "Tomasz", "Wisniewski"]
         for record in documents.records(document):
             values.update(dict.fromkeys(record.keys, ()))
             for path, leaf in record.leaves:

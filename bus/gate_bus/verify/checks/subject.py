@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from gate.detect.names import classify
+from gate.mask.copytext import NULL
 from gate.mask.policy import Rule
 from gate_bus.verify import shapes
 from gate_bus.verify.checks.sorting import Sorted, sort_out
@@ -14,6 +16,7 @@ from gate_bus.verify.tally import Hit
 
 NUMERIC = ("integer", "decimal", "float")
 LONG_NUMBER = 9  # digits; in a numeric column, shorter ones are ids and amounts
+MANY_CODES = 20  # cells that show a column to hold codes
 
 
 @dataclass
@@ -28,6 +31,12 @@ class Subject:
     @cached_property
     def watch(self) -> Watch | None:
         return self.known.plan.watch(self.strand.entity, self.strand.name) if self.known else None
+
+    @cached_property
+    def named_kind(self) -> str | None:
+        """What its name alone says that it holds."""
+        category = classify(self.strand.name, "address")
+        return category.kind if category else None
 
     @property
     def rule(self) -> Rule | None:
@@ -61,6 +70,14 @@ class Subject:
     @cached_property
     def is_numeric(self) -> bool:
         return self.strand.family in NUMERIC and shapes.all_numbers(self.strand.cells)
+
+    @cached_property
+    def holds_numbers(self) -> bool:
+        """By its type, or as kept codes of one length, such as barcodes. Some pass a checksum by chance."""
+        if self.is_numeric or self.mask != "keep" or (self.watch and self.watch.kind):
+            return self.is_numeric
+        codes = [cell for cell in self.strand.cells if cell not in (NULL, "")]
+        return len(codes) >= MANY_CODES and len(set(map(len, codes))) == 1 and all(map(str.isdigit, codes))
 
     @cached_property
     def texts(self) -> Sorted:
