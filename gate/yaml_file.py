@@ -33,7 +33,7 @@ class YamlFile:
             line = content.count(b"\n", 0, error.position) + 1
             raise ConfigError(f"{path}:{line}: {error.reason}. Save the file as UTF-8 text.") from None
         except yaml.MarkedYAMLError as error:
-            raise ConfigError(_syntax_problem(path, error)) from None
+            raise ConfigError(_syntax_problem(path, error, content)) from None
         except RecursionError:
             raise ConfigError(f"{path}:1: nested too deeply, or an alias contains itself.") from None
 
@@ -94,12 +94,15 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
     return f"Did you mean '{close[0]}'?" if close else f"Use one of: {', '.join(choices)}."
 
 
-def _syntax_problem(path: str, error: yaml.MarkedYAMLError) -> str:
+def _syntax_problem(path: str, error: yaml.MarkedYAMLError, content: bytes) -> str:
     # The error's own text quotes the line, which may hold a secret such as the hash salt.
     line = error.problem_mark.line + 1 if error.problem_mark else 1
     problem = f"{path}:{line}: not valid YAML: {error.problem}"
     if error.context and error.context_mark:
         problem += f" ({error.context} on line {error.context_mark.line + 1})"
+    if (at := content.find("\N{NO-BREAK SPACE}".encode())) >= 0:  # pasted from a web page
+        spaced = content.count(b"\n", 0, at) + 1
+        return f"{problem}. Line {spaced} has a no-break space: type a plain one."
     if "cannot start any token" in problem or "tab character" in problem:
         return f"{problem}. Indent with spaces, not tabs, and quote text that starts with @, % or `."
     if "unknown escape" in problem:

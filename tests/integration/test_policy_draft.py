@@ -163,18 +163,19 @@ def test_people_under_names_that_no_vocabulary_has_do_not_cross(rig):
     rig.set_up(
         """CREATE TABLE patients (id int PRIMARY KEY, phone text, dob date, email text, pubpid text, "clerkId" text);
         CREATE TABLE calls (c1 text, seen_by text, processor_id text, answer text, file text, message text, query text,
-            page text, extra jsonb);
+            page text, extra jsonb, security_stamp text);
         CREATE TABLE tracking (field_id int, old_value_char text)""",
         r"""INSERT INTO patients SELECT n, '+1415555' || 1000 + n * 37, date '1950-01-01' + n * 401, 'p' || n || '@corp.test',
             'MR' || 1000000 + n * 270001, 'user_' || md5(n::text) FROM generate_series(1, 30) n;
         INSERT INTO calls SELECT substr(phone, 3), 'kwrenfield' || id, 'cus_' || left(md5(phone), 14),
             CASE WHEN id % 3 = 0 THEN dob::text ELSE 'yes' || id END, 'scans/' || dob || '.pdf',
             'MSH|^~\&|LAB|PID|' || id || '||OKONKWO^ADA', encode(('find the patient Okonkwo ' || id)::bytea, 'base64'),
-            '/welcome?to=' || replace(email, '@', '%40'), jsonb_build_object('k', substr(phone, 3)) FROM patients;
+            '/welcome?to=' || replace(email, '@', '%40'), jsonb_build_object('k', substr(phone, 3)), md5(dob::text)
+            FROM patients;
         INSERT INTO tracking VALUES (1, 'Okonkwo')""",
     )
     rig.sync()
-    whole = """SELECT unnest(ARRAY[c1, seen_by, processor_id, message, query]) FROM calls
+    whole = """SELECT unnest(ARRAY[c1, seen_by, processor_id, message, query, security_stamp]) FROM calls
         UNION SELECT unnest(ARRAY[dob::text, pubpid, "clerkId"]) FROM patients"""
     wire = rig.wire()
     assert [value for (value,) in rows(rig.source, whole) if value in wire] == []
@@ -191,7 +192,7 @@ def test_what_only_sounds_personal_stays(rig):
             preferences jsonb, diagnosis text REFERENCES codes, last_visit text);
         CREATE TABLE event_types (fields jsonb); CREATE TABLE logs (client text, data jsonb);
         CREATE TABLE search (id int, title tsvector); CREATE TABLE products (brand text);
-        CREATE TABLE gates (feature_key text, key text, value text)""",
+        CREATE TABLE gates (feature_key text, key text, value text); CREATE TABLE translations (key text, value text)""",
         """INSERT INTO codes VALUES ('K50.90'), ('G30.9');
         INSERT INTO users SELECT 'Priya Raghunathan', n || '@corp.test', 'user_' || md5(n::text), 'C' || 1000000 + n,
             (ARRAY['YES', 'NO'])[1 + n % 2], '{"email_digest": "weekly"}', 'K50.90', date '2020-01-01' + n * 99
@@ -199,6 +200,7 @@ def test_what_only_sounds_personal_stays(rig):
         INSERT INTO event_types VALUES ('[{"name": "email", "label": "Your email", "required": true}]');
         INSERT INTO logs VALUES ('ios', '{"id": 1, "title": "Returns"}'), ('android', NULL);
         INSERT INTO products VALUES ('Ralph Lauren'), ('Calvin Klein');
+        INSERT INTO translations VALUES ('form.password', 'Password'), ('form.phone', 'Phone number');
         INSERT INTO gates VALUES ('email_login', 'actors', 'User;4')""",
     )
     rig.sync()
@@ -207,7 +209,7 @@ def test_what_only_sounds_personal_stays(rig):
     )
     for query in (
         of_users,
-        *(f"SELECT t::text FROM {t} t" for t in ("event_types", "logs", "products", "gates")),
+        *(f"SELECT t::text FROM {t} t" for t in ("event_types", "logs", "products", "gates", "translations")),
     ):
         source, target = rig.both(f"{query} ORDER BY 1")
         assert source == target

@@ -21,7 +21,7 @@ _WORD = re.compile(r"[a-z_]{1,20}")
 
 _SERVICE_ID = re.compile(r"cus_[A-Za-z0-9]{14}|(auth0|[a-z-]+oauth2?)\|\w{12,}")  # Stripe's and Auth0's
 _PREFIXED_ID = re.compile(r"(user|usr|acct)_[A-Za-z0-9]{14,}")
-_ISSUED = re.compile(r"(?!(19|20)\d\d-?[01]\d-?[0-3]\d$)[A-Z]{0,4}[ -]?(\d[ -]?){7,14}[A-Z]?")  # no date
+_ISSUED = re.compile(r"(?!(19|20)\d\d-?[01]\d-?[0-3]\d$)[A-Z]{0,4}[ -]?(\d[ -]?){6,14}[A-Z]?")  # no date
 # The application made these itself.
 _OWN = frozenset(("public", "uid", "uuid", "guid", "ulid", "cuid", "slug", "hash", "version", "at", "time"))
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from itertools import pairwise
 
 from gate.detect import lexicon
-from gate.detect.names import about_people, classify, is_role
+from gate.detect.names import about_people, classify, is_heading, is_role
 from gate.detect.people import is_persons_name
 from gate_bus.draft.evidence import Content, Doubt, Field, Guess, Risk, snake, spoken, words
 from gate_bus.draft.people import People
@@ -23,6 +23,7 @@ _PAST_VALUE = re.compile(
 )
 _NAMES_A_FIELD = re.compile(r"(key|name|field|attribute|column|type|label|question|var|setting|property)$")
 _HOLDS_A_FIELD = re.compile(r"(^|_)(val|value|data|content|answer|old|new)s?(_|$)|(old|new|meta)val")
+_TRANSLATIONS = re.compile(r"translation|i_18_n|locali[sz]|language|phrase")
 _FIELD_ID = re.compile(r"(field|question|attribute|concept)_id$")
 _LONGEST_LABEL = 64
 # YAML, PHP or XML, in which scrub reads the labels.
@@ -93,7 +94,7 @@ def _stem(name: str) -> str:
 
 def _label(field: Field, neighbours: Mapping[str, Field], is_past: bool) -> str | None:
     """In a key and value table, or an audit table, the column that says what this one holds in each row."""
-    if not _HOLDS_A_FIELD.search(snake(field.name)):
+    if not _HOLDS_A_FIELD.search(snake(field.name)) or _holds_captions(field):
         return None
     keys = [
         other
@@ -108,6 +109,12 @@ def _label(field: Field, neighbours: Mapping[str, Field], is_past: bool) -> str 
     # The personal keys may be rare, or yet to come.
     plain = (other.name for other in keys if not {"type", "question", "label"} & set(words(other.name)))
     return next(plain, None) if is_past or words(field.name)[-1] == "value" else None
+
+
+def _holds_captions(field: Field) -> bool:
+    """In a table of translations, the value under `form.password` is `Password`."""
+    captions = sum(len(value) < _LONGEST_LABEL and is_heading(value) for value in field.distinct)
+    return captions > 1 and bool(_TRANSLATIONS.search(snake(field.parent)))
 
 
 def _is_encoded(field: Field) -> bool:

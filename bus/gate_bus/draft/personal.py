@@ -41,7 +41,8 @@ _SECRET_TABLE = re.compile(
 )
 _GENERIC = ("value", "key", "data", "code", "session_data", "session_key")
 _SESSION_ID = ("id", "sid", "session_id")
-_RANDOM = re.compile(r"(?=.*[a-zA-Z])(?![0-9a-f]{8}-)[\w+/=:.-]{24,}")  # and no UUID
+_GUARDING = re.compile(r"(^|_)(auth|security|private|nonce)(_(key|stamp|data|code|hash))?$")
+_RANDOM = re.compile(r"(?=.*[a-zA-Z])(?=.*\d)(?![0-9a-f]{8}-)[\w+/=:.-]{20,}")  # and no UUID
 
 # Shapes that no detector takes for personal in one value, but that a whole column gives away.
 _NUMBERED = re.compile(r"(\d{1,6})\w? ((?:[\w.'-]+ ){1,3}?)(\w+)\.?(?:,.*| (?:Apt|Suite|[NSEW]{1,2})\b.*)?")
@@ -113,7 +114,8 @@ def _named_kind(field: Field) -> str | None:
     is_secret = name in _GENERIC and field.column.family in ("text", "bytea") and _SECRET_TABLE.search(parent)
     if not category and is_secret:
         return "auth_token"
-    if name in _SESSION_ID and words(parent)[-1] in ("session", "sessions") and field.share(_RANDOM) > 0.5:
+    is_session = name in _SESSION_ID and words(parent)[-1] in ("session", "sessions")
+    if (is_session or (not category and _GUARDING.search(name))) and field.share(_RANDOM) > 0.5:
         return "auth_token"
     return category.kind if category else None
 
