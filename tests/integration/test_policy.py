@@ -75,7 +75,10 @@ def test_check_lists_every_problem_with_its_line(rig, gate):
         ("tables:\n  t:\n    a: {mask: fake, knd: city}", ":3: unknown key 'knd'. Did you mean 'kind'?"),
         ("tables:\n  t:\n    a: token\n    a: keep", ":4: 'a' is already set on line 3"),
         ("tables:\n\tt: skip", ":2: not valid YAML"),
-        ("version:\xa01\ntables: {}", "Line 1 has a no-break space"),
+        (
+            "version:\xa01\ntables: {}",
+            ":2: not valid YAML: mapping values are not allowed in this context. Line 1 has a no-break",
+        ),
     ],
 )
 def test_a_broken_file_names_its_line_and_cause(gate, tmp_path, text, cause):

@@ -185,6 +185,19 @@ def test_people_under_names_that_no_vocabulary_has_do_not_cross(rig):
     ]
 
 
+def test_a_note_is_replaced_whole_only_if_scrub_would_leave_somebodys_number_in_it(drafted):
+    choices = drafted(
+        """CREATE TABLE users (phone text); CREATE TABLE notes (spaced text, found text, other text);
+        INSERT INTO users VALUES ('+48325654556');
+        INSERT INTO notes VALUES ('try 832 56 54 556 today', 'phone: +48325654556', 'batch 832 56 54 557 today')"""
+    )
+    assert [choices[f"notes.{name}"].rule.mask for name in ("spaced", "found", "other")] == [
+        "redact",
+        "scrub",
+        "scrub",
+    ]
+
+
 def test_what_only_sounds_personal_stays(rig):
     rig.set_up(
         """CREATE TABLE codes (code text PRIMARY KEY);

@@ -26,6 +26,7 @@ _NUMBERS = ("phone", "ssn", "bank_account", "credit_card")
 _NUMBER = re.compile(r"\+?[\d ().-]{9,24}")
 _TELLING_DIGITS = 10  # the last of a number; a phone's are the same with or without its country code
 _INSIDE = re.compile(r"(?<![^\W_])(\d{4}-\d\d-\d\d|\d{9,19})(?![^\W_])")
+_SPACED = re.compile(r"\d[\d ().-]{7,22}\d")  # on its own it would join numbers that stand side by side
 # Of a column's values, more than these hold somebody's number or birthday by chance.
 _NUMBERS_BY_CHANCE, _BIRTHDAYS_BY_CHANCE = 0.005, 0.2
 _WORD = re.compile(r"[^\W_]+")
@@ -39,7 +40,7 @@ class People:
         self._sampled = {
             *map(str.lower, values),
             *map(_plain, values),
-            *map(_plain, _INSIDE.findall("\n".join(values))),
+            *map(_plain, _numbers_in("\n".join(values))),
         }
         self._owners: dict[str, list[ColumnId]] = defaultdict(list)
         self._kinds: dict[ColumnId, str] = {}
@@ -122,8 +123,12 @@ class People:
         return self._owners.get(_plain(value)) or self._owners.get(value.lower(), [])
 
     def _kinds_inside(self, text: str, table: str) -> set[str]:
-        owners = (place for part in _INSIDE.findall(text) for place in self._owners_of(part))
+        owners = (place for part in _numbers_in(text) for place in self._owners_of(part))
         return {self._kinds[place] for place in owners if place[0] != table} & {*_NUMBERS, "dob"}
+
+
+def _numbers_in(text: str) -> list[str]:
+    return [*_INSIDE.findall(text), *_SPACED.findall(text)]
 
 
 def _plain(value: str) -> str:
