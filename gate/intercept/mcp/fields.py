@@ -3,7 +3,10 @@
 import base64
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import Any
+
+import orjson
 
 from gate.config.model import Pii
 from gate.intercept.mcp import wire
@@ -11,26 +14,36 @@ from gate.intercept.mcp.stand_ins import StandIns
 from gate.lineage.plan import Plan
 from gate.redact.redactor import Redactor
 
-# The client hands these back, or picks its behaviour by them.
-_TOKENS = {
-    *("progressToken", "cursor", "nextCursor", "taskId", "requestState", "requestId", "elicitationId"),
-    *("toolUseId", "protocolVersion", "io.modelcontextprotocol/subscriptionId"),
-}
-_NUMBERS = {
-    *("code", "progress", "total", "size", "maxTokens"),
-    *("ttl", "ttlMs", "pollInterval", "pollIntervalMs"),
-}
-_PARTS = {
-    *("result", "params", "error", "_meta", "content", "contents", "resource", "resources", "messages"),
-    *("completion", "notifications", "task", "tasks", "io.modelcontextprotocol/related-task"),
-}
-_TEXTS = {"message", "statusMessage", "reason", "description", "systemPrompt", "title"}
-# These describe the server. A schema's `email` is a parameter and not an address, so only values count.
-_DEFINITIONS = {
-    *("tools", "prompts", "resourceTemplates", "requestedSchema", "instructions", "capabilities", "icons"),
-    *("serverInfo", "io.modelcontextprotocol/serverInfo", "modelPreferences"),
-}
-_KEYWORDS = {"type", "role", "mimeType", "resultType", "cacheScope", "status", "level", "mode", "method"}
+_CONTAINER, _NUMBER = (dict, list), (int, float, orjson.Fragment, type(None))
+
+# Each row gives a rule, the JSON types that it is for, and its paths. Whatever no row names is data.
+# A path is a key in any object of the protocol, `parent>key` under one key only, or `:kind>key` in one kind
+# of object (see `_kinds`). Arrays are no step of a path. The longer path counts first.
+_TABLE: tuple[tuple[str, type | tuple[type, ...], str], ...] = (
+    ("part", _CONTAINER, "result params error _meta content contents resource resources messages completion"),
+    ("part", _CONTAINER, "task tasks io.modelcontextprotocol/related-task :sign-in>data data>elicitations"),
+    ("part", dict, "inputRequests"),
+    ("request", object, "inputRequests>*"),  # its key is the server's choice, and so no step of a path
+    # The client hands these back, or picks its behaviour by them.
+    ("same", (str, *_NUMBER), "progressToken cursor nextCursor taskId requestState requestId elicitationId"),
+    ("same", (str, *_NUMBER), "toolUseId protocolVersion io.modelcontextprotocol/subscriptionId"),
+    ("same", _NUMBER, "code progress total size maxTokens ttl ttlMs pollInterval pollIntervalMs isError"),
+    ("same", str, ":link>url"),  # to sign in, which a person opens in a browser
+    ("keyword", str, "type role mimeType resultType cacheScope status level mode method"),
+    # These describe the server. A schema's `email` is a parameter and not an address, so only values count.
+    ("definition", object, "tools prompts resourceTemplates requestedSchema instructions capabilities icons"),
+    ("definition", object, "serverInfo io.modelcontextprotocol/serverInfo modelPreferences"),
+    ("definition", str, ":resource>name"),  # whatever table the query read
+    ("structured", object, "structuredContent"),
+    ("text", str, "text content result"),
+    ("error", str, ":error>message"),
+    ("remark", str, "message statusMessage reason description systemPrompt title"),
+    ("uri", str, "uri url"),
+    ("media", str, ":media>data :media-file>blob"),
+    ("blob", str, "blob"),
+)
+_ROWS = [(rule, types, frozenset(paths.split())) for rule, types, paths in _TABLE]
+
 # SDKs repeat a tool's plain result under one of these in structuredContent.
 _WRAPPERS = {"result", "content", "text", "output"}
 _PAYLOADS = {"content", "structuredContent", "contents", "messages"}
@@ -46,6 +59,19 @@ class Message:
         self._redactor = redactor
         self.summary = self._redactor.summary
         self._done: dict[str, str] = {}
+        self._rules: dict[str, Callable[[Any], Any]] = {
+            "request": self._part,
+            "same": _same,
+            "keyword": _same,
+            "definition": self._definition,
+            "structured": self._structured,
+            "text": self._text,
+            "error": self._error,
+            "remark": partial(redactor.text, are_rows=False),
+            "uri": self._uri,
+            "media": partial(self._blob, is_media=True),
+            "blob": partial(self._blob, is_media=False),
+        }
 
     def redact(self, message: dict[str, Any]) -> dict[str, Any]:
         envelope = {key: message[key] for key in ("jsonrpc", "id") if key in message}
@@ -56,54 +82,23 @@ class Message:
             self._add_summary(body.get("result") or body.get("params"))
         return envelope | body
 
-    def _part(self, part: Any) -> Any:
+    def _part(self, part: Any, parent: str = "") -> Any:
         if isinstance(part, list):
-            return [self._part(item) for item in part]
+            return [self._part(item, parent) for item in part]
         if not isinstance(part, dict):
             return self._text(part) if isinstance(part, str) else self._redactor.value(part)
-        known = {key: rule(value) for key, value in part.items() if (rule := self._rule(key, value, part))}
+        owners = [*_kinds(part), parent]
+        known = {
+            key: self._part(value, key) if rule == "part" else self._rules[rule](value)
+            for key, value in part.items()
+            if (rule := _rule(owners, key, value))
+        }
         if known.get("blob", "") is None:
             del known["blob"]
             known |= {"mimeType": "text/plain", "text": "gate withheld this: it can only redact text"}
             part = {key: value for key, value in part.items() if key != "blob"}
         data = {key: value for key, value in part.items() if key not in known}
         return known | self._redactor.value(data, are_rows=False) if data else known
-
-    def _rule(self, key: str, value: Any, part: dict[str, Any]) -> Callable[[Any], Any] | None:
-        if key == "structuredContent":
-            return self._structured
-        if key in _DEFINITIONS:
-            return self._definition
-        if isinstance(value, dict | list):
-            if key == "data" and part.get("code") == _SIGN_IN_FIRST and _has_only(value, "elicitations"):
-                return lambda data: {"elicitations": self._part(data["elicitations"])}
-            if key == "inputRequests" and isinstance(value, dict):
-                return lambda requests: {name: self._part(request) for name, request in requests.items()}
-            if key == "resourceSubscriptions" and isinstance(value, list):
-                return lambda uris: [
-                    self._uri(uri) if isinstance(uri, str) else self._part(uri) for uri in uris
-                ]
-            return self._part if key in _PARTS else None
-        if not isinstance(value, str):
-            return _same if key in _TOKENS or key in _NUMBERS or key == "isError" else None
-        if key in _TOKENS or (key in _KEYWORDS and re.fullmatch(r"[a-zA-Z_/+-]+", value)):
-            return _same
-        if key in ("text", "content", "result"):
-            return self._text
-        if key == "message" and "code" in part:
-            return self._error
-        if key in _TEXTS:
-            return lambda text: self._redactor.text(text, are_rows=False)
-        if key == "name" and ("uri" in part or part.get("type") == "resource_link"):
-            return self._redactor.values_in  # of a resource, whatever table the query read
-        if key == "url" and part.get("mode") == "url":
-            return _same  # a sign-in link, which a person opens in a browser
-        if key in ("uri", "url"):
-            return self._uri
-        if key == "blob" or (key == "data" and part.get("type") in ("image", "audio")):
-            is_media = key == "data" or str(part.get("mimeType")).startswith(("image/", "audio/"))
-            return lambda encoded: self._blob(encoded, is_media)
-        return None
 
     def _text(self, text: str) -> str:
         if text not in self._done:
@@ -192,12 +187,32 @@ class Message:
             result["structuredContent"].update(summary)
 
 
+def _rule(owners: list[str], key: str, value: Any) -> str | None:
+    own = [] if ">" in key else [*(f"{owner}>{key}" for owner in owners), key]
+    for path in (f"{owners[-1]}>*", *own):
+        for rule, types, paths in _ROWS:
+            if path in paths and isinstance(value, types):
+                return rule if rule != "keyword" or re.fullmatch(r"[a-zA-Z_/+-]+", value) else None
+    return None
+
+
+def _kinds(part: dict[str, Any]) -> list[str]:
+    type, data = part.get("type"), part.get("data")
+    kinds = {
+        ":error": "code" in part,
+        ":sign-in": part.get("code") == _SIGN_IN_FIRST
+        and isinstance(data, dict)
+        and [*data] == ["elicitations"],
+        ":link": part.get("mode") == "url",
+        ":resource": "uri" in part or type == "resource_link",
+        ":media": type in ("image", "audio"),
+        ":media-file": str(part.get("mimeType")).startswith(("image/", "audio/")),
+    }
+    return [kind for kind, applies in kinds.items() if applies]
+
+
 def _same(value: Any) -> Any:
     return value
-
-
-def _has_only(value: Any, key: str) -> bool:
-    return isinstance(value, dict) and list(value) == [key]
 
 
 def _is_choice(value: Any) -> bool:
