@@ -6,16 +6,24 @@ Each file under FOLDER is redacted on its own. Exits 1 if the share is over the 
 import argparse
 import re
 import sys
-from itertools import zip_longest
 from pathlib import Path
 
 from gate.redact import Pii, redact
 
 TARGET = 0.001
-# A credit, or a well-formed email or IP address, is personal data wherever it stands.
+# A credit, or a well-formed address of any kind, is personal data wherever it stands.
 CREDIT_OR_ADDRESS = re.compile(
-    r"(?i)copyright|\(c\)|©|\bauthors?\b|\w@[\w-]+\.\w|\b\d{1,3}(?:\.\d{1,3}){3}\b|\b[\da-f]{4}:[\da-f]{0,4}:"
+    r"(?i:copyright|\(c\)|©|\bauthors?\b|\bthanks to\b|\b(?:written|created|contributed|maintained) by\b)"
+    r"|\w@[\w-]+\.\w|\b\d{1,3}(?:\.\d{1,3}){3}\b|\b[\da-f]{4}:[\da-f]{0,4}:|, [A-Z]{2} +\d{5}\b"
 )
+
+
+def changed_lines(text, redacted):
+    old, new = text.split("\n"), redacted.split("\n")
+    if len(old) == len(new):
+        return [(before, after) for before, after in zip(old, new, strict=True) if before != after]
+    kept = set(new)  # a value of several lines has become one
+    return [(line, "(changed)") for line in old if line not in kept]
 
 
 def main():
@@ -30,10 +38,10 @@ def main():
     for path in files:
         text = path.read_text(errors="surrogateescape")
         redacted = redact(text, pii=Pii(include_summary=False)).text
-        for old, new in zip_longest(text.split("\n"), redacted.split("\n"), fillvalue=""):
-            lines += 1
-            changed += old != new
-            if old != new and not CREDIT_OR_ADDRESS.search(old):
+        lines += text.count("\n")
+        for old, new in changed_lines(text, redacted):
+            changed += 1
+            if not CREDIT_OR_ADDRESS.search(old):
                 wrongly += 1
                 if options.show:
                     print(f"{path.name}\n  - {old.strip()[:200]}\n  + {new.strip()[:200]}")

@@ -105,7 +105,10 @@ class Fields:
         results += [r for r in self._of_width(len(names)) if any(o.type and not o.name for o in r)]
         if results:
             return [_placed(field, [result[at] for result in results]) for at, field in enumerate(fields)]
-        if not self.forces or self.has_all_of_one(names):
+        is_shortened = (
+            "…" in names and not self.has_unnamed and set(map(str.lower, names)) <= {"…", *self._selected}
+        )
+        if not self.forces or self.has_all_of_one(names) or is_shortened:
             return fields
         return [field if field.type else UNKNOWN._replace(name=field.name) for field in fields]
 

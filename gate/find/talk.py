@@ -22,7 +22,7 @@ TYPE = (
     r"(?: ?\([\d, ]+\))?(?:\[\]|[?!])?(?: (?i:not null|null|default|primary|unique|with|references)\b[^\0]*)?"
 )
 _REFERENCE = (
-    r"#/[\w/.~-]+|\$\{[\w.:-]+\}|(?:#\{[^{}\0]+\})+|<%=[^%\0]+%>"
+    r"#/[\w/.~-]+|\$\{[\w.:-]+\}|\$\([a-z][^\0]*\)|\$[A-Z]+_[A-Z_]+|(?:#\{[^{}\0]+\})+|<%=[^%\0]+%>"
     r"|\$?\{\{ ?[\w. |]+ ?\}\}|<[a-zA-Z_ -]+>|%\(\w+\)s|%s|\{\}|\[\]|-+|\*{3,}"
 )
 _VERSION = r"(?:[\^~]|[<>=]=? ?)\d+\.[\dx][\w.*|<>=^~ -]*"
@@ -64,7 +64,7 @@ def harmless(field: Field, texts: Sequence[str]) -> set[str]:
     if field.forced:
         return set(NULLS.intersection(texts))
     empty = NULLS | (_BOOLEANS if field.type == "gender" else _FLAGS)  # f is also a sex
-    found = set(empty.union(_echoes(field.name)).intersection(texts))
+    found = set(empty.union(*map(_echoes, (field.name, *field.path[-2:-1]))).intersection(texts))
     joined = "\0".join(["", *texts, ""])
     kinds = [TYPE, _REFERENCE, _VERSION] + ([] if field.type in _CONDITIONS else [_COMPLAINT])
     kinds += [count] if (count := _count_under(field)) else []
@@ -103,6 +103,10 @@ def looks_the_part(field: Field, text: str) -> bool:
             return False
         if field.type == "name" and is_firm(text):
             return False
+        if re.search(r"(?i)zip|post(?:al)?_?code", field.name):
+            return len(text) > 2 and any(map(str.isdigit, text))
+        if len(text) < 3 and text.isdigit() and field.name.lower().endswith(("street", "address", "city")):
+            return False  # a count of them
         is_wordy = text[0].islower() and text.islower() and len(words) > 3
         return not is_wordy and (field.type == "address" or any(map(str.isalpha, text)))
     return field.type not in _SECRETS or _may_be_secret(field, text)

@@ -24,7 +24,18 @@ KEYS = "a key"  # the name of the column that a document's keys are searched in
 
 # Signs that a cell has a format of its own: JSON, key=value, a tag, SQL, an error's words or several lines.
 _STRUCTURE = re.compile(r"[:=>\n](?:(?<=[^\d:][:=>])(?!//)|(?<=\n)|(?<=[a-z]\d[:=>])|(?<=[as]:\d:))")
-_WORDS = ("Failing row", "Duplicate entry", "out of range", "INTO ", "into ", '[["', "[['", "[('", '[("')
+_WORDS = (
+    "Failing row",
+    "Duplicate entry",
+    "out of range",
+    "INTO ",
+    "into ",
+    " WHERE ",
+    '[["',
+    "[['",
+    "[('",
+    '[("',
+)
 
 
 def read(text: str, scope: Scope, blank_out: Callable[[str], str]) -> list[Reading]:

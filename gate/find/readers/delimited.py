@@ -10,12 +10,12 @@ from gate.find.readers.grid import Grid, cut, for_pieces, named
 from gate.find.readers.headers import SIGNS, Header, cut_header, header_at, is_sure
 from gate.find.readers.lines import LABEL, STATUS, is_label, is_marker, is_rule, is_status, line_at
 from gate.find.reading import Column, Reading, Scope, repeating_head
-from gate.find.records import has_labelled_values
+from gate.find.records import has_labelled_values, role_of
 
 # A label stands at one of the line's ends, or it is sqlite's heading of an expression.
 STARTS = (
     rf"""\ufeff?[ "{SIGNS}\d]*+(?:{LABEL}:?"? *+(?:[{SIGNS}]|\r?$)|\w[^\n{SIGNS}]*+[{SIGNS}]"?{LABEL})"""
-    r"|'\w+','|COPY |\w+\(.*\)\r?$|\?column\?"
+    r"|'\w+'[,|]'|COPY |\w+\(.*\)\r?$|\?column\?"
 )
 MAX_GAP = 25  # lines that do not fit, after which a table has ended
 MAX_CELL = 8 * 1024 * 1024  # characters; past it, an open quote counts as a stray one
@@ -205,7 +205,7 @@ class _Table:
             if (starts_other or is_ruled) and not (is_mid_row or self._may_be_piece(line, gap) or fits):
                 return True
         header = None if "@" in line or is_mid_row else header_at(text, at, scope)
-        if not header:
+        if not header or (fits and self._describes_a_column(header.names)):
             return not fits and not (self.is_personal or scope.is_strict)
         if is_sure(header.names, scope) and not (fits and self._is_sideways()):
             return True
@@ -229,6 +229,11 @@ class _Table:
             and len(header.names) > 1
             and not self._is_piece(header)
         )
+
+    def _describes_a_column(self, row: Sequence[str]) -> bool:
+        """`email, varchar(60)` under `Field, Type` is a row."""
+        cells = zip(self.header.names, row, strict=False)
+        return any(role_of(name) == "type" and re.fullmatch(talk.TYPE, cell) for name, cell in cells)
 
     def _is_piece(self, header: Header) -> bool:
         is_shorter = header.delimiter is self._cutter and len(header.names) < self.grid.width

@@ -8,6 +8,7 @@ from gate.detect.names import is_heading
 from gate.find.fields import Fields
 from gate.find.readers.grid import Cell, Delimiter, delimiter
 from gate.find.readers.lines import is_key, is_label, line_at
+from gate.find.readers.listings import piped_hash
 from gate.find.reading import Scope
 
 SIGNS = "|\t,;"
@@ -91,7 +92,9 @@ def _is_likely(header: Header, text: str, scope: Scope) -> bool:
     names, start = [name.removesuffix(":") for name in header.names], header.cells[0][0]
     if len(names) == 1:
         is_first = start < _TITLES and not scope.above.name and not text[:start].strip().count("\n")
-        return is_first and header.is_tight and is_heading(names[0])
+        return is_first and header.is_tight and is_heading(names[0]) and not piped_hash(text)[1:]
+    if header.delimiter.sign == ";" and names[1:] == [""] and not is_heading(names[0]):
+        return False  # a statement
     labels = list(filter(is_label, names))
     if text[start] == "\t" == text[header.end : header.end + 1] and (
         header.delimiter.sign != "\t" or not labels[1:]
@@ -105,7 +108,7 @@ def _is_likely(header: Header, text: str, scope: Scope) -> bool:
     ):
         return False
     if any(raw[:1] == " " for _, raw in header.cells):
-        is_indented = text[start] == " " and header.delimiter.sign != "|"
+        is_indented = text[start] == " " and header.delimiter.sign not in "|\t"
         is_sentence = any(re.search(_OF_A_SENTENCE, name) and not is_heading(name) for name in names)
         is_list = not names[-1] and header.delimiter.sign != "|"
         return not (others or is_indented or is_sentence or is_list)

@@ -8,13 +8,13 @@ from gate.find.reading import Reading, Scope
 from gate.find.records import Node
 from gate.find.spellings import JSON_STRING
 
-SIGNS = (') "', '# "', ";s:", "dtype: ", "\n")
+SIGNS = (') "', '# "', ";s:", "dtype: ", "\n", '","')
 
 _REPLY = r'(?m)^[ \d)]*?(\d+)[)#] "(.*?)"(?: => |\r?\n *\d+\) )"(.*)"\r?$'
 _PHP = r's:\d+:"(?:\W\w*\W)?(\w+)";(?:s:\d+:"(.*?)";(?=[sia]:|}|$)|[id]:([\d.]+);)'
 _SERIES_FOOTER = r"(?m)^(?:Name: ([^,\n]*), )?(?:Length: \d+, )?dtype: \w+"
 _SERIES_LINE = r"(\S+(?: \S+)*?) {3,}(\S.*?) *\r?"
-_LONGEST_HASH = 2000  # lines
+_LONGEST_HASH = 100_000  # characters
 
 
 def read(text: str, scope: Scope) -> Iterator[Reading]:
@@ -23,7 +23,7 @@ def read(text: str, scope: Scope) -> Iterator[Reading]:
         ('# "', _redis),
         (";s:", _php),
         ("dtype: ", _series),
-        ("\n", _piped_hash),
+        ("", _hash),
     ):
         for node in reader(text, scope) if sign in text else ():
             yield Reading(0, 0, node.columns(scope.above, scope.fields))
@@ -36,20 +36,26 @@ def _redis(text: str, scope: Scope) -> Iterator[Node]:
     yield node
 
 
-def _piped_hash(text: str, scope: Scope) -> Iterator[Node]:
-    """Into a pipe, redis-cli prints a hash as bare lines. Every other one is then a field's name."""
-    if text.count("\n") > _LONGEST_HASH:
-        return
-    lines = list(re.finditer(r"(?m)^([^\r\n]*)\r?\n", text.removesuffix("\n") + "\n"))
-    names = [line[1] for line in lines[::2]]
-    if len(lines) % 2 or not all(re.fullmatch(r"[a-z_][\w.:-]{0,40}", name) for name in names):
-        return
-    values = lines[1::2]
-    if all(re.fullmatch(r"[a-z_][a-z_\d.-]*", value[1]) for value in values):  # a list of names or files
-        return
+def piped_hash(text: str) -> list[tuple[re.Match[str], re.Match[str]]]:
+    """Into a pipe, redis-cli prints a hash as bare lines or one line of CSV. Every other item is a name."""
+    if len(text) > _LONGEST_HASH:
+        return []
+    is_csv = text.startswith('"') and "\n" not in text.rstrip()
+    item = r'"((?:[^"\\]|\\.)*)"' if is_csv else r"(?m)^([^\r\n]*)\r?\n"
+    items = list(re.finditer(item, text.removesuffix("\n") + "\n"))
+    if len(items) % 2 and not re.fullmatch(r"[\d-]+", items.pop(0)[1]):  # a cursor or an entry's id
+        return []
+    names, values = items[::2], items[1::2]
+    is_list = all(re.fullmatch(r"[a-z_][a-z_\d.-]*", value[1]) for value in values)  # of names or files
+    if is_list or not all(re.fullmatch(r"[a-z_][\w.:-]{0,40}", name[1]) for name in names):
+        return []
+    return list(zip(names, values, strict=True))
+
+
+def _hash(text: str, scope: Scope) -> Iterator[Node]:
     node = Node()
-    for name, value in zip(names, values, strict=True):
-        node.child(name, value.start()).add(value[1], value.start(), is_guess=True)
+    for name, value in piped_hash(text):
+        node.child(name[1], value.start()).add(value[1], value.start(1), is_guess=True)
     yield node
 
 

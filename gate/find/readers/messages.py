@@ -1,12 +1,23 @@
-"""The cells that a database quotes in its errors."""
+"""The cells that a database or a validator quotes in its errors."""
 
 import re
 from collections.abc import Iterator
+from functools import reduce
 
-from gate.find.fields import Field, Fields
+from gate.find.fields import TEXT, Field, Fields
 from gate.find.reading import Column, Reading, Scope
 
-SIGNS = (":  ", "Failing row", ")=(", "Duplicate entry", "out of range", ': "', " value: '", "XPATH")
+SIGNS = (
+    ":  ",
+    "Failing row",
+    ")=(",
+    "Duplicate entry",
+    "out of range",
+    ': "',
+    " value: '",
+    "XPATH",
+    "input_value=",
+)
 CELL = Field("a database message", "cell", forced=True)
 MAX_MESSAGE = 2 * 1024 * 1024  # characters that are held for the end of a quoted cell
 
@@ -39,6 +50,7 @@ _UNTAGGED = (
     r"(?:\"(?=[^\"\n]*(?:\n|\Z))|(?=\n))|value \"([^\"\n]*)\" is out of range"
 )
 _MYSQL = r"(?s)(?:Duplicate entry|ncorrect \w+ value:|XPATH syntax error:) '(.*?)'(?= for |\r?\n|\Z)"
+_PYDANTIC = r"(?m)^(\S+)\r?\n  .* \[type=\w+, input_value=\[?['\"]?([^{\n].*?)??['\"]?\]?, input_type="
 
 
 def read(text: str, scope: Scope) -> Iterator[Reading]:
@@ -57,6 +69,12 @@ def _quoted_cells(text: str, fields: Fields) -> Iterator[tuple[int, int, Field]]
         yield from ((*found.span(1), CELL) for found in re.finditer(_MYSQL, text))
     if ': "' in text or 'value "' in text:
         yield from ((*found.span(found.lastindex or 0), CELL) for found in re.finditer(_UNTAGGED, text))
+    for found in re.finditer(_PYDANTIC, text) if "input_value=" in text else ():
+        if found[2]:
+            yield (
+                *found.span(2),
+                reduce(lambda above, key: fields.named(key, above), found[1].split("."), TEXT),
+            )
     if not any(sign in text for sign in SIGNS[:3]):
         return
     for message in re.finditer(_MESSAGE, text):

@@ -15,6 +15,7 @@ from gate.lineage.catalog import heads_description
 STARTS = rf"[┌╭┏╔╒+]|[^\n]++\n(?:{RULE}| +List of )| +(?:List of |\w+(?: \w+)? \")"
 _RUNS_ON = "+↵.…"  # psql ends a line of a longer cell so, in place of the padding: a newline, then a wrap
 _TITLE = r' +(?:List of \w[\w ]*|(?:[A-Z]\w+(?: \w+)?) "[^"\n]+") *\r?\n'  # of psql's \d commands
+_COUNT = r"(?:(?: *(?:\d+ (?:rows?|columns?)|\(\d+ shown\)|use \.last to show entire result))+ *\r?\n)+"  # DuckDB's
 
 
 def read(text: str, at: int, scope: Scope) -> Reading | None:
@@ -47,6 +48,8 @@ def read(text: str, at: int, scope: Scope) -> Reading | None:
         footer_end = text.find("\n\n", end - 1) + 1 or len(text)
         grid.add_other(cut(text[end:footer_end], end, ""))
         end = footer_end
+    elif layout.is_boxed and (count := re.compile(_COUNT).match(text, end)):
+        end = count.end()
     # A title with a line under it is a column only if what follows looks the part.
     is_title = len(names) == 1 and not scope.is_strict and not layout.is_psql and not layout.bar
     is_guess = is_title or (not layout.bar and "=" in rule)
@@ -128,6 +131,7 @@ class _Layout:
     def __init__(self, header: str, rule: str) -> None:
         self._rule = rule = rule.rstrip()
         self.bar = next((bar for bar in BARS if bar in header), "") if set(rule) & set(JOINTS) else ""
+        self.bar = "│" if rule[0] == "┡" else self.bar  # Rich draws only its header in bold
         self._is_markdown = "|" in rule
         self.is_boxed = rule[0] in JOINTS and not self._is_markdown
         self._sides = {bar: self.bar for bar in BARS if bar in header and bar != self.bar} if self.bar else {}

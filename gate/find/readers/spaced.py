@@ -55,8 +55,9 @@ def _layout(text: str, at: int) -> tuple[_Layout, int] | None:
     header = line_at(text, at).rstrip("\\ \r\n")
     first = line_at(text, top := at + len(line_at(text, at)))
     index = ""  # the names of a frame's index stand on a line of their own
-    if 0 < len(first.rstrip()) <= len(header) - len(header.lstrip()) and not first.startswith(" "):
-        index, first = first, line_at(text, top := top + len(first))
+    named = first.replace(" ... ", "     ").rstrip()
+    if 0 < len(named) <= len(header) - len(header.lstrip()) and not first.startswith(" "):
+        index, first = named, line_at(text, top := top + len(first))
     is_uniform = header.isupper() or re.fullmatch(r"[a-z_\d. ]+", header) is not None
     if header.startswith(" "):
         is_frame = len(first.rstrip("\r\n")) >= len(header) and not first.startswith(" ")
@@ -70,7 +71,8 @@ def _layout(text: str, at: int) -> tuple[_Layout, int] | None:
         return _Layout(left or [(0, 0)], right, names, first.startswith("0 ")), top
     left = _heads(header, first, "left")
     has_columns = "  " in header if left[1:] else re.search(r"\S {3,}-?\d[\d.]*\s*$", first)
-    if header.startswith(" ") or first.startswith(" ") or not is_uniform or not has_columns:
+    is_indented = header.startswith(" ") or first.startswith(" ")
+    if not is_uniform or not has_columns or (is_indented and not re.match(r" *\d+  ", first)):
         return None
     return _Layout(left, [], [header[start:end] for start, end in left], False), top
 
@@ -122,8 +124,10 @@ def _cells(line: str, start: int, layout: _Layout) -> list[Cell]:
 def _position(word: Span, run: Span, layout: _Layout) -> int:
     """The column that a word stands in."""
     left, right = layout.left, layout.right
+    if not right and len(above := [head for head in left if head[0] < run[1] and run[0] < head[1]]) == 1:
+        return left.index(above[0])  # numbers may be aligned to the right
     if not right or run[1] < right[0][1] or (layout.is_numbered and not word[0]):
-        return bisect_right(left, word[0], key=lambda head: head[0]) - 1
+        return max(0, bisect_right(left, word[0], key=lambda head: head[0]) - 1)
     return len(left) + min(len(right) - 1, bisect_left(right, word[1], key=lambda head: head[1]))
 
 

@@ -10,7 +10,7 @@ from gate.find.reading import Reading, Scope, repeating_head
 from gate.find.records import Node
 from gate.find.spellings import JSON_LITERAL, JSON_STRING, SQL_LITERAL, SQL_STRING, Spelling
 
-SIGNS = ("INTO ", "into ", "CREATE TABLE", "UPDATE ", "WHERE ", " Col (")
+SIGNS = ("INTO ", "into ", "CREATE TABLE", "UPDATE ", "WHERE ", " Col (", "Filter: (", "Cond: (")
 MAX_TABLES = 5000  # definitions that are kept for a dump's INSERT statements, which name no columns
 
 _NAME = r"""(?:[`"\[][^`"\]\n]++[`"\]]|\w++)"""
@@ -20,13 +20,14 @@ _INSERT = (
     rf"(?i:\b(?:insert|replace)(?: \w+){{0,2}} into) {_TABLE}\s*+(?:\(([^()]*+)\)\s*+)?"
     r"(?:OVERRIDING \w+ VALUE )?(?i:values)\s*+(?=\()"
 )
-_QUERY = rf"\b(?:UPDATE|FROM) {_TABLE}[^;]{{0,2000}}?(?=\s(?:SET|WHERE)\s)"
+_QUERY = rf"\b(?:UPDATE|FROM) {_TABLE}[^;]{{0,2000}}?(?=\s(?:SET|WHERE)\s)|\b(?:Filter|Cond):(?= \()"
 _SLOT = r"\?|%s|\$\d++|%\(\w++\)s|(?<![:\w])[:@]\w++"
-_STRING = r"'(?>(?:[^'\\]++|\\(?!'[,)])(?s:.)|\\|'')*)'"
+# A backslash escapes in MySQL alone. A statement whose own quotes are escaped is read once it is decoded.
+_STRING = r"(?<!\\)'(?:\\'(?= [A-Z])|(?>(?:[^'\\]++|\\(?!'[,)])(?s:.)|\\|'')*)')"
 _NUMBER = r"[\w.]++\(\d[\d, ]*+\)|-?\d[\d.]*+"  # datetime.date(1984, 3, 9) is one too
 _ITEM = rf"""[NE]?({_STRING})|"((?>(?:[^"\\\n]++|\\.)*))"|({_SLOT})|({_NUMBER})|[A-Za-z_]\w*+|[(),\[\]]"""
 _END = r"(?m); args=|;\s*$|\n(?!\s|(?:WHERE|AND|OR|SET|LIMIT|ORDER)\b)|\] *\n|  \[\[|', \[| -- |\Z"
-_COMPARED = rf"""({_NAME})\)?(?:::\w+)?\s*+(?:[=<>!]++|(?i:i?like|in))\s*+(?:\w*+\()?\s*+$"""
+_COMPARED = rf"""({_NAME})\)?(?:::\w+)?\s*+(?:[=<>!~*]++|(?i:i?like|in))\s*+(?:\w*+\()?\s*+$"""
 # How SQLAlchemy, Django, Prisma, TypeORM and others bring in a statement's parameters, and how Postgres does.
 _PARAMETERS = (
     r"(?i:args=|param(?:eter)?s: |bindings: |s(?: ago)?\] |\) ?\] |sql\] )(?=[\[(])|(?<=[?s)]'), (?=\[)"
@@ -51,7 +52,7 @@ def read(text: str, scope: Scope) -> Iterator[Reading]:
     statements = [*re.finditer(_INSERT, text), *re.finditer(_QUERY, text), *definitions.values()]
     statements.sort(key=re.Match.start)
     for statement, limit in zip(statements, [*(s.start() for s in statements[1:]), len(text)], strict=False):
-        table = _bare(statement[1])
+        table = _bare(statement[1] or "")
         if statement.start() in definitions:
             if len(scope.tables) < MAX_TABLES:
                 scope.tables[table] = tuple(_defined(text, statement.end()))
