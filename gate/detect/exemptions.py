@@ -18,6 +18,13 @@ class Exemptions:
     def __init__(self, types: Collection[str], values: Collection[str]) -> None:
         self._types, self._values = types, values
         self._networks = networks(values)
+        self._has_plain_values = any(
+            value != PRIVATE_IPS and not re.fullmatch(_RANGE, value) for value in values
+        )
+
+    def concern(self, type: str) -> bool:
+        """Whether any value of this type can be exempt."""
+        return type in self._types or self._has_plain_values or type in ("ip", "address")
 
     def cover(self, type: str, value: str) -> bool:
         value = value.strip().lower()
@@ -28,7 +35,7 @@ class Exemptions:
         return type in ("ip", "address") and self._in_range(value)
 
     def _in_range(self, value: str) -> bool:
-        if not self._networks:
+        if not self._networks or " " in value:
             return False
         try:
             address = ip_interface(value).ip  # Postgres prints an inet with its prefix length

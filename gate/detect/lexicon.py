@@ -16,6 +16,7 @@ class Kind(Enum):
     WORD = "an ordinary word"
 
 
+_RUNNING_ENGLISH = ("english_wikipedia", "us_tv_and_film")
 # A word that ranks above this in running English is that word, whatever it means as a name elsewhere.
 _COMMON_RANK = 1500
 # A foreign name that English text uses less often than this is there as a name: Sven, but not Fleet.
@@ -123,7 +124,7 @@ def _kind(word: str) -> Kind:
             return Kind.SURNAME_OR_WORD
         is_given = _us_surnames()[word] > _UNUSUAL_RANK and word in _given()  # Anders, but not Clark
         return Kind.GIVEN if is_given else Kind.SURNAME
-    if _rank(word) < _COMMON_RANK:
+    if word in _commonest():
         return Kind.SURNAME_OR_WORD if word in _english_surnames() else Kind.WORD  # Park, Day
     # Asked first, so that plain English never needs the other languages' lists, which are slow to load.
     return Kind.WORD if _is_plain_english(word) else _kind_worldwide(word)
@@ -198,7 +199,14 @@ def _lower(entries: list[str]) -> frozenset[str]:
 
 @cache
 def _dictionary() -> dict[str, int]:
-    return _ranked("english_wikipedia", "us_tv_and_film")
+    return _ranked(*_RUNNING_ENGLISH)
+
+
+@cache
+def _commonest() -> frozenset[str]:
+    """Apart from the dictionary, which takes a tenth of a short run to build."""
+    lists = wordlists.by_frequency()
+    return frozenset(word for name in _RUNNING_ENGLISH for word in lists[name][:_COMMON_RANK])
 
 
 @cache

@@ -55,6 +55,9 @@ class Detector:
     def has_exemptions(self) -> bool:
         return self._exemptions is not None
 
+    def may_exempt(self, type: str) -> bool:
+        return self._exemptions is not None and self._exemptions.concern(type)
+
     def exempts(self, type: str, value: str) -> bool:
         """Whether the user has declared this type, or this value of it, not to be personal."""
         return self._exemptions is not None and self._exemptions.cover(type, value)

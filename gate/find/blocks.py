@@ -14,7 +14,7 @@ from gate.find.finding import Group
 from gate.find.reading import Reading
 
 MAX_HELD = 512 * 1024 * 1024  # characters of one line, cell or string
-BLOCK = 512 * 1024  # judged at a time: large enough to spread fixed costs, small enough to keep memory flat
+BLOCK = 1024 * 1024  # judged at a time: large enough to spread fixed costs, small enough to keep memory flat
 PAUSE = 0.05  # seconds of quiet after which what has come is judged
 PATIENCE = 20  # reads, after which a trickle is judged although it never pauses
 CONTEXT = 4096  # characters of plain text that are seen on either side of a cut

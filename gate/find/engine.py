@@ -83,10 +83,8 @@ class Engine:
     ) -> None:
         self.fields = Fields(pii, Plan())
         self.detector = Detector.for_settings(pii)
-        self._marks, self._known, self._finder = marks, known, finder
+        self._marks, self._known, self._finder, self._spares = marks, known, finder, spares
         self._guesses_names = pii.names_in_text
-        self._vetoes = [spares] if spares else []
-        self._vetoes += [self.detector.exempts] if self.detector.has_exemptions else []
         self._tables: dict[str, tuple[str, ...]] = {}
 
     def scope(self, *, is_result: bool = False, is_last: bool = True) -> Scope:
@@ -142,7 +140,7 @@ class Engine:
                 stay.update(text for text in set(texts) - stay if not talk.looks_the_part(field, text))
         if self._marks.may_be_in("".join(texts)):
             stay.update(filter(self._marks.is_one, texts))
-        for veto in self._vetoes:
+        for veto in self._vetoes(field.type or "name"):
             stay.update(text for text in set(texts) - stay if veto(field.type or "name", text))
         return list(map(not_, map(stay.__contains__, texts))) if stay else True
 
@@ -210,6 +208,10 @@ class Engine:
             )
         return found
 
+    def _vetoes(self, type: str) -> list[Callable[[str, str], bool]]:
+        exempts = self.detector.exempts if self.detector.may_exempt(type) else None
+        return [veto for veto in (self._spares, exempts) if veto]
+
     def _detected(self, column: str, texts: Sequence[str]) -> Found:
         return {
             at: [Finding(start, end, type, BY_VALUE, confidence=sure) for start, end, type, sure in matches]
@@ -225,7 +227,7 @@ class Engine:
         for at, findings in finder(visible).items():
             for finding in findings:
                 value = texts[at][finding.start : finding.end]
-                if not any(veto(finding.type, value) for veto in self._vetoes):
+                if not any(veto(finding.type, value) for veto in self._vetoes(finding.type)):
                     found.setdefault(at, []).append(Finding(*finding[:5], value, *finding[6:]))
         return found
 

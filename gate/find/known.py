@@ -18,6 +18,7 @@ _UNSPACED = "\u0e00-\u1dff\u2e80-\ud7ff"  # scripts that put no space between wo
 _LETTER_WORD = rf"[^\W\d_{_UNSPACED}]+|[^\W\d_]"
 _WORD = rf"{_LETTER_WORD}|\d+"
 _NUMBER = r"(?<![\w.])\+?\(?\d(?>(?:[()./ -]{0,2}\d){6,16})(?![\w:]|[.-]\d)"
+_ASCII_WORD = r"[a-z]+|\d+"  # the same for plain text, and much quicker to compile
 _LONGEST_VALUE = 200
 _LONGEST_PHRASE = 8  # words; a longer value is known by its start
 _GAP = re.compile(r"[\s,._'’+/#()=:&-]{0,8}")  # between two words of a phrase
@@ -92,7 +93,7 @@ class Known:
 
     def phrases(self, text: str) -> list[Finding]:
         """The known runs of words, whatever their letter case, accents and punctuation."""
-        words = list(re.finditer(_WORD, _fold(text)))
+        words = list(re.finditer(_ASCII_WORD if text.isascii() else _WORD, _fold(text)))
         anchors = self._types({word[0] for word in words})
         candidates = [
             candidate
@@ -134,7 +135,7 @@ def terms(type: str, values: Iterable[str]) -> dict[str, str]:
     numbers = set(re.findall(r"\0([\d+()./ -]{7,24})(?=\0)", "\0".join(["", *distinct, ""])))
     found = dict.fromkeys(_number_terms(numbers), type)
     for value in distinct - numbers:
-        words = re.findall(_WORD, _fold(value)) if len(value) <= _LONGEST_VALUE else []
+        words = _words(value) if len(value) <= _LONGEST_VALUE else []
         telling = [word for word in words if word not in _NOBODY and not word.isdigit()]
         if not telling or (type in _SECRETS and not re.fullmatch(r"(?=.*\d)\S{6,}", value)):
             continue
@@ -164,7 +165,7 @@ def _guessed_terms(type: str, value: str) -> dict[str, str]:
 @lru_cache(maxsize=1024)
 def certain_terms(type: str, value: str) -> dict[str, str]:
     """The terms of a value that is surely personal and is looked for in its own record only."""
-    words = re.findall(_WORD, _fold(value[:1000]))
+    words = _words(value[:1000])
     whole = "".join(words)
     if len(whole) < 3 and whole.isascii():
         # Two letters are a name only in their own case: Li, but not "in" for the state IN.
@@ -176,7 +177,7 @@ def certain_terms(type: str, value: str) -> dict[str, str]:
 
 def shares_a_word(text: str, values: Iterable[str]) -> bool:
     """A quick test for whether `text` may repeat one of the values."""
-    return not set(re.findall(_WORD, _fold(text))).isdisjoint(re.findall(_WORD, _fold(" ".join(values))))
+    return not set(_words(text)).isdisjoint(_words(" ".join(values)))
 
 
 def _phrases(words: Sequence[str], type: str) -> Iterator[str]:
@@ -228,6 +229,10 @@ def _with_numbers(joined: str) -> Iterable[int]:
     shapes = joined.encode("ascii", "replace").translate(_SHAPES).split(b"\0")
     telling = set(filter(re.compile(_NUMBER.encode()).search, set(shapes)))
     return compress(count(), map(telling.__contains__, shapes)) if telling else ()
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(_ASCII_WORD if text.isascii() else _WORD, _fold(text))
 
 
 def _letter_words(joined: str) -> str:

@@ -70,17 +70,17 @@ class Trimmed(Spelling):
         self._delimiter = delimiter
 
     def read(self, raw: list[str]) -> list[str]:
-        return list(map(str.strip, raw, repeat(SPACE)))
+        return list(map(str.strip, raw))
 
     def spans(self, raw: list[str], starts: Sequence[int]) -> tuple[Iterable[int], Iterable[int]]:
         lengths = list(map(len, self.read(raw)))
         if sum(lengths) == sum(map(len, raw)):
             return starts, map(add, starts, lengths)
-        ends = list(map(add, starts, map(len, map(str.rstrip, raw, repeat(SPACE)))))
+        ends = list(map(add, starts, map(len, map(str.rstrip, raw))))
         return map(sub, ends, lengths), ends
 
     def offsets(self, raw: str) -> Sequence[int]:
-        return range(len(raw) - len(raw.lstrip(SPACE)), len(raw) + 1)
+        return range(len(raw) - len(raw.lstrip()), len(raw) + 1)
 
     def write(self, text: str) -> str:
         return text.replace(self._delimiter, " ")

@@ -17,14 +17,14 @@ _SHORT_DIGITS = 8  # of `hash_values`
 
 def keyed_hash(salt: str, purpose: str) -> Callable[[str], str]:
     """A function from a text to 16 hexadecimal digits. Those of one purpose say nothing about another's."""
-    from hashlib import blake2b
+    from _blake2 import blake2b  # the same as hashlib's, without the time that it takes to load OpenSSL
 
     key = blake2b(salt.encode(errors="surrogatepass")).digest()
     keyed = blake2b(key=key, person=purpose.encode(), digest_size=8)
 
     def digits(text: str) -> str:
         state = keyed.copy()
-        state.update(text.encode(errors="surrogatepass"))
+        state.update(text.encode("utf-8", "surrogatepass"))
         return state.hexdigest()
 
     return digits
@@ -45,7 +45,8 @@ class Placeholders:
 
     def make(self, type: str, value: str = "") -> str:
         if self._is_stable:
-            type += ":" + self._checked(self._digest(value)[:DIGEST_DIGITS])
+            digest = self._digest(value)[:DIGEST_DIGITS]
+            type = f"{type}:{digest}{self._check(digest)[:CHECK_DIGITS]}"
         elif self.hashed:
             from hmac import digest
 
@@ -85,9 +86,6 @@ class Placeholders:
         for kind, suffix in re.findall(
             rf"{re.escape(word)}([\w-]{{1,80}}):([0-9a-f]{{{SUFFIX_DIGITS}}})", plain
         ):
-            if suffix == self._checked(suffix[:DIGEST_DIGITS]):
+            if self._check(suffix[:DIGEST_DIGITS]).startswith(suffix[DIGEST_DIGITS:]):
                 return self._template.replace("{type}", f"{kind}:{suffix}")
         return None
-
-    def _checked(self, digest: str) -> str:
-        return digest + self._check(digest)[:CHECK_DIGITS]

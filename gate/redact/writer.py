@@ -42,22 +42,24 @@ class Writer:
 
     def _replacements(self, group: Group) -> Iterator[str]:
         like = group.like
-        if like.replacement is None and (self._is_by_value or KEY in like.spellings):
-            written = {value: self._written(like, value) for value in dict.fromkeys(group.values)}
-            texts: Iterator[str] = map(written.__getitem__, group.values)
+        texts: Iterator[str]
+        if like.replacement is not None:
+            texts = repeat(_spelt([like.replacement], like)[0])
+        elif self._is_by_value or KEY in like.spellings:
+            values = list(dict.fromkeys(group.values))
+            made = list(map(self._make, repeat(like.type), values))
+            made = _spelt(made if self._is_by_value else list(map(self._numbered, made, values)), like)
+            is_distinct = len(values) == len(group.values)
+            texts = (
+                iter(made)
+                if is_distinct
+                else map(dict(zip(values, made, strict=True)).__getitem__, group.values)
+            )
         else:
-            texts = repeat(self._written(like, ""))
+            texts = repeat(_spelt([self._make(like.type, "")], like)[0])
         return (
             map(str.ljust, texts, map(sub, group.ends, group.starts)) if PADDED in like.spellings else texts
         )
-
-    def _written(self, like: Finding, value: str) -> str:
-        text = self._make(like.type, value) if like.replacement is None else like.replacement
-        if KEY in like.spellings and like.replacement is None and not self._is_by_value:
-            text = self._numbered(text, value)
-        for spelling in like.spellings:
-            text = spelling.write(text)
-        return text
 
     def _numbered(self, placeholder: str, key: str) -> str:
         """Keys that get the same placeholder are numbered, or a parser would keep only the last."""
@@ -67,6 +69,14 @@ class Writer:
             count = self._uses[placeholder] = self._uses.get(placeholder, 0) + 1
             self._keys[key] = placeholder if count == 1 else f"{placeholder} #{count}"
         return self._keys[key]
+
+
+def _spelt(texts: list[str], like: Finding) -> list[str]:
+    """As the formats around them must write them. Most need no escape, which one look at them all shows."""
+    for spelling in like.spellings:
+        if spelling.write(joined := "".join(texts)) != joined:
+            texts = list(map(spelling.write, texts))
+    return texts
 
 
 def _paddings(text: str, groups: Sequence[Group], new_at: Mapping[int, str]) -> dict[tuple[int, int], str]:

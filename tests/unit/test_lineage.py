@@ -1,3 +1,4 @@
+import random
 import subprocess
 import sys
 
@@ -8,7 +9,9 @@ from hypothesis import strategies as st
 from gate.config.model import Pii
 from gate.errors import GateError
 from gate.lineage.analysis import analyse
+from gate.lineage.plain import plain_columns
 from gate.lineage.plan import Output, Plan
+from gate.lineage.script import split
 
 
 def plan(sql, **pii):
@@ -158,7 +161,7 @@ def test_follows_columns(sql, types):
         "\\i /nowhere/query.sql",
         ".dump users",
         "select " + "(" * 3000 + "email" + ")" * 3000,
-        "select upper(email) from users where id in (" + "1000000," * 40_000 + "1)",
+        "select left(email, 2) from users where id in (" + "1000000," * 40_000 + "1)",
     ],
     ids=lambda sql: sql[:50],
 )
@@ -349,13 +352,45 @@ def test_no_literal_reaches_a_warning_or_stderr(capfd, caplog):
     assert "Zelda" not in f"{found}{capfd.readouterr()}{caplog.text}"
 
 
+def test_the_short_cut_for_plain_queries_gives_the_parsers_plan(monkeypatch):
+    chance = random.Random(5)
+    columns = ["id", "name", "email", "u.name", "o.name", "u.dob", "manager", "u", "x", "*", "u.*", "z.email"]
+    shapes = ["{}"] * 4 + [
+        "{} as x",
+        "upper({})",
+        "MAX({}) as y",
+        "count({})",
+        "count({}) as email",
+        "md5({})",
+    ]
+    sources = [
+        "users",
+        "public.users as u",
+        "users u join products o on o.id = u.id and o.a = u.b",
+        "products u left join customers o on o.id=u.id inner join orders on orders.id = o.id",
+        "users u natural join products o",
+        "users u, products o",
+        "users u join products o using (id)",
+    ]
+    queries = [
+        f"select {', '.join(chance.choice(shapes).format(chance.choice(columns)) for _ in range(2))} "
+        f"from {chance.choice(sources)} where phone > '' {chance.choice(['', 'group by 1', 'limit 1'])}"
+        for _ in range(400)
+    ]
+    short = [sql for sql in queries if plain_columns(next(split([sql])), lambda name, parent: frozenset())]
+    plans = list(map(plan, short))
+    monkeypatch.setattr("gate.lineage.analysis.plain_columns", lambda statement, judge: None)
+    assert len(short) > 60
+    assert dict(zip(short, plans, strict=True)) == {sql: plan(sql) for sql in short}
+
+
 def test_harmless_or_plain_sql_does_not_import_the_parser():
     code = """
 import sys
 from gate.config.model import Pii
 from gate.lineage.analysis import analyse
 sql = "select p.name, count(*), sum(a * b) from products p join stock s on s.id = p.id group by 1"
-analyse(["select id, u.email as x, * from public.users u where phone > '' limit 5;"], Pii())
+analyse(["select lower(u.email) as x, * from a.users u join t on t.id = u.id where phone > '';"], Pii())
 print(analyse([sql], Pii()).tables, "sqlglot" in sys.modules)
 """
     output = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout

@@ -24,6 +24,7 @@ KEYS = "a key"  # the name of the column that a document's keys are searched in
 
 # Signs that a cell has a format of its own: JSON, key=value, a tag, SQL, an error's words or several lines.
 _STRUCTURE = re.compile(r"[:=>\n](?:(?<=[^\d:][:=>])(?!//)|(?<=\n)|(?<=[a-z]\d[:=>])|(?<=[as]:\d:))")
+_CHATTER = re.compile(r"(?:\(\d+ rows?\))?\r?\n")
 _WORDS = (
     "Failing row",
     "Duplicate entry",
@@ -83,6 +84,9 @@ def _stretches(text: str, scope: Scope) -> Iterator[Reading]:
     at = 0
     end = len(text.rstrip())
     while names and at < end:
+        if chatter := _CHATTER.match(text, at):  # it starts nothing, so no reader need be loaded for it
+            at = chatter.end()
+            continue
         ends = []
         for name in names:
             reader = _reader(name)

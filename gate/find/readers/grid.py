@@ -4,7 +4,8 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable, Container, Iterator, Sequence
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, repeat
+from operator import add
 from typing import NamedTuple
 
 from gate.detect.names import classify, is_heading, is_role
@@ -47,7 +48,7 @@ class Grid:
 
     def add_rows(self, cells: list[str], start: int) -> None:
         """Whole rows, with one character between any two cells."""
-        offsets = list(accumulate(map((1).__add__, map(len, cells)), initial=start))[:-1]
+        offsets = list(accumulate(map(add, map(len, cells), repeat(1)), initial=start))[:-1]
         self.records += offsets[:: self.width]
         for at in range(self.width):
             self.raw[at] += cells[at :: self.width]

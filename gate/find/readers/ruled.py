@@ -15,7 +15,8 @@ from gate.lineage.catalog import heads_description
 STARTS = rf"[┌╭┏╔╒+]|[^\n]++\n(?:{RULE}| +List of )| +(?:List of |\w+(?: \w+)? \")"
 _RUNS_ON = "+↵.…"  # psql ends a line of a longer cell so, in place of the padding: a newline, then a wrap
 _TITLE = r' +(?:List of \w[\w ]*|(?:[A-Z]\w+(?: \w+)?) "[^"\n]+") *\r?\n'  # of psql's \d commands
-_COUNT = r"(?:(?: *(?:\d+ (?:rows?|columns?)|\(\d+ shown\)|use \.last to show entire result))+ *\r?\n)+"  # DuckDB's
+# What DuckDB prints under its box.
+_COUNT = r"(?:(?: *(?:\d+ (?:rows?|columns?)|\(\d+ shown\)|use \.last to show entire result))+ *\r?\n)+"
 
 
 def read(text: str, at: int, scope: Scope) -> Reading | None:

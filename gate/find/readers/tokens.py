@@ -20,7 +20,7 @@ _WORD = r"[^\s,\"{}\[\]()]++"
 _VALUE = rf"{STRING}|{_NUMERIC_CALL}|{_WORD}(?>(?: ++(?!\w++[:=]){_WORD})*)|"
 _FIRST_WINDOW = 512  # most documents in a log or in code are short
 _LARGEST_WINDOW = 128 * 1024
-_WORTH_A_SHAPE = 8192  # characters that a document must have before a regex is compiled for its records
+_WORTH_A_SHAPE = 2048  # characters that a document must have before a regex is compiled for its records
 _MOST_FIELDS = 200
 
 

@@ -144,10 +144,10 @@ class Tree:
         )
         column = column if bounds is _EVERYWHERE else column.between(*bounds)
         joined = "\0".join(column.raw)
-        bodies = joined[1:-1].split('"\0"')
-        if len(bodies) == len(column.raw) and joined[:1] == '"' == joined[1:][-1:]:
+        bodies = joined[1:-1].split('"\0"') if len(joined) > 1 and joined[0] == '"' == joined[-1] else None
+        if bodies and len(bodies) == len(column.raw):
             yield column._replace(
-                raw=bodies, starts=list(map((1).__add__, column.starts)), spelling=JSON_STRING
+                raw=bodies, starts=[start + 1 for start in column.starts], spelling=JSON_STRING
             )
             return
         if not joined.translate(_DIGITS):
