@@ -18,6 +18,8 @@ BLOCK = 1024 * 1024  # judged at a time: large enough to spread fixed costs, sma
 PAUSE = 0.05  # seconds of quiet after which what has come is judged
 PATIENCE = 20  # reads, after which a trickle is judged although it never pauses
 CONTEXT = 4096  # characters of plain text that are seen on either side of a cut
+HEADER_LINES = 6  # a boxed header has up to this many, with its rules and types
+MAX_HEADER = 256 * 1024  # characters in those lines
 
 # Takes the seconds to wait, or None for as long as it takes. Gives "" at the end and None on a timeout.
 Read = Callable[[float | None], str | None]
@@ -127,8 +129,19 @@ def _lead_in(text: str, readings: Sequence[Reading], cut: int) -> str:
     if (best := max(near, key=lambda r: (min(r.end, cut), -r.start), default=None)) and best.lead_in:
         return best.lead_in(cut)
     claimed = max((r.end for r in readings if r.is_sure and r.end <= cut), default=0)
-    start = max(claimed, text.find("\n", cut - CONTEXT, cut) + 1 if cut > CONTEXT else 0)
-    return _outline(text, start) + text[start:cut] if cut - start <= CONTEXT else ""
+    start = max(claimed, _context_start(text, cut))
+    return _outline(text, start) + text[start:cut]
+
+
+def _context_start(text: str, cut: int) -> int:
+    """Where the lines start that are seen again. However wide a table is, all of its header is among them."""
+    start, lines = cut, 0
+    while start:
+        above, lines = text.rfind("\n", 0, start - 1) + 1, lines + 1
+        if cut - above > (MAX_HEADER if lines <= HEADER_LINES else CONTEXT):
+            break
+        start = above
+    return start
 
 
 def _outline(text: str, start: int) -> str:

@@ -6,10 +6,16 @@ _IDENTIFIER = r"[a-z_$][\w$]*|[A-Z][A-Z\d]*_[A-Z\d_]+|[A-Z][a-z]+(?:[A-Z][a-z\d]
 _EXPRESSION = (
     r"""[(\[{<`&*@!\\|/]|\$[\w{(]|-[a-z-]|\d+\.[a-z]{3,}\b|\.\.\.|(?:self|this|cls)\.|[rfb]{1,2}["']"""
     r"|(?:new|await|typeof|not|lambda|function|async|yield|if) "
-    r"|[A-Za-z_][\w.]*(?:[(\[]|<\w|->|::|\?\.| (?:[|?+*%=!<>&]+|if|or|and|as|in|is) )"
+    r"|[A-Za-z_][\w.]*(?:[(\[]|<\w|->|::|\?\.| [|?+*%=!<>&]+ )"
+    r"|(?![A-Z][a-z]+ )[A-Za-z_][\w.]* (?:if|or|and|as|in|is) "
 )
 _DECLARATION = (
     r"(?:^|\s)(?:const|let|var|final|static|def|if|return|for|my|local|val|and|or|self\.|this\.)\s*$"
+)
+# A generated password may start with any sign. Code with all three kinds of character is a call or a path.
+_GENERATED = (
+    r"(?=.*\d)(?=.*[a-z])(?=.*[A-Z])"
+    r"(?![\w.$]+(?:\(.*\)|\[.*\]|\.\w+)$|\$[{(].*[})]$)[^\s'\"]{7,}[^\s,;{]"
 )
 _OF_A_REPR = r"(?<![\w.])(?:id|pk)[=:] ?\d"  # User(id=7, login=ann)
 
@@ -22,6 +28,8 @@ def is_code(text: str, line_start: int, key: int, sign: re.Match[str], end: int)
     is_spaced = sign[0].startswith("=") and name.endswith(" ")
     if sign[0] == "=" and name.isupper() and before in ("", "export "):  # a line of an .env file
         return value.startswith(("$", "`"))
+    if re.search(r"(?i)pass|pwd|secret", name) and re.fullmatch(_GENERATED, value):
+        return False
     if re.match(r"\(\d{2,4}\) ?\d|datetime\.date(?:time)?\(\d", value):  # an area code, or a date's repr
         return False
     if (
