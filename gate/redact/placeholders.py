@@ -48,9 +48,9 @@ class Placeholders:
             digest = self._digest(value)[:DIGEST_DIGITS]
             type = f"{type}:{digest}{self._check(digest)[:CHECK_DIGITS]}"
         elif self.hashed:
-            from hmac import digest
+            import hmac
 
-            mac = digest(self._salt.encode(), value.encode(errors="surrogatepass"), "sha256")
+            mac = hmac.digest(self._salt.encode(), value.encode(errors="surrogatepass"), "sha256")
             type += ":" + mac.hex()[:_SHORT_DIGITS]
         return self._template.replace("{type}", type)
 

@@ -63,6 +63,34 @@ def test_sql_typed_into_sqlite(bare_environment, sqlite_file):
     assert done.stdout == b"[PII:name]|7\n"
 
 
+SHOP = """
+    create table customers (id int, name text, email text, dob date);
+    insert into customers values (7, 'Zelda', 'z@example.com', '1988-04-12');
+    insert into customers values (8, 'Zelda', null, '1990-01-02');
+    create table category (category_id int, name text);
+    insert into category values (1, 'Action');
+    create view contacts as select c.email, c.dob from customers c join category on true;
+"""
+
+
+@pytest.mark.parametrize(
+    ("arguments", "shown"),
+    [
+        (["-c", "\\sv contacts"], "c.dob"),
+        (["-c", "\\dt", "-c", "select id, name from customers"], "| category "),
+        (["-c", "select * from category", "-c", "select * from customers"], "Action"),
+        (["-Atc", "select column_name, data_type from information_schema.columns"], "dob|date"),
+        (["-Atc", "select id, email from customers"], "8|\n"),
+        (["-Atc", "select a.id, a.dob = b.dob from customers a join customers b on a.id < b.id"], "7|f"),
+        (["-Atc", "select max(length(email)) from customers"], "13"),
+    ],
+)
+def test_what_holds_no_personal_value_is_shown(gate, database, arguments, shown):
+    output = gate("run", "--", "psql", database(SHOP), *arguments).stdout
+    assert shown in output
+    assert "Zelda" not in output and "1988" not in output
+
+
 def assert_redacted(result, sql):
     assert "zelda" not in (result.stdout + result.stderr).lower(), sql
     assert "[PII:name]" in result.stdout, sql

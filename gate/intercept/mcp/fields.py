@@ -192,7 +192,7 @@ def _rule(owners: list[str], key: str, value: Any) -> str | None:
     for path in (f"{owners[-1]}>*", *own):
         for rule, types, paths in _ROWS:
             if path in paths and isinstance(value, types):
-                return rule if rule != "keyword" or re.fullmatch(r"[a-zA-Z_/+-]+", value) else None
+                return rule if rule != "keyword" or re.fullmatch(r"[a-zA-Z_/+-]+", str(value)) else None
     return None
 
 

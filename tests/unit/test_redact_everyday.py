@@ -1,0 +1,88 @@
+"""What everyday tools print, and code and manuals. «value|type» marks what must be replaced."""
+
+import pytest
+
+from gate.redact import redact
+from tests.unit.test_redact_formats import NO_SUMMARY, after, before
+
+FRAMES = [
+    "   id  first_name  ...  n   last_name\n0   1  «Vrenk Joss|name»  ...  1  «Dulgarroxy|name»\n",
+    "            id  ...  plan\nlast_name       ...      \n«Dulgarroxy|name»   1  ...  gold\n",
+    "id               1\ndob     «1988-04-12|dob»\nplan          gold\nName: 0, dtype: object\n",
+    "0    «Dulgarro|name»\n1     «Krabbet|name»\nName: last_name, dtype: object\n",
+    "                  0        1\nlast_name  «Dulgarro|name»  «Krabbet|name»\n"
+    "plan           gold   silver\n",
+    "  id  last_name      phone  plan\n   1  «Dulgarro|name»     «5550134|phone»  gold\n",
+    "shape: (2,)\nSeries: 'last_name' [str]\n[\n\t\"«Dulgarro|name»\"\n\t\"«Krabbet|name»\"\n]\n",
+    "Rows: 2\n$ id        <i64> 1, 2\n$ last_name <str> '«Dulgarro|name»', '«Krabbet|name»'\n",
+    "┏━━━━┳━━━━━━━━━━━━┓\n┃ id ┃ last_name  ┃\n┡━━━━╇━━━━━━━━━━━━┩\n"
+    "│ 1  │ «Dulgarroxy|name» │\n└────┴────────────┘\n",
+    "column_name,column_type,min,max\nlast_name,VARCHAR,«Dulgarro|name»,«Quozzle|name»\nplan,VARCHAR,a,z\n",
+    "'id'|'last_name'\n1|«'Dulgarro'|name»\n",
+    "     1\tid,last_name\n     2\t7,«Dulgarro|name»\n",
+    "@@ -1,2 +1,2 @@\n id,last_name\n-7,«Dulgarro|name»\n+7,«Krabbet|name»\n",
+]
+SQL = [
+    "INSERT INTO `patients` (`last_name`, `ward`) VALUES ('«O''Krabbet|name»', 'B'), ('«Li|name»', 'C')\n",
+    "PRAGMA foreign_keys=OFF;\nBEGIN TRANSACTION;\n"
+    "CREATE TABLE members(id int, last_name varchar(40), plan varchar(10));\n"
+    "INSERT INTO members VALUES(1,'«Dulgarro|name»','gold');\nCOMMIT;\n",
+    "INFO Engine INSERT INTO t (id, last_name, plan) VALUES (?, ?, ?)\n"
+    "INFO Engine [generated in 0.00011s] (9, '«Dulgarro|name»', 'gold')\n",
+    "DEBUG Engine Col ('id', 'last_name')\nDEBUG Engine Row (2, '«Krabbet|name»')\n",
+    """(0.000) SELECT "m"."id" FROM "m" WHERE ("m"."first_name" LIKE '«Tav%|name»' ESCAPE '\\' AND """
+    """"m"."last_name" IN ('«Li|name»', '«Wu|name»')); alias=default\n""",
+    r"""[{'sql': 'INSERT INTO "m" ("last_name", "plan") VALUES (\'«Dulgarro|name»\', \'gold\')'}]""",
+    r"""[{'sql': 'SELECT "id" FROM "m" WHERE "last_name" IN (\'«Dulgarro|name»\')', 'time': '0.001'}]""",
+    """('SELECT "id" FROM "members" AS "t1" WHERE ("t1"."last_name" = ?)', ['«Quozzle|name»'])\n""",
+    "Seq Scan on members\n  Filter: ((last_name)::text = '«Dulgarro|name»'::text)\n",
+]
+RECORDS = [
+    "<QuerySet [<Customer: «Vrenk Dulgarro|name»>]>\n",
+    '1) "last_name"\n2) "«Dulgarro|name»"\n3) "plan"\n4) "gold"\n',
+    "first_name\n«Vrenk|name»\ndob\n«1984-03-09|dob»\nplan\ngold\n",
+    '"0","last_name","«Dulgarro|name»","plan","gold"\n',
+    'a:1:{s:9:"last_name";s:5:"«Quill|name»";}',
+    '{"field":"last_name","old":"«Quill|name»","new":"«Marsh|name»"}',
+    '{"hits":[{"id":1,"type":"customer","name":"«Vrenk Dulgarro|name»"}]}',
+    '[{"employee_id":1,"name":"«Vrenk Dulgarro|name»"}]',
+    '{"msg":"receipt for «Vrenk Dulgarro|name»","user":{"id":1,"name":"«Vrenk Dulgarro|name»"}}',
+    "channel,Last Name\nemail,«Quill|name»\nsms,«Wu|name»\n",
+    "Connected.\nHow did you first hear about us?,surname\nradio,«Quill|name»\n",
+    '<label>Surname</label><input name="last_name" value="«Dulgarro|name»"><input name="q" value="tea">',
+    "last_name\n  Input should be a valid string [type=string_type, input_value=['«Dulgarro|name»'], "
+    "input_type=list]\n",
+    "Password: «(w8VhvNtS^|password»\nJob title: «Health and safety inspector|job_title»\n",
+    '\x1b[34m"last_name"\x1b[0m: \x1b[32m"«Dulgarro|name»"\x1b[0m\n',
+]
+TALK = [
+    "client = Client(api_key=api_key, max_tokens=4096)\n",
+    'USERNAME="$(git config user.name)"\n',
+    "login(\n    password=getPass2(user),\n    email=email or fallback,\n)\n",
+    "CREATE TABLE customer (\n    first_name text NOT NULL,\n    email text,\n    active integer\n);\n",
+    "Field\tType\tNull\nfirst_name\tvarchar(40)\tYES\nemail\tvarchar(60)\tYES\ndob\tdate\tYES\n",
+    "Like email, but with more, and more\nfirst line, second part, third part\nthe build passed\n",
+    " app/auth/password.py   |  14 ++\n app/orders/views.py    | 145 +++++\n 2 files changed\n",
+    '{"errors":{"email":["has already been taken"],"password":["is too short (minimum is 8 characters)"]}}',
+    '{"properties":{"email":{"type":"string","maxLength":254},"address":{"$ref":"#/schemas/Address"}}}',
+    '{"properties":{"dob":{"anyOf":[{"type":"string"},{"type":"null"}],"title":"Dob"}}}',
+    "[{'cid': 1, 'name': 'email', 'type': 'TEXT'}, {'cid': 2, 'name': 'phone', 'type': 'TEXT'}]\n",
+    '{"dependencies":{"cookie":"^0.4.1","passport":"0.7.0"}}',
+    "host,p99,lat,tokens\nweb-0,762.690,392,7365\n",
+    "last_name    3\nstreet       3\ndtype: int64\n",
+    "FORMATS = {\n    'zip': (make_zipfile, [], \"ZIP file\"),\n}\n",
+]
+
+
+@pytest.mark.parametrize("case", FRAMES + SQL + RECORDS + TALK)
+def test_only_the_marked_values_change(case):
+    assert redact(before(case), pii=NO_SUMMARY).text == after(case)
+
+
+def test_duckdb_may_leave_columns_out_and_count_them_below():
+    case = (
+        "┌───────┬───┬────────────┐\n│  id   │ … │ last_name  │\n│ int32 │ … │  varchar   │\n"
+        "├───────┼───┼────────────┤\n│     1 │ … │ «Dulgarroxy|name» │\n└───────┴───┴────────────┘\n"
+        "  50 rows (40 shown)  4 columns\n"
+    )
+    assert redact(before(case), sql=["select id, email, dob, last_name from users"]).text == after(case)
