@@ -13,7 +13,7 @@ FRAMES = [
     "                  0        1\nlast_name  «Dulgarro|name»  «Krabbet|name»\n"
     "plan           gold   silver\n",
     "  id  last_name      phone  plan\n   1  «Dulgarro|name»     «5550134|phone»  gold\n",
-    "shape: (2,)\nSeries: 'last_name' [str]\n[\n\t\"«Dulgarro|name»\"\n\t\"«Krabbet|name»\"\n]\n",
+    'shape: (2,)\nSeries: \'last_name\' [str]\n[\n\t"«Dulgarro|name»"\n\t"«Krabbet|name»"\n]\n',
     "Rows: 2\n$ id        <i64> 1, 2\n$ last_name <str> '«Dulgarro|name»', '«Krabbet|name»'\n",
     "┏━━━━┳━━━━━━━━━━━━┓\n┃ id ┃ last_name  ┃\n┡━━━━╇━━━━━━━━━━━━┩\n"
     "│ 1  │ «Dulgarroxy|name» │\n└────┴────────────┘\n",
@@ -58,7 +58,7 @@ RECORDS = [
 TALK = [
     "client = Client(api_key=api_key, max_tokens=4096)\n",
     'USERNAME="$(git config user.name)"\n',
-    "login(\n    password=getPass2(user),\n    email=email or fallback,\n)\n",
+    "login(\n    password=get_pass(user),\n    email=email or fallback,\n)\n",
     "CREATE TABLE customer (\n    first_name text NOT NULL,\n    email text,\n    active integer\n);\n",
     "Field\tType\tNull\nfirst_name\tvarchar(40)\tYES\nemail\tvarchar(60)\tYES\ndob\tdate\tYES\n",
     "Like email, but with more, and more\nfirst line, second part, third part\nthe build passed\n",
