@@ -92,7 +92,7 @@ def looks_the_part(field: Field, text: str) -> bool:
     if field.type in _WORDY:
         return not _mentions(field, text)
     if _is_sentence(words) or (len(words) > 1 and _mentions(field, text) and field.type != "address"):
-        return field.type == "address" and text[0].isdigit()
+        return field.type == "address" and re.match(r"\d[\d/-]*\w?,? \w", text) is not None
     if field.type in _DIGITS:
         has_digits = sum(map(str.isdigit, text)) >= _DIGITS[field.type]
         if field.type in _AMOUNTS and re.match(r"[^\W\d]{4}", text):

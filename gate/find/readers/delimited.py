@@ -18,7 +18,6 @@ STARTS = (
     r"|'\w+'[,|]'|COPY |\w+\(.*\)\r?$|\?column\?"
 )
 MAX_GAP = 25  # lines that do not fit, after which a table has ended
-MAX_CELL = 8 * 1024 * 1024  # characters; past it, an open quote counts as a stray one
 _COPY = r"COPY (.+?) \((.*)\) FROM stdin;"
 # A row with no number in it may be the next header, or a client's footer.
 _SUSPECT = rf"\n(?=(?>(?:[^\d\n@]++|(?<=[A-Za-z_])\d++)+)(?:\n|\Z)|{STATUS})"
@@ -81,7 +80,7 @@ class _Table:
         gap: list[tuple[int, str]] = []  # the lines since the last row
         while at < len(text) and len(gap) <= MAX_GAP:
             line = line_at(text, at)
-            if not self._scope.is_last and len(text) - at < MAX_CELL and self._is_cut_short(at, line):
+            if not self._scope.is_last and self._cutter.is_unfinished(text, at):
                 self._take_gap(gap, to=at)
                 self.end, self.is_waiting = at, True
                 return
@@ -188,9 +187,6 @@ class _Table:
 
     def _width_at(self, at: int) -> int:
         return len(self._cutter.row(self._text, at)[0])
-
-    def _is_cut_short(self, at: int, line: str) -> bool:
-        return '"' in line and self._cutter.is_unfinished(self._text, at)
 
     def _ends_at(self, at: int, line: str, *, fits: bool, gap: Sequence[tuple[int, str]]) -> bool:
         text, scope = self._text, self._scope

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from gate.detect.names import classify, is_heading, is_role
 from gate.find.fields import BROKEN_ROW, TEXT, Field
-from gate.find.readers.lines import is_key, is_label
+from gate.find.readers.lines import is_key, is_label, line_at
 from gate.find.reading import Column, Scope, Span
 from gate.find.records import Member, explained
 from gate.find.spellings import CSV_QUOTED, SPACE, Trimmed
@@ -19,6 +19,7 @@ Cell = tuple[int, str]  # where it starts, and its text
 Spell = Callable[[Column], list[Column]]  # gives a column's cells the spelling of their format
 
 _QUOTES = r"""^"|"\Z|^'(\w+)'\Z"""  # around a heading
+MAX_CELL = 8 * 1024 * 1024  # characters; past it, an open quote counts as a stray one
 SAMPLE = 30  # rows that are looked at to tell what kind of table it is
 
 
@@ -179,7 +180,8 @@ class Delimiter:
 
     def is_unfinished(self, text: str, at: int) -> bool:
         """Whether the text stops inside a quoted cell of the row that starts here."""
-        return self.quotes_newlines and re.compile(self._open).match(text, at) is not None
+        may_be_open = self.quotes_newlines and len(text) - at < MAX_CELL and '"' in line_at(text, at)
+        return may_be_open and re.compile(self._open).match(text, at) is not None
 
     def names(self, cells: Sequence[Cell]) -> list[str]:
         return [" ".join(re.sub(_QUOTES, r"\1", raw.strip(SPACE)).split()) for _, raw in cells]

@@ -93,7 +93,7 @@ def _is_likely(header: Header, text: str, scope: Scope) -> bool:
     if len(names) == 1:
         is_first = start < _TITLES and not scope.above.name and not text[:start].strip().count("\n")
         return is_first and header.is_tight and is_heading(names[0]) and not piped_hash(text)[1:]
-    if header.delimiter.sign == ";" and names[1:] == [""] and not is_heading(names[0]):
+    if header.delimiter.sign == ";" and names[1:] == [""] and ("." in names[0] or not is_heading(names[0])):
         return False  # a statement
     labels = list(filter(is_label, names))
     if text[start] == "\t" == text[header.end : header.end + 1] and (

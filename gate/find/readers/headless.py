@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from gate.find.fields import BROKEN_ROW, NO_HEADER, UNKNOWN, Field
+from gate.find.fields import BROKEN_ROW, NO_HEADER, TEXT, UNKNOWN, Field
 from gate.find.readers.grid import Delimiter, Grid, cut, delimiter, named
 from gate.find.readers.headers import cut_header
 from gate.find.readers.lines import STATUS, is_label, is_rule, is_status, line_at
@@ -11,73 +11,78 @@ from gate.find.reading import Reading, Scope, Span, repeating_head
 
 _CHATTER = r"</?[a-z][\w-]*>\s*|```\w*\s*"  # as MCP servers put around a result
 _INTRO = r"[^|\t]*:\s*"  # Found 2 rows:
-_MAX_CELL = 8 * 1024 * 1024
 
 
 def read(text: str, spans: Sequence[Span], scope: Scope) -> Iterator[Reading]:
-    has_result = list(spans) != [(0, len(text))]
+    is_beside_result = list(spans) != [(0, len(text))]
     for start, end in spans:
         if not text[start:end].isspace():
-            yield _rows(text, start, end, scope, is_beside_result=has_result)
+            yield _Rows(text, end, scope, is_beside_result=is_beside_result).reading(start)
 
 
-def _rows(text: str, start: int, end: int, scope: Scope, *, is_beside_result: bool) -> Reading:
-    widths = {len(result) for result in scope.fields.plan.results}
-    grids: dict[tuple[Delimiter, int], tuple[Grid, list[Field]]] = {}
-    rest, at, known = Grid(1, delimiter("").spell), start, None
-    if scope.fields.plan.header == "added":
-        at, known = _under_added_header(text, scope)
-        rest.add_other(cut(text[:at], 0, ""))
-    records = []
-    while at < end:
-        line = line_at(text, at)[: end - at]
-        is_intro = re.fullmatch(_INTRO, line) and end < len(text) and not text[at + len(line) : end].strip()
-        is_chatter = is_beside_result and (is_intro or re.fullmatch(_CHATTER, line))
-        if not line.strip() or is_status(line) or is_chatter or (is_rule(line) and "+" in line):
-            rest.add_other(cut(line, at, ""))
-            at += len(line)
-            continue
-        cutter = known[0] if known else _delimiter(text, at, widths, grids)
-        if (
-            not scope.is_last
-            and len(text) - at < _MAX_CELL
-            and '"' in line
-            and cutter.is_unfinished(text, at)
-        ):
-            end = at
-            break
-        cells, row_end = cutter.row(text[:end], at) if end < len(text) else cutter.row(text, at)
-        key = cutter, len(cells)
-        if key not in grids:
-            if known:
-                fields = known[1] if len(known[1]) == len(cells) else None
-            else:
-                fields = scope.fields.headless(len(cells), is_first=not grids)
-            spare = UNKNOWN if scope.fields.plan.unsure else BROKEN_ROW if known or grids else NO_HEADER
-            grids[key] = Grid(len(cells), cutter.spell), fields or [spare] * len(cells)
-        footer = (
-            re.compile(rf"\n(?={STATUS}|[-+]+$)", re.MULTILINE).search(text, at, end)
-            if len(cells) == 1
-            else None
+class _Rows:
+    """The lines up to `end`. Rows of each width make a grid of their own."""
+
+    def __init__(self, text: str, end: int, scope: Scope, *, is_beside_result: bool) -> None:
+        self._text, self._scope, self._is_beside_result = text[:end], scope, is_beside_result
+        self._is_above_result = end < len(text)
+        self._widths = {len(result) for result in scope.fields.plan.results}
+        self._grids: dict[tuple[Delimiter, int], tuple[Grid, list[Field]]] = {}
+        self._header: tuple[Delimiter, list[Field]] | None = None
+        self._records: list[int] = []
+
+    def reading(self, start: int) -> Reading:
+        text, scope, at = self._text, self._scope, start
+        rest = Grid(1, delimiter("").spell)
+        if scope.fields.plan.header == "added":
+            at, self._header = _under_added_header(text, scope)
+            rest.add_other(cut(text[:at], 0, ""))
+        while at < len(text):
+            line = line_at(text, at)
+            if self._is_chatter(line, at):
+                rest.add_other(cut(line, at, ""))
+                at += len(line)
+                continue
+            cutter = self._header[0] if self._header else _delimiter(line, self._widths, self._grids)
+            if not scope.is_last and not self._is_above_result and cutter.is_unfinished(text, at):
+                break
+            at = self._take(cutter, at)
+        grids = (*self._grids.values(), (rest, [TEXT]))
+        columns = [column for grid, fields in grids for column in grid.columns(fields, scope)]
+        return Reading(
+            start, at, columns, True, True, repeating_head(text, start, self._records), at < len(text)
         )
-        if len(grids) == 1 and (cutter.sign or widths == {1}) and text.count('"', at, end) % 2 == 0:
-            row_end = max(row_end, cutter.run(text, at, footer.end() if footer else end, len(cells)))
-        grid = grids[key][0]
+
+    def _is_chatter(self, line: str, at: int) -> bool:
+        if not line.strip() or is_status(line) or (is_rule(line) and "+" in line):
+            return True
+        if self._is_above_result and re.fullmatch(_INTRO, line):
+            return re.compile(r"\s*").fullmatch(self._text, at + len(line)) is not None
+        return self._is_beside_result and re.fullmatch(_CHATTER, line) is not None
+
+    def _take(self, cutter: Delimiter, at: int) -> int:
+        """Takes the row here, and those after it if nothing is amiss. Gives their end."""
+        text = self._text
+        cells, end = cutter.row(text, at)
+        if (key := (cutter, len(cells))) not in self._grids:
+            self._grids[key] = Grid(len(cells), cutter.spell), self._fields(len(cells))
+        if len(self._grids) == 1 and (cutter.sign or self._widths == {1}) and text.count('"', at) % 2 == 0:
+            footer = re.compile(rf"(?m)\n(?={STATUS}|[-+]+$)").search(text, at) if len(cells) == 1 else None
+            end = max(end, cutter.run(text, at, footer.end() if footer else len(text), len(cells)))
+        grid = self._grids[key][0]
         count = len(grid.records)
-        grid.add_rows(cutter.cells(text[at:row_end]), at)
-        records += grid.records[count:]
-        at = row_end
-    columns = [
-        column
-        for grid, fields in (*grids.values(), (rest, [Field()]))
-        for column in grid.columns(fields, scope)
-    ]
-    is_waiting = (
-        not scope.is_last and at < len(text) and '"' in line and end == at and cutter.is_unfinished(text, at)
-        if grids or known
-        else False
-    )
-    return Reading(start, end, columns, True, True, repeating_head(text, start, records), is_waiting)
+        grid.add_rows(cutter.cells(text[at:end]), at)
+        self._records += grid.records[count:]
+        return end
+
+    def _fields(self, width: int) -> list[Field]:
+        fields = self._scope.fields
+        if self._header:
+            placed = self._header[1] if len(self._header[1]) == width else None
+        else:
+            placed = fields.headless(width, is_first=not self._grids)
+        spare = UNKNOWN if fields.plan.unsure else BROKEN_ROW if self._header or self._grids else NO_HEADER
+        return placed or [spare] * width
 
 
 def _under_added_header(text: str, scope: Scope) -> tuple[int, tuple[Delimiter, list[Field]] | None]:
@@ -92,13 +97,11 @@ def _under_added_header(text: str, scope: Scope) -> tuple[int, tuple[Delimiter, 
     return header.end, (header.delimiter, named(header.names, scope)) if is_cut_right else None
 
 
-def _delimiter(text: str, at: int, widths: set[int], grids: Iterable[tuple[Delimiter, int]]) -> Delimiter:
+def _delimiter(line: str, widths: set[int], grids: Iterable[tuple[Delimiter, int]]) -> Delimiter:
     """That of the rows above, or else the first that cuts this line as one of the queries would be."""
     if used := next((cutter for cutter, _ in grids if cutter.sign), None):
-        return used if used.sign in line_at(text, at) or 1 not in widths else delimiter("")
-    if widths == {1}:
-        return delimiter("")
-    return delimiter(_guess(line_at(text, at)))
+        return used if used.sign in line or 1 not in widths else delimiter("")
+    return delimiter("" if widths == {1} else _guess(line))
 
 
 def _guess(line: str) -> str:

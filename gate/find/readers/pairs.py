@@ -18,9 +18,9 @@ _SEPARATOR = re.compile(r"[:=](?<![:=<>!][:=])(?<!\d\d:)(?![:=]|//)>?[ \t]*")
 # Matched against the reversed text before a separator, so that it costs nothing where there is none.
 _KEY_REVERSED = re.compile(r"""[ \t]*(?:\*\*|\]?["'`]\\*|\])?([\w.'-]*[^\W\d](?: [\w.'-]+){0,4})""")
 _QUOTED = r"""[bu]?(\\*["'])((?>(?:(?!\1)[^\\\n]|(?!\1)\\.|\1(?=\w)|''|"")*))"""
-_TO_NEXT_PAIR = (
-    r"(?>(?:(?![,;|] *[\"':]?[A-Za-z_][\w -]{0,30}[\"']?(?:: | ?=)|[ &][\w.-]+=|</?\w+/?>| #)[^\r\n\0])*)"
-)
+_IN_VALUE = r"(?![,;|] *[\"':]?[A-Za-z_][\w -]{0,30}[\"']?(?:: | ?=)|[ &][\w.-]+=|</?\w+/?>| #)[^\r\n\0]"
+# A long value also ends at any label, or each pair of a line without commas would be read to its end.
+_TO_NEXT_PAIR = rf"(?>(?:{_IN_VALUE}){{0,200}}(?:(?! \w+: ){_IN_VALUE})*)"
 _IN_URL = r"[^\s&#\"'<>]*+"
 _CLASS = r"(?:<(?=[\w.]+ )|(?=[\w.]+ ?[({\[]))(?:\w+\.)*([A-Z]\w*) ?.:?\w+[=:]"  # User(id=1 and <User id: 1
 _REPR = r"<([A-Z]\w+): (?!\w+ object \()([^<>\n]+)>"  # Django's <Customer: Ann Lee>

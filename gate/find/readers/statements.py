@@ -78,7 +78,7 @@ def read(text: str, scope: Scope) -> Iterator[Reading]:
 
 def _fetched(text: str, scope: Scope) -> Iterator[Reading]:
     """SQLAlchemy logs a result as one `Col (...)` line and a `Row (...)` line for each row."""
-    for result in re.finditer(r" Col (\(.*)\n((?:.* Row \(.*\n?)*)", text):
+    for result in re.finditer(r" Col (\(.*)\n?((?:.* Row \(.*\n?)*)", text):
         names = [value.raw for value in _list(text, result.start(1))[0]]
         node, rows = Node(), []
         for row in re.compile(r"(?m)^.*? Row (?=\()").finditer(text, *result.span(2)):
@@ -166,6 +166,8 @@ def _list(text: str, at: int) -> tuple[list[_Value], int]:
         elif item.lastindex:
             spelling = {2: JSON_STRING, 3: None, 4: SQL_LITERAL}[item.lastindex]
             values.append(_Value(position, item.start(item.lastindex), item[item.lastindex], spelling))
+        elif item[0] in ("INSERT", "insert"):  # the statement was cut short, and this is the next
+            return values, item.start()
         elif item[0] in "([":
             depth += 1
         elif item[0] in ")]" and not (depth := depth - 1):
@@ -180,7 +182,7 @@ def _defined(text: str, at: int) -> Iterator[str]:
     depth, is_first = 1, True
     for token in re.compile(rf"--[^\n]*|{_STRING}|{_NAME}|[(),]").finditer(text, at):
         depth += (token[0] == "(") - (token[0] == ")")
-        if not depth:
+        if not depth or token[0] == "CREATE":
             return
         if is_first and not token[0].startswith("--"):
             if not re.match(_CONSTRAINT, token[0]) or token[0] == "key":

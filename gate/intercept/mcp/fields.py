@@ -21,7 +21,8 @@ _CONTAINER, _NUMBER = (dict, list), (int, float, orjson.Fragment, type(None))
 # of object (see `_kinds`). Arrays are no step of a path. The longer path counts first.
 _TABLE: tuple[tuple[str, type | tuple[type, ...], str], ...] = (
     ("part", _CONTAINER, "result params error _meta content contents resource resources messages completion"),
-    ("part", _CONTAINER, "task tasks io.modelcontextprotocol/related-task :sign-in>data data>elicitations"),
+    ("part", _CONTAINER, "task tasks io.modelcontextprotocol/related-task notifications"),
+    ("part", _CONTAINER, ":sign-in>data data>elicitations"),
     ("part", dict, "inputRequests"),
     ("request", object, "inputRequests>*"),  # its key is the server's choice, and so no step of a path
     # The client hands these back, or picks its behaviour by them.
@@ -39,6 +40,7 @@ _TABLE: tuple[tuple[str, type | tuple[type, ...], str], ...] = (
     ("error", str, ":error>message"),
     ("remark", str, "message statusMessage reason description systemPrompt title"),
     ("uri", str, "uri url"),
+    ("uris", list, "resourceSubscriptions"),
     ("media", str, ":media>data :media-file>blob"),
     ("blob", str, "blob"),
 )
@@ -69,6 +71,9 @@ class Message:
             "error": self._error,
             "remark": partial(redactor.text, are_rows=False),
             "uri": self._uri,
+            "uris": lambda uris: [
+                self._uri(uri) if isinstance(uri, str) else self._part(uri) for uri in uris
+            ],
             "media": partial(self._blob, is_media=True),
             "blob": partial(self._blob, is_media=False),
         }
