@@ -67,17 +67,18 @@ def harmless(field: Field, texts: Sequence[str]) -> set[str]:
     found = set(empty.union(*map(_echoes, (field.name, *field.path[-2:-1]))).intersection(texts))
     joined = "\0".join(["", *texts, ""])
     kinds = [TYPE, _REFERENCE, _VERSION] + ([] if field.type in _CONDITIONS else [_COMPLAINT])
-    kinds += [count] if (count := _count_under(field)) else []
+    kinds += [other] if (other := _other_meaning(field)) else []
     for start, end in search.places(rf"\0(?:{'|'.join(kinds)})\0", escapes.narrow(joined), overlap=1):
         found.add(joined[start + 1 : end - 1])
     return found
 
 
-def _count_under(field: Field) -> str:
-    """The numbers that are no value of this field: `lat` may be a latency, and `emails` a count."""
+def _other_meaning(field: Field) -> str:
+    """What is no value of this field: `lat` may be a latency, `lng` a language, and `emails` a count."""
     if field.name.lower().endswith("tokens"):
         return r"\d+"
-    return {"gps": r"\d{1,5}", "email": r"\d{1,3}", "password": "[01]"}.get(field.type or "", "")
+    others = {"gps": r"\d{1,5}|[a-z]{2}(?:[-_][A-Z]{2})?", "email": r"\d{1,3}", "password": "[01]"}
+    return others.get(field.type or "", "")
 
 
 def looks_the_part(field: Field, text: str) -> bool:

@@ -57,6 +57,53 @@ def test_what_the_application_reads_stays_as_it_is(rig):
     assert "Raghunathan" not in rig.wire()
 
 
+def test_a_built_in_account_keeps_its_login_and_nothing_else(rig):
+    rig.set_up(
+        """CREATE TABLE users ("userName" text PRIMARY KEY, email text, first_name text, last_name text, password text);
+        CREATE TABLE posts (author text REFERENCES users); CREATE TABLE grants (granted text)""",
+        """INSERT INTO users VALUES ('superadmin', 'superadmin', 'Super', 'Admin', 'x1y2z3w4'),
+            ('AnonymousUser', NULL, NULL, NULL, NULL), ('admin', 'priya@corp.test', 'Priya', 'Raghunathan', NULL);
+        INSERT INTO users SELECT 'sgould' || n, n || '@corp.test' FROM generate_series(1, 9) n;
+        INSERT INTO posts SELECT "userName" FROM users; INSERT INTO grants VALUES ('Authenticated,SuperAdmin')""",
+    )
+    rig.sync()
+    kept = rows(
+        rig.target,
+        """SELECT author, email = author FROM posts JOIN users ON author = "userName"
+        WHERE author !~ '^tok_' ORDER BY lower(author)""",
+    )
+    assert kept == [("admin", False), ("AnonymousUser", None), ("superadmin", True)]
+    assert rig.same("TABLE grants") and rig.audit().clean
+    assert not re.search("sgould|Priya|corp.test|x1y2z3w4", rig.wire())
+
+
+def test_an_address_in_a_document_keeps_what_its_columns_would(rig):
+    address = {
+        "streetLine1": "246 Amber Ports",
+        "province": "CT",
+        "countryCode": "US",
+        "country": "United States",
+    }
+    rig.set_up(
+        "CREATE TABLE orders (shipping_address text)", f"INSERT INTO orders VALUES ('{json.dumps(address)}')"
+    )
+    rig.sync()
+    masked = json.loads(rows(rig.target, "TABLE orders")[0][0])
+    assert [key for key in address if masked[key] != address[key]] == ["streetLine1"] and rig.audit().clean
+
+
+@pytest.mark.parametrize(
+    ("table", "mask"),
+    [("authentication_method", "fpe"), ("user_identities", "fpe"), ("imports", "keep"), ("authored", "keep")],
+)
+def test_an_outside_id_in_a_table_of_sign_ins_is_personal(drafted, table, mask):
+    choices = drafted(
+        f"""CREATE TABLE {table} ("userId" int, external_id text);
+        INSERT INTO {table} SELECT n, '10242646288975140261' || n FROM generate_series(1, 9) n"""
+    )
+    assert choices[f"{table}.external_id"].rule.mask == mask
+
+
 def test_one_late_row_decides_against_keep(drafted):
     choices = drafted(
         """CREATE TABLE t (status text, old_status text, object_id text, parent_id text, late text, deep text);

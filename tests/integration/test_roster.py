@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from gate.errors import JobError
+from gate.errors import GateError, JobError
 from gate.mask.key import Key
 from gate.mask.policy import Policy
 from gate_bus.messages import Query
@@ -157,6 +157,19 @@ def test_those_whom_the_policy_spares_stay_until_it_no_longer_does(rig):
     assert asked(service) == ["/files/quenby-zorvath.pdf"]
     rows(rig.source, "DELETE FROM staff")
     assert "zorvath" not in asked(service)[0]
+
+
+def test_a_login_that_is_one_of_postgres_own_words_stops_no_schema(rig):
+    rig.set_up(
+        "CREATE TABLE users (login text PRIMARY KEY, bio jsonb); CREATE INDEX ON users (login)",
+        "INSERT INTO users VALUES ('pkey'), ('btree'), ('jsonb'), ('sgould')",
+        "schema: true\ntables: {users: {login: token, bio: json}}",
+        "SELECT",
+    )
+    rig.sync()
+    rig.migrate("CREATE INDEX for_sgould ON users (bio)")
+    with pytest.raises(GateError, match="for_sgould holds what looks like personal data"):
+        rig.sync()
 
 
 def test_a_junk_row_wipes_no_status(rig):

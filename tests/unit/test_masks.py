@@ -367,6 +367,11 @@ def test_json_is_masked_by_key_and_by_value(document, key):
     assert type(json.loads(result)) is type(document)
 
 
+def test_json_tells_a_language_from_a_longitude():
+    language = '{"lng": "en", "locale": "en", "fallback": {"lng": "pt-BR"}}'
+    assert masked_json(language) == language and "122.4194" not in masked_json('{"lng": "-122.4194"}')
+
+
 def test_json_keys_that_are_personal_stay_distinct():
     result = json.loads(masked_json('{"a@corp.example": 1, "b@corp.example": 2}'))
     assert list(result.values()) == [1, 2] and all(key.startswith("tok_") for key in result)

@@ -16,6 +16,7 @@ _ANY_ID = re.compile(
     r"|(extern|external|remote|(identity_|o?auth_|sso_)?provider)(_user|_account)?_(id|uid|key|identifier)"
 )
 _NAMES_PROVIDER = re.compile(r"(^|_)(provider|issuer|iss|idp)(_id|_name|_type)?$")
+_SIGN_IN = re.compile(r"auth(?!or)|identit|login|sign_?in|social|sso|openid|oidc|saml")  # in a table's name
 _USERS = frozenset(("user", "userid", "account", "person", "customer", "member", "identity"))
 _WORD = re.compile(r"[a-z_]{1,20}")
 
@@ -33,7 +34,8 @@ def is_named_so(field: Field) -> bool:
         return False
     if not _ANY_ID.fullmatch(name) or field.column.family != "text" or field.column.linked:
         return False
-    if any(_NAMES_PROVIDER.search(snake(other)) for other in field.siblings if other != field.name):
+    providers = (_NAMES_PROVIDER.search(snake(other)) for other in field.siblings if other != field.name)
+    if any(providers) or _SIGN_IN.search(snake(field.parent)):
         has_user = any(not _USERS.isdisjoint(words(other)) for other in field.siblings)
         return has_user or about_people(field.siblings)
     return about_people(field.siblings) and name not in ("subject", "account_id")

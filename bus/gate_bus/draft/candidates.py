@@ -209,6 +209,8 @@ def _paths(guess: Guess, setting: Setting) -> Iterator[dict[str, Rule]]:
     for path, (field, inner) in guess.paths.items():
         if inner.kind is Content.TEXT:
             paths[path] = Rule(mask="scrub")
+        elif inner.kind in COARSE:
+            paths[path] = KEEP
         elif path == "*" or inner.kind in ("phone", ACCOUNT_ID) or not by_name(field):
             rules = (*_in_its_form(field, str(inner.kind), setting), *replacements(Column(""), inner.kind))
             paths[path] = next(filter(_fits_a_path, rules))

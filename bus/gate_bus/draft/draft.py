@@ -7,6 +7,7 @@ from typing import NamedTuple
 from gate.errors import GateError
 from gate.mask.key import Key
 from gate.mask.policy import Rule
+from gate_bus.draft.built_in import sparing
 from gate_bus.draft.candidates import Choice, Style
 from gate_bus.draft.evidence import Doubt, Risk
 from gate_bus.draft.fitting import fit
@@ -70,6 +71,8 @@ def draft_rest(
         name: Trial(connection, tables[name], masked, demands[name]) for name in tables if name in open_tables
     }
     fit(tables, trials, lists, key or TRIAL_KEY)
+    for place in found.built_in.keys() - given.rules.keys():
+        lists[place] = [sparing(lists[place][0], place[1], found.built_in[place])]
     choices: Choices = {
         name: skipped.get(name)
         or {c.name: _with_untried(lists[name, c.name][0], c.name, trials.get(name)) for c in table.stored}

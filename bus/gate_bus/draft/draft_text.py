@@ -99,7 +99,7 @@ def _reference_lines(draft: Draft) -> list[Line]:
 def _is_masked_alike(tables: Choices, link: Link) -> bool:
     ends = ((tables[table], column) for pair in link.pairs for table, column in pair)
     ours, theirs = (choices[column].rule for choices, column in ends if isinstance(choices, dict))
-    return ours == theirs
+    return ours in (theirs, theirs.model_copy(update={"unless": None}))
 
 
 def _reading_list(doubts: Review) -> list[str]:

@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 from psycopg import sql
 
+from gate.detect.accounts import BUILT_IN
 from gate.errors import JobError
 from gate.mask import copytext
 from gate.mask.schema import Column, ColumnId, Table, links
 from gate_bus.draft import derived, documents, free_text, structure
+from gate_bus.draft.built_in import LOGINS
 from gate_bus.draft.evidence import Content, Doubt, Field, Guess, Risk, spoken
 from gate_bus.draft.people import IDENTIFYING, People
 from gate_bus.draft.personal import TRAITS, by_name, person_in_a_word, personal
@@ -53,6 +55,7 @@ class Survey(NamedTuple):
     name_words: set[str]  # of the sampled people
     unread: set[str]  # tables that gave an error, and are judged by names alone
     links: list[Link]  # likely ones, that are not declared
+    built_in: dict[ColumnId, list[str]]  # the logins of the application's own accounts
 
 
 def survey(connection: Connection, tables: Catalog) -> Survey:
@@ -79,15 +82,19 @@ def survey(connection: Connection, tables: Catalog) -> Survey:
         for column, kind in kinds.items():
             people.add_column((name, column), kind, source.pages(own[column], f"LIMIT {MOST_PEOPLE}"))
 
+    guesses = {
+        place: named.get(place) or _among_others(field, fields[place[0]], people, source)
+        for place, field in every.items()
+    }
+    # A foreign key stays wherever its parent does.
+    logins = (place for place, guess in guesses.items() if guess.kind in LOGINS and place not in references)
     return Survey(
         every,
-        {
-            place: named.get(place) or _among_others(field, fields[place[0]], people, source)
-            for place, field in every.items()
-        },
+        guesses,
         people.name_words,
         source.unread,
         likely_links(tables, every, source),
+        {place: source.built_in(every[place]) for place in logins},
     )
 
 
@@ -191,6 +198,13 @@ class _Source:
         # Cut short, the list may shrink again when its blanks are trimmed, so count it as it came.
         is_cut = len(values) > most and (len(pieces(field.table)) == 1 or len(set(values)) > most)
         return None if is_cut else sorted({*values, *field.distinct})
+
+    def built_in(self, field: Field) -> list[str]:
+        if not field.values or field.column.family != "text" or field.column.array:
+            return []
+        test = sql.SQL('WHERE lower({0}::text COLLATE "C") = ANY ({1}::text[]) GROUP BY {0}')
+        pages = self.pages(field, test.format(sql.Identifier(field.name), sorted(BUILT_IN)))
+        return sorted({login for page in pages for login in page})
 
     def always_matches(self, field: Field, regex: str) -> bool:
         cell = "array_to_string({0}, ',') !~ {1}" if field.column.array else '{0}::text COLLATE "C" !~ {1}'

@@ -8,7 +8,8 @@ COMMON = 8000  # words of each frequency list; further down, the lists fill with
 COMMON_SURNAMES = 2000
 # What people type for nobody, and accounts that are nobody's.
 _STOCK = """admin administrator anonymous bot default deleted demo doe dummy example guest nil none null
-postgres redacted removed root sample superuser test tester undefined unknown unspecified"""
+postgres redacted removed root sample superadmin superuser sysadmin test
+tester undefined unknown unspecified"""
 STOCK = frozenset(_STOCK.split())
 _ALSO_GIVEN = ("will", "may", "summer")  # the lists put each word where it is most frequent
 

@@ -10,10 +10,9 @@ from typing import Any, NamedTuple
 from gate.detect.names import about_people, classify
 from gate.find.finding import Finder
 from gate.mask.copytext import Values
+from gate.mask.document import Path, covers
 from gate.mask.roster.people import BETWEEN_PARTS, People, role_of
 from gate.mask.roster.store import Role
-
-Path = tuple[str, ...]
 
 _OPENING = re.compile(r'\s*[{\["]')
 # In {"field": "surname", "value": ...} and {"surname": {"old": ...}}, the keys that say nothing themselves.
@@ -34,7 +33,7 @@ def people_in(
     found: dict[int, list[str]] = defaultdict(list)
     longest_first = sorted(paths, key=len, reverse=True)
     for path, role, text in leaves(documents, table, column):
-        if ruled := next((steps for steps in longest_first if _covers(steps, path)), None):
+        if ruled := next((steps for steps in longest_first if covers(steps, path)), None):
             origin = paths[ruled]
         else:
             origin = role and people.usual[role]
@@ -114,7 +113,3 @@ def _pairs(node: dict[str, Any], roles: Mapping[str, Role]) -> list[str]:
         for half in (Role.GIVEN, Role.FAMILY)
     )
     return [one + BETWEEN_PARTS + other for one in given for other in family if one and other]
-
-
-def _covers(steps: Path, path: Path) -> bool:
-    return len(steps) <= len(path) and all(step in ("*", key) for step, key in zip(steps, path, strict=False))

@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from gate.detect.accounts import BUILT_IN
 from gate.mask.copytext import Values
 from gate.mask.key import Key
 from gate.mask.roster.hashes import RunHasher, Runs
@@ -76,6 +77,8 @@ class Enrolment:
 
     def add(self, number: int, values: Iterable[str | None]) -> None:
         origin, distinct = self._origins[number], _usable(self._new(number, values))
+        if origin.role in (Role.LOGIN, Role.EMAIL):
+            distinct = [value for value in distinct if value.lower() not in BUILT_IN]
         letters = Letters(distinct)
         self._enter(letters, origin.role, number, letters.shapes())
         self._add_derived(

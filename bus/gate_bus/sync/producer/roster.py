@@ -13,7 +13,7 @@ from gate.mask.roster.people import People, scrubbed_columns
 from gate.mask.roster.store import Roster
 from gate.mask.schema import Table
 from gate_bus.postgres.catalog import Catalog, denials
-from gate_bus.sync.producer.census import Census, Edition
+from gate_bus.sync.producer.census import SQL, Census, Edition
 from gate_bus.sync.producer.cursor import digest
 from gate_bus.sync.producer.snapshot import Snapshot
 from gate_bus.sync.producer.unless import Unless
@@ -72,8 +72,16 @@ class SourceRoster:
         return self._edition.finder if self._scrubbed(table) else None
 
     def people_in(self, texts: Sequence[str]) -> dict[int, str]:
-        """For each text that holds a real person's value, by index, its type."""
-        return {index: hit.type for index, hits in self._edition.finder(texts).items() for hit in hits}
+        """For each text of SQL that holds a real person's value, by index, its type."""
+        hits = [
+            (index, hit.type, texts[index][hit.start : hit.end])
+            for index, found in self._edition.finder(texts).items()
+            for hit in found
+        ]
+        # Among many logins are `pkey` and `btree`.
+        own = self._snapshot.connection.execute(SQL["own_words"]).fetchall() if hits else []
+        words = {spelling for (word,) in own for spelling in (word, word.upper())}
+        return {index: type_ for index, type_, text in hits if text not in words}
 
     def history(self, table: Table) -> list[int]:
         """What can change the table's foreign keys, though no row changed.
