@@ -63,7 +63,7 @@ def text(field: Field, neighbours: Mapping[str, Field], people: People) -> Guess
         if field.share(FILE_NAME) > 0.5:
             return Guess("file_name", reason)
         return Guess(Content.MIXED, f"{reason}, so all are replaced", Doubt(Risk.OVERMASKED, 1))
-    if field.values and _HOLDS_A_FIELD.search(name) and any(_FIELD_ID.search(snake(n)) for n in neighbours):
+    if _is_labelled_by_an_id(field):
         reason = f"only an id says what each value of {field.label} is, so a bare surname or date would stay"
         return Guess(Content.TEXT, f"{reason}. If there are any, use 'redact'", Doubt(Risk.UNMASKED))
     return scrubbed(field, people)
@@ -109,6 +109,12 @@ def _label(field: Field, neighbours: Mapping[str, Field], is_past: bool) -> str 
     # The personal keys may be rare, or yet to come.
     plain = (other.name for other in keys if not {"type", "question", "label"} & set(words(other.name)))
     return next(plain, None) if is_past or words(field.name)[-1] == "value" else None
+
+
+def _is_labelled_by_an_id(field: Field) -> bool:
+    has_id = any(_FIELD_ID.search(snake(name)) for name in field.siblings)
+    is_value = bool(_HOLDS_A_FIELD.search(snake(field.name)))
+    return bool(field.values) and has_id and is_value and "product" not in field.parent.lower()
 
 
 def _holds_captions(field: Field) -> bool:

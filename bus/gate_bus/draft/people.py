@@ -24,6 +24,7 @@ _SHORTEST_LOGIN = 6  # that is recognised inside other text
 _MOST_BIRTHDAYS = 5000  # among more, any date is somebody's
 _NUMBERS = ("phone", "ssn", "bank_account", "credit_card")
 _NUMBER = re.compile(r"\+?[\d ().-]{9,24}")
+_NO_PUNCTUATION = str.maketrans("", "", "+ ().-")
 _TELLING_DIGITS = 10  # the last of a number; a phone's are the same with or without its country code
 _INSIDE = re.compile(r"(?<![^\W_])(\d{4}-\d\d-\d\d|\d{9,19})(?![^\W_])")
 _SPACED = re.compile(r"\d[\d ().-]{7,22}\d")  # on its own it would join numbers that stand side by side
@@ -47,10 +48,13 @@ class People:
         self._marks: set[str] = set()  # by which a person shows inside longer text
         self.name_words: set[str] = set()
 
-    def add_column(self, place: ColumnId, kind: str, pages: Iterable[Iterable[str]]) -> None:
+    def add_column(self, place: ColumnId, kind: str, pages: Iterable[Sequence[str]]) -> None:
         shared: set[str] = set()
         for page in pages:
-            shared |= self._sampled.intersection(map(_plain if kind in _NUMBERS else str.lower, page))
+            shared |= self._sampled.intersection(map(str.lower, page))
+            if kind in _NUMBERS:  # as `_plain`, but a page at a time
+                bare = "\n".join(page).translate(_NO_PUNCTUATION).split("\n")
+                shared |= self._sampled.intersection(number[-_TELLING_DIGITS:] for number in bare)
         if kind != "dob" or len(shared) < _MOST_BIRTHDAYS:
             self._kinds[place] = kind
             for value in shared:
@@ -133,7 +137,7 @@ def _numbers_in(text: str) -> list[str]:
 
 def _plain(value: str) -> str:
     """One spelling of a number, whatever its punctuation."""
-    digits = re.sub(r"\D", "", value) if _NUMBER.fullmatch(value) else ""
+    digits = value.translate(_NO_PUNCTUATION) if _NUMBER.fullmatch(value) else ""
     return digits[-_TELLING_DIGITS:] if len(digits) >= _TELLING_DIGITS - 1 else value.lower()
 
 
