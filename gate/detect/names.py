@@ -1,16 +1,18 @@
 """What a column holds, judged by its name and by the table or key above it."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import NamedTuple
 
 from gate.detect import vocabulary
 
 _CONFIDENCE = {"anywhere": 0.95, "last": 0.85, "owned": 0.8}
+_OF_HEALTH = ("medical", "health")  # even a yes or a no gives these away: has_diabetes
 _LONGEST_PHRASE = 4  # words
 _TELLING_WORD = 7  # letters; a shorter word turns up inside others by chance
+_LONGEST_PREFIX = 4  # letters
 _LONGEST_WORD = 40  # letters; anything longer is data, and is not cut into words
 
 
@@ -38,11 +40,7 @@ def classify(name: str, parent: str = "") -> Category | None:
     if path and (category := classify(leaf, path.rpartition(".")[2])):
         return category
     words = _split(name)
-    if not words or _is_flag_or_count(words):
-        return None
-    if len(words) == 1 and words[0] in vocabulary.GENERAL:
-        return _of_words(words, parent) or _of_table(words[0], parent)
-    return _of_words(words, parent) or _of_words(_owner_first(words), parent)
+    return _of_column(words, parent) or _of_column(_after_prefix(words, parent), parent)
 
 
 def about_people(columns: Iterable[str]) -> bool:
@@ -148,6 +146,19 @@ def _is_flag_or_count(words: list[str]) -> bool:
     return is_channel or words[0] in vocabulary.FLAGS or words[:2] == ["number", "of"]
 
 
+def _of_column(words: list[str], parent: str) -> Category | None:
+    if not words:
+        return None
+    if _is_flag_or_count(words):
+        had = _of_words(words[1:], "") if words[0] in vocabulary.HAVING else None
+        return had if had and had.kind in _OF_HEALTH else None
+    if category := _of_words(words, parent) or _of_words(_owner_first(words), parent):
+        return category
+    if len(words) == 1 and words[0] in vocabulary.GENERAL:
+        return _of_table(words[0], parent)
+    return classify("diagnosis") if words[-1].endswith(vocabulary.MEDICAL_ENDINGS) else None
+
+
 def _of_words(words: list[str], parent: str) -> Category | None:
     # English puts the head noun last, so the rightmost phrase decides, and then the longest.
     for end in range(len(words), 0, -1):
@@ -156,6 +167,29 @@ def _of_words(words: list[str], parent: str) -> Category | None:
                 if _counts(phrase, words[:start], words[end:], parent):
                     return phrase.category
     return None
+
+
+def _after_prefix(words: list[str], table: str) -> list[str]:
+    """What follows a short form of the table's name: `name` in customers.cst_name and patients.pname."""
+    if not words or not table or _is_flag_or_count(words):
+        return []
+    if len(words) > 1:
+        return words[1:] if _abbreviates(words[0], table) else []
+    word = words[0]
+    if word in _known():
+        return []
+    for at in range(1, min(_LONGEST_PREFIX + 1, len(word) - 3)):  # a shorter rest is there by chance: p+ip
+        if word[at:] in _phrases() and _abbreviates(word[:at], table):
+            return [word[at:]]
+    return []
+
+
+def _abbreviates(prefix: str, table: str) -> bool:
+    """Whether these letters are short for a table: `cst` for customers, `fm` for family_members."""
+    if len(prefix) > _LONGEST_PREFIX:
+        return False
+    initials = "".join(word[0] for word in _table_words(table))
+    return initials.endswith(prefix) or re.match(".*".join(prefix), _subject(table)) is not None
 
 
 def _owner_first(words: list[str]) -> list[str]:
@@ -170,6 +204,8 @@ def _owner_first(words: list[str]) -> list[str]:
 
 def _counts(phrase: _Phrase, before: Sequence[str], after: Sequence[str], parent: str) -> bool:
     if phrase.category.group == "Credentials" and not vocabulary.ABOUT_SECRETS.isdisjoint(after):
+        return False
+    if not vocabulary.ASKING.isdisjoint(before[-1:]) and phrase.category.kind not in _OF_HEALTH:
         return False
     if phrase.strength == "anywhere":
         return not _is_about(after)
@@ -255,7 +291,7 @@ def _singular(word: str) -> str:
     if word in _known() or not word.endswith("s"):
         return word
     stems = (word[:-1], word[:-2], word[:-3] + "y" if word.endswith("ies") else word)
-    return next((stem for stem in stems if stem in _known()), word)
+    return next((stem for stem in stems if stem and stem in _known()), word)
 
 
 @lru_cache(maxsize=16384)
@@ -290,9 +326,19 @@ def _phrases() -> dict[str, list[_Phrase]]:
             for entry in entries:
                 category = Category(entry.kind, entry.type, group, tier, confidence)
                 phrase = _Phrase(category, strength, entry.owners)
-                for spelling in getattr(entry, strength).replace("_", "").split():
+                for spelling in _spellings(getattr(entry, strength)):
                     phrases.setdefault(spelling, []).insert(0, phrase)
     return phrases
+
+
+def _spellings(phrases: str) -> Iterator[str]:
+    """Each phrase run together, in full and abbreviated."""
+    for phrase in phrases.split():
+        if "_" not in phrase:
+            yield phrase
+            continue
+        forms = ([word, *vocabulary.ABBREVIATIONS.get(word, "").split()] for word in phrase.split("_"))
+        yield from map("".join, product(*forms))
 
 
 @cache

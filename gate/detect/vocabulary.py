@@ -17,142 +17,197 @@ def _each(firsts: str, seconds: str) -> str:
 
 
 # Where people have accounts. An id there names the person to anyone who can look it up.
-_SERVICES = (
-    "google facebook fb twitter github gitlab apple microsoft azure slack discord telegram linkedin okta "
-    "auth cognito firebase keycloak stripe paypal braintree square gateway intercom hubspot salesforce"
-)
-_FREE_TEXT = (
-    "note comment remark description summary details info information text narrative reason observation "
-    "finding result assessment impression interpretation complaint history plan instructions directions "
-    "reaction problem outcome explanation discussion body content detail allergen allergene substance "
-    "issue aim goal advice recommendation conclusion course memo examination indication"
-)
+_SERVICES = "google facebook fb twitter github gitlab apple microsoft azure slack discord telegram linkedin "
+"okta auth cognito firebase oauth supabase keycloak stripe paypal braintree square gateway intercom hubspot "
+"salesforce"
+_FREE_TEXT = "note comment remark description summary details info information text narrative reason "
+"observation finding result assessment impression interpretation complaint history plan instructions "
+"directions reaction problem outcome explanation discussion body content detail allergen allergene substance "
+"issue aim goal advice recommendation conclusion course memo examination indication desc concern title "
+"document attachment feedback answer report transcript"
+
+# A person's health, as forms and charts record it. Most have other senses too: a server's `temperature`.
+_CLINICAL = "drug dose dosage brand_name medicine med rx regimen sig treatment therapy procedure surgery "
+"operation condition injury disorder syndrome infection pain fever cough stroke seizure depression anxiety "
+"dx hx hpi ros objective exam evaluation investigation impairment intervention presentation onset lesion "
+"wound tooth teeth mood sleep appetite exercise weight height temperature temp pulse respiration resp bp hr "
+"rr spo sat saturation circumference circ cholesterol glucose sugar ldl hdl lmp value val_num val_alpha "
+"value_text value_numeric test_name"
+# These tell of health when they are said of a person, even one who is no patient.
+_OF_HEALTH = "health health_status weight height cholesterol smoking tobacco alcohol diet dietary handicap "
+"handicapped vaccinated blood eye_color hair_color"
+# A word with one of these endings is an illness or an operation: arthritis, appendectomy.
+MEDICAL_ENDINGS = ("itis", "ectomy", "ostomy", "oplasty", "oscopy", "algia", "aemia", "cemia", "plegia")
+
+# In a phrase of several words, each of these may be shortened: account_number is also acct_no.
+ABBREVIATIONS = {
+    "number": "no num nbr nr",
+    "account": "acct acc ac",
+    "address": "addr adr",
+    "name": "nm",
+    "date": "dt",
+    "code": "cd",
+    "license": "licence lic",
+    "driver": "drivers drv",
+    "insurance": "ins",
+    "medical": "med",
+    "emergency": "emerg emg",
+    "registration": "reg",
+    "security": "sec",
+    "group": "grp",
+    "user": "usr",
+    "history": "hist hx",
+}
 
 # (group, tier): entries. Phrases are separated by spaces, and their words by underscores.
 # fmt: off
 CATEGORIES = {
     ("Names", "elevated"): (
-        Entry("first_name", "name", "first_name given_name fore_name christian_name name_first fname "
-              "first_nm vorname prenom voornaam primer_nombre", "other_name",
+        Entry("first_name", "name", "first_name given_name fore_name christian_name name_first fname vorname "
+              "prenom voornaam primer_nombre nombres", "other_name",
               "first given preferred"),
-        Entry("middle_name", "name", "middle_name second_name additional_name mname patronymic",
+        Entry("middle_name", "name", "middle_name second_name additional_name mname patronymic name_middle",
               owned="middle"),
-        Entry("last_name", "name", "last_name family_name surname maiden_name name_last lname last_nm "
-              "nachname familienname apellido cognome sobrenome achternaam", owned="last family"),
+        Entry("last_name", "name", "last_name family_name surname maiden_name name_last lname nachname "
+              "familienname apellido cognome sobrenome achternaam", owned="last family maiden"),
         Entry("full_name", "name", "legal_name preferred_name real_name birth_name nick_name name_on_card "
-              "card_holder account_holder contact_person name_full name_on_account",
-              "full_name bill_to ship_to sold_to invoice_to bill_to_name ship_to_name "
-              "invoice_to_name pay_to pay_to_name received_from_name "
-              "attention attn beneficiary payee payer signed_by signatory",
+              "card_holder account_holder contact_person name_full name_on_account name_on_check "
+              "account_title cc_owner card_owner nombre_completo nome_completo nama_lengkap",
+              "full_name bill_to ship_to sold_to invoice_to bill_to_name ship_to_name invoice_to_name pay_to "
+              "pay_to_name received_from_name attention attn beneficiary payee payer signed_by signatory",
               "name nm display_name displayed_name short_name sort_name public_name complete_name "
-              "familiar_name nice_name alias nom nombre nome naam parent_name child_name gecos"),
+              "familiar_name nice_name alias nom nombre nome naam parent_name child_name calling_name "
+              "phonetic_name furigana print_name printed_name chosen_name nama gecos"),
         Entry("full_name", "name", "", owned="from_name to_name", owners="messages"),
         Entry("full_name", "name", "", owned="name", owners="signed"),
+        Entry("full_name", "name", "", owned="holder account_name", owners="payments"),
         Entry("initials", "name", "middle_initial", "initials"),
         Entry("salutation", "salutation", "salutation civility honorific title_of_courtesy name_prefix "
               "name_suffix"),
     ),
     ("Contact", "elevated"): (
-        Entry("email", "email", "email email_address email_addr mail_address mail_addr correo courriel",
+        Entry("email", "email", "email email_address mail_address correo courriel",
               "mail bcc cc_list reply_to mail_from mail_to",
               "from to cc sender recipient receiver address from_field to_field envelope_from return_path",
               "messages"),
-        Entry("phone", "phone", "phone telephone cell_phone msisdn mobile_number mobile_no cell_number "
-              "cell_no contact_number contact_no fax landline whatsapp telefon telefono telefone",
-              "mobile gsm mob mob_no ph_no tel telecom caller_id work_cell home_cell", "cell pager"),
+        Entry("email", "email", "", owned="email_id mail_id", owners="persons"),  # as they say in India
+        Entry("phone", "phone", "phone telephone cell_phone msisdn mobile_number cell_number contact_number "
+              "emergency_number sms_number fax landline whatsapp telefon telefono telefone celular",
+              "mobile gsm mob mob_number ph_no tel telecom caller_id work_cell home_cell",
+              "cell pager home_number office_number work_number"),
         Entry("contact", "address", "", "contact_info contact_details contact_information vcard",
               "value contact url", "contacts"),
+        Entry("contact", "address", "", owned="contact", owners="reached"),
         Entry("phone", "phone", "", owned="from_number to_number caller callee", owners="calls"),
     ),
     ("Address & location", "standard"): (
-        Entry("street", "address", "street address_line addr_line house_number house_no po_box strasse "
-              "direccion endereco indirizzo housenumber", "address addr adresse apartment place_of_residence",
-              "line apt suite unit subunit building flat floor house box_no landmark", "addresses"),
+        Entry("street", "address", "street address_line house_number po_box strasse direccion endereco "
+              "indirizzo logradouro alamat domicilio calle bairro",
+              "address addr adresse apartment place_of_residence",
+              "line apt suite unit subunit building flat floor house box_number landmark content road door "
+              "block unit_number area complement details text formatted", "addresses"),
         Entry("street", "address", "", owned="line_one line_two line_three", owners="places"),
-        Entry("postcode", "address", "post_code postal_code zip_code post_cd postal_cd postleitzahl "
-              "codigo_postal code_postal eircode", "zip postal plz cep"),
-        Entry("city", "address", "", "home_town",
+        Entry("postcode", "address", "post_code postal_code zip_code postleitzahl codigo_postal code_postal "
+              "eircode kode_pos", "zip postal plz cep", "pin_code", "addresses"),
+        Entry("postcode", "address", "", owned="pin_code"),  # in India
+        Entry("street", "address", "", owned="apt house"),
+        Entry("city", "address", "", "home_town delivery_city residence_location",
               "city town suburb village locality district neighborhood neighbourhood municipality place",
               "addresses"),
-        Entry("city", "address", "", "addr_location address_location"),
+        Entry("city", "address", "", "address_location"),
         Entry("state", "address", "", "", "state province county region", "addresses"),
         Entry("country", "address", "", "", "country", "addresses"),
         Entry("gps", "gps", "latitude longitude geo_location lat_lng lat_lon lat_long",
-              "gps gps_coordinates lat lng lon geohash", "coordinates coords location geo"),
+              "gps gps_coordinates lat lng lon geohash", "coordinates coords location geo residence"),
     ),
     ("Date of birth", "elevated"): (
-        Entry("dob", "dob", "dob date_of_birth birth_date birth_day birth_dt date_birth born_on born_at "
-              "birth_year year_of_birth birth_month birth_time geburtsdatum fecha_nacimiento "
-              "fecha_de_nacimiento date_naissance date_de_naissance data_nascimento", "birth born bday yob"),
+        Entry("dob", "dob", "dob date_of_birth birth_date birth_day date_birth born_on born_at birth_year "
+              "year_of_birth birth_month birth_time geburtsdatum fecha_nacimiento fecha_de_nacimiento "
+              "date_naissance date_de_naissance data_nascimento data_de_nascimento geboortedatum "
+              "data_di_nascita tanggal_lahir nascimento nacimiento naissance birth_month_year",
+              "birth born bday yob"),
         Entry("death_date", "dob", "date_of_death death_date deceased_date deceased_date_time died_on "
               "deceased_time time_of_death", "dod"),
     ),
     ("Location of birth", "elevated"): (
         Entry("birthplace", "lob", "birth_place place_of_birth birth_city birth_country city_of_birth "
-              "country_of_birth birth_location location_of_birth"),
+              "country_of_birth birth_location birth_state birth_town state_of_birth native_place "
+              "location_of_birth"),
     ),
     ("Government IDs", "critical"): (
-        Entry("ssn", "ssn", "ssn social_security soc_sec itin"),
-        Entry("tax_id", "tax_id", "tax_id tax_number tax_no tax_file_number taxpayer_id tax_identification "
+        Entry("ssn", "ssn", "ssn social_security soc_sec itin ss_number", owned="ss"),
+        Entry("tax_id", "tax_id", "tax_id tax_number tax_file_number taxpayer_id tax_identification "
               "tax_identifier tfn ird_number vat_number vat_id steuer_id codice_fiscale fiscal_code cpf",
               "tin ein abn ird utr nif cnpj"),
         Entry("national_id", "national_id", "national_id national_identifier national_identity nino "
               "national_insurance ni_number social_insurance aadhaar aadhar nric personnummer pesel curp "
               "government_id gov_id id_card identity_card identity_number citizen_id voter_id personal_id "
-              "identity_document pps_number nat_id cnic hkid emirates_id cedula",
+              "identity_document pps_number nat_id cnic hkid emirates_id cedula adhar iqama mykad civil_id "
+              "id_proof_number nic_number nid_number",
               "sin nin dni nie bsn cpr hetu",
-              "id_number id_no identification document_number"),
+              "id_number identification document_number nic nik other_id id_proof national_code ic_number "
+              "nrc rut rg bvn uan"),
         Entry("national_id", "national_id", "", owned="number code value identifier document_key",
               owners="papers"),
         Entry("passport", "passport", "passport passport_id"),
-        Entry("license", "license", "driver_license drivers_license driver_licence drivers_licence "
-              "driving_license driving_licence dl_number", "license_number licence_number license_no",
+        Entry("license", "license", "driver_license driving_license dl_number", "license_number",
               "license licence"),
-        Entry("visa", "visa", "visa_number visa_no", owned="visa"),
+        Entry("visa", "visa", "visa_number", owned="visa"),
         Entry("resident_id", "resident_id", "resident_id resident_number residence_permit green_card"),
         Entry("immigration_id", "immigration_id", "immigration_id immigration_number immigration_status "
               "alien_number alien_registration"),
-        Entry("vehicle", "license", "license_plate licence_plate number_plate plate_number", "vin"),
+        Entry("vehicle", "license", "license_plate number_plate plate_number vehicle_number "
+              "vehicle_registration vehicle_plate", "vin",
+              "plate registration_number chassis_number", "vehicles"),
     ),
     ("Financial", "critical"): (
-        Entry("credit_card", "credit_card", "credit_card debit_card card_number card_num card_no cc_number "
-              "cc_num cc_no", "pan", "number last last_four last_digits", "cards"),
+        Entry("credit_card", "credit_card", "credit_card debit_card card_number cc_number", "pan",
+              "number last last_four last_digits", "cards"),
         Entry("cvv", "cvv", "cvv cvc card_verification", "security_code"),
         Entry("card_expiry", "expiry", "", "", "expiry expiration exp exp_month exp_year expiry_date "
               "expiry_month expiry_year expiration_date expiration_month expiration_year exp_date", "cards"),
-        Entry("bank_account", "bank_account", "bank_account bank_acct account_number account_num account_no "
-              "acct_number acct_num acct_no acc_number acc_no bban clabe kontonummer"),
-        Entry("routing_number", "bank_account", "routing_number routing_no sort_code transit_number",
-              "bsb aba ifsc"),
+        Entry("bank_account", "bank_account", "bank_account account_number bban clabe kontonummer "
+              "bank_details bank_info bank_information bank_number"),
+        Entry("bank_account", "bank_account", "", owned="account", owners="payments"),
+        Entry("routing_number", "bank_account", "routing_number sort_code transit_number", "bsb aba ifsc"),
         Entry("iban", "iban", "iban"),
         Entry("swift", "swift", "swift_code swift_bic", "bic swift"),
         Entry("credit_score", "financial", "credit_score fico net_worth"),
-        Entry("wallet", "financial", "wallet_address bitcoin_address btc_address"),
+        Entry("wallet", "financial", "wallet_address bitcoin_address btc_address upi_id pix_key"),
     ),
     ("Health & medical", "critical"): (
-        Entry("medical_id", "medical", "mrn medical_record patient_number hospital_number chart_number"),
-        Entry("health_id", "health", "nhs_number nhs_no nhi medicare medicaid insurance_number "
-              "health_insurance health_card", "nhs policy_number", "number", "insurance"),
+        Entry("medical_id", "medical", "mrn medical_record patient_number hospital_number chart_number uhid"),
+        Entry("health_id", "health", "nhs_number nhi medicare medicaid insurance_number health_insurance "
+              "health_card insurance_policy_number insurance_member_id health_id_number", "nhs policy_number",
+              "number member_number subscriber_number subscriber_id", "insurance"),
         Entry("medical", "medical", "diagnosis diagnoses medication prescription allergy allergies icd "
               "medical_history medical_condition medical_note clinical_note blood_type blood_group "
               "blood_pressure lab_result immunization vaccination chief_complaint presenting_complaint "
-              "present_illness adverse_reaction side_effects discharge_summary treatment_plan "
-              "doctor_note physician_note nursing_note family_history surgical_history cause_of_death "
-              "reason_for_visit soap_note visit_note progress_note "
-              "comorbidity comorbidities anamnesis prognosis diagnostic_impression",
+              "present_illness adverse_reaction side_effects discharge_summary treatment_plan doctor_note "
+              "physician_note nursing_note family_history surgical_history cause_of_death reason_for_visit "
+              "soap_note visit_note progress_note comorbidity comorbidities anamnesis prognosis "
+              "chronic_condition chronic_disease chronic_illness existing_condition past_illness "
+              "medical_info medical_information medical_details medical_issue medical_problem medical_alert "
+              "health_issue health_problem health_history health_note health_concern social_history "
+              "review_of_systems physical_exam physical_examination clinical_finding clinical_history "
+              "vital_sign visit_reason admission_reason reason_for_admission procedure_code cpt_code "
+              "mental_status mental_illness heart_disease heart_attack heart_surgery substance_abuse "
+              "recreational_drug mammogram chemotherapy dialysis biopsy allergic diagnostic_impression",
               "medical symptom illness type_of_death place_of_death diabetes hypertension asthma epilepsy "
-              "tuberculosis hepatitis malaria",
-              "treatment condition procedure disease injury surgery therapy vaccine"),
-        Entry("medical", "medical", "", owned=_FREE_TEXT + " drug dose weight height temperature pulse "
-              "cholesterol condition treatment dosage brand_name medicine regimen injury disease glucose "
-              "dx hx value val_num val_alpha value_text value_numeric", owners="care"),
-        Entry("health", "health", "disability disability_status health_condition mental_health pregnancy "
-              "hiv hiv_status systolic diastolic heart_rate hba glycemia blood_glucose blood_sugar "
+              "tuberculosis hepatitis malaria disease ailment sickness subjective cancer diabetic dementia "
+              "anemia leukemia pneumonia glaucoma migraine insomnia nausea vomiting diarrhea ecg ekg",
+              "treatment condition procedure injury surgery therapy vaccine"),
+        Entry("medical", "medical", "", owned=f"{_FREE_TEXT} {_CLINICAL}", owners="care"),
+        Entry("medical", "medical", "", owners="visits",
+              owned="reason complaint finding treatment assessment examination bp pulse weight height"),
+        Entry("health", "health", "disability disability_status health_condition mental_health pregnancy hiv "
+              "hiv_status systolic diastolic heart_rate hba glycemia blood_glucose blood_sugar "
               "dietary_requirements dietary_restrictions special_needs accessibility_needs viral_load "
               "creatinine haemoglobin hemoglobin triglycerides oxygen_saturation respiratory_rate "
-              "smoking_status alcohol_consumption waist_circumference gestational_age menstrual_period",
-              "bmi pregnant",
-              "health health_status weight height cholesterol smoker diet"),
+              "smoking_status alcohol_consumption waist_circumference gestational_age menstrual_period "
+              "pulse_rate body_temperature body_weight birth_weight head_circumference body_fat "
+              "visual_acuity tobacco_use alcohol_use drug_use food_intolerance dietary_needs gravida apgar",
+              "bmi pregnant smoker", _OF_HEALTH),
         Entry("npi", "npi", "npi dea_number"),
     ),
     ("Biometric", "critical"): (
@@ -173,28 +228,32 @@ CATEGORIES = {
     ),
     ("Employment", "elevated"): (
         Entry("salary", "salary", "salary salaries wage gross_pay net_pay base_pay pay_rate annual_income "
-              "wage_rate salary_rate monthly_income household_income", "compensation income",
-              "pay bonus earnings hourly_rate"),
+              "wage_rate salary_rate monthly_income household_income basic_pay take_home_pay overtime_pay "
+              "salario gehalt salaire", "compensation income",
+              "pay bonus earnings hourly_rate ctc stipend"),
+        Entry("salary", "salary", "", owned="amount gross net basic", owners="pay"),
         Entry("job_title", "job_title", "job_title occupation profession", owned="title designation job",
               owners="persons"),
         Entry("job_title", "job_title", "", owned="position", owners="workers"),  # elsewhere a sort order
         Entry("employer", "employer", "", "employer employer_name workplace place_of_work",
               "company company_name"),
-        Entry("staff_number", "id", "employee_number employee_no staff_number student_number badge_number "
-              "payroll_number matriculation_number membership_number"),
+        Entry("staff_number", "id", "employee_number staff_number student_number badge_number payroll_number "
+              "matriculation_number membership_number"),
     ),
     ("Family & relationships", "elevated"): (
-        Entry("next_of_kin", "next_of_kin", "next_of_kin", "spouse"),
+        Entry("next_of_kin", "next_of_kin", "next_of_kin", "spouse",
+              "father mother guardian husband wife kin nok parent_contact"),
         Entry("emergency_contact", "emergency_contact", "emergency_contact"),
     ),
     ("Sensitive traits", "critical"): (
-        Entry("ethnicity", "demographic", "ethnicity ethnic_group ethnic_origin", "ethnic race caste"),
+        Entry("ethnicity", "demographic", "ethnicity ethnic_group ethnic_origin ethnoracial racial", "ethnic "
+              "race caste"),
         Entry("belief", "demographic", "religion political_affiliation political_party union_membership"),
         Entry("sexual_orientation", "demographic", "sexual_orientation sexuality"),
         Entry("criminal_record", "demographic", "criminal_record criminal_history"),
     ),
     ("Demographics", "standard"): (
-        Entry("gender", "gender", "gender pronoun", "sex"),
+        Entry("gender", "gender", "gender pronoun sexo sexe geschlecht sex_at_birth", "sex"),
         Entry("nationality", "nationality", "nationality citizenship country_of_citizenship"),
         Entry("marital_status", "demographic", "marital marital_status civil_status veteran_status"),
         Entry("age", "demographic", "", owned="age"),
@@ -204,7 +263,8 @@ CATEGORIES = {
               "host_user smtp_user imap_user remote_user", "login login_id handle nick db_user"),
         Entry("social_profile", "username", "", "twitter facebook linkedin instagram skype telegram",
               "website homepage www blog github mastodon discord youtube tiktok snapchat pinterest wechat "
-              "jabber xmpp icq bluesky"),
+              "jabber xmpp icq bluesky qq weibo viber venmo social_link social_media profile_url "
+              "discord_tag"),
         Entry("social_profile", "username", "", owned=_each(_SERVICES, "profile handle"), owners="persons"),
         Entry("account_id", "id", "", "openid orcid social_id provider_uid oauth_id oauth_uid sso_id saml_id "
               "ldap_dn external_user_id external_customer_id remote_user_id provider_user_id "
@@ -213,15 +273,14 @@ CATEGORIES = {
         Entry("account_id", "id", "", owned=_each(_SERVICES, "id uid") + " external_identifier",
               owners="persons"),
         Entry("account_id", "id", "", _each(_SERVICES, "user_id customer_id")),
-        Entry("ip", "ip", "ip_address ip_addr ipv_address remote_addr remote_address forwarded_for",
-              "ip ipv client_addr"),
-        Entry("mac_address", "mac_address", "mac_address mac_addr"),
+        Entry("ip", "ip", "ip_address ipv_address remote_address forwarded_for", "ip ipv client_addr"),
+        Entry("mac_address", "mac_address", "mac_address"),
         Entry("device_id", "id", "imei imsi idfa udid advertising_id device_fingerprint"),
         # Postgres keeps samples of every column in pg_stats.
         Entry("sample", "cell", "most_common_val most_common_elems histogram_bounds stavalues"),
-        Entry("photo", "photo", "profile_picture profile_photo profile_image profile_pic headshot selfie",
-              "avatar gravatar", "image"),
-        Entry("photo", "photo", "", owned="photo picture portrait", owners="pictured"),
+        Entry("photo", "photo", "avatar profile_picture profile_photo profile_image profile_pic headshot "
+              "selfie", "gravatar", "image img"),
+        Entry("photo", "photo", "", owned="photo picture portrait pic photograph", owners="pictured"),
     ),
 }
 # fmt: on
@@ -254,35 +313,56 @@ _PERSONS = _words(
     "remitter depositor payor cosigner coapplicant daughter grandparent bride heir decedent jobseeker "
     "apprentice recruiter patron librarian receptionist counselor counsellor psychologist psychiatrist "
     "radiologist paramedic caseworker photographer journalist honoree nominator panelist organizer organiser "
-    "facilitator informant assessor examiner teammate collaborator counterparty"
+    "facilitator informant assessor examiner teammate collaborator counterparty dependant grandmother "
+    "grandfather stepmother stepfather fiance widow caretaker custodian conservator grantor settlor "
+    "annuitant cosignatory coborrower obligor mortgagor lessor leaseholder roommate housemate lodger alumna "
+    "graduate scholar undergraduate headteacher headmaster dean invigilator proctor chaperone nanny "
+    "babysitter veterinarian vet pediatrician anesthetist anaesthetist anesthesiologist pathologist "
+    "physiotherapist optometrist dietitian nutritionist hygienist phlebotomist solicitor barrister paralegal "
+    "prosecutor magistrate notary juror appellant litigant detainee prisoner arrestee perpetrator survivor "
+    "refugee migrant constituent councillor councilor legislator politician senator elector parishioner "
+    "pastor priest congregant underwriter adjuster appraiser surveyor realtor salesman teller bookkeeper "
+    "treasurer chairman ceo foreman stylist barber chauffeur deliveryman consignor bidder backer pledger "
+    "entrant contestant enrollee retiree pensioner appraisee awardee grantee endorser enquirer inquirer pax "
+    "booker taxpayer responsible householder"
 )
 # No person, but a `name` in one of these is a person's.
 _ABOUT_SOMEONE = _words(
     "bill billing ship shipping address card by name party admin waitinglist waitlist enquiry inquiry signup "
     "reservation invitation rsvp participation contactmessage contactsubmission contactform contactrequest "
-    "contactinformation coordinator delegate son brother sister baby infant kid intern pilot captain "
-    "mailing emergency"
+    "contactinformation coordinator delegate son brother sister baby infant kid intern pilot captain mailing "
+    "emergency nok dr usr jobapplication jobapplicant contactus personalinformation donation household "
+    "invitationrequest accessrequest demorequest quoterequest booking nextofkin demographic"
 )
 _ADDRESSES = _words("address addr adr home residence residential mailing postal bill billing ship shipping")
 
 OWNERS = {
     "persons": _PERSONS | _words("address addr name"),  # whose title is Dr or Director
     "people": _PERSONS | _ABOUT_SOMEONE,
+    # Not in any record that looks like a person's, where `contact` is as often the way to reach them.
+    "reached": _PERSONS - {"person"},
     "workers": _words("employee emp staff personnel person applicant candidate"),
-    "signed": _words("testimonial feedback guestbook formsubmission"),  # the `name` is the writer's
+    # The `name` in one of these is the writer's.
+    "signed": _words("testimonial feedback guestbook formsubmission comment review"),
     "addresses": _ADDRESSES,
     "places": _ADDRESSES | {"location"},
     "calls": _words("sms call calllog voicemail textmessage smsmessage"),
     "cards": _words("card cc creditcard paymentmethod pm"),
     "logins": _words("user account device push oauth auth") | {""},
-    "messages": _words("email mail sent delivered emaillog maillog emailmessage mailqueue emailqueue"),
+    "messages": _words(
+        "email mail sent delivered emaillog maillog emailmessage mailqueue inbox outbox emailqueue"
+    ),
     "contacts": _words(
         "contactmechanism contactmethod contactpoint contactdetail contactinfo contactchannel tocontact"
     ),
     "papers": _words(
         "passport identification identitydocument iddocument clientidentifier patientidentifier"
     ),
-    "insurance": _words("insurance"),
+    "vehicles": _words("vehicle car truck"),
+    "visits": _words("visit appointment admission"),
+    "pay": _words("salary payslip paycheck paystub"),
+    "payments": _words("directdebit directdeposit bank iban sepa mandate"),
+    "insurance": _words("insurance coverage"),
     "secrets": _words(
         "token tokens secret apikey otp totp hotp totpdevice recoverycode backupcode emailconfirmation "
         "invitation invite passwordreset emailverification oauthgrant accessgrant magiclink"
@@ -297,13 +377,16 @@ OWNERS = {
         "treatment therapy surgery vital labtest labresult antimicrobial labreport bloodresult bloodtest "
         "healthissue healthrecord healthhistory healthcondition hospitalization hospitalisation inpatient "
         "outpatient adverseevent deathreport physicalexam antenatal dental nursing radiology pathology "
-        "injury illness careplan dosage bodyweight bodytemperature bloodpressure weightentry "
-        "weightlog hba"
+        "injury illness careplan dosage bodyweight bodytemperature bloodpressure weightentry weightlog hba "
+        "ehr anamnesis checkup dischargesummary laborder labrequest healthprofile healthassessment "
+        "healthscreening healthdata healthmetric psychiatric counseling counselling pregnancy maternity "
+        "obstetric ophthalmology nursenote doctornote casesheet opd ipd disability familyhistory "
+        "socialhistory"
     ),
 }
 
 # These owners count anywhere in a table's name: patient_evaluations.notes, member_photos.photo.
-THROUGHOUT = ("care", "pictured")
+THROUGHOUT = ("care", "pay", "pictured")
 # Every table in a schema of one of these names is about care.
 CARE_SCHEMAS = _words("clin clinical medical ehr emr")
 # These owners may also come last: name_father, city_billing, reason_for_encounter.
@@ -329,7 +412,7 @@ ARRANGING = _words("sort sorted order group grouped filter partition partitioned
 # After `user`, these name whoever did it to the row: user_created.
 DEEDS = _words("created modified updated changed deleted approved")
 # A table that ends in one of these lists kinds of thing, and says nothing of anyone.
-LOOKUPS = _words("type category template setting config code unit form route schedule definition")
+LOOKUPS = _words("type category template setting config code unit route schedule definition")
 # Not user or owner, whose ids also lead the rows of things that they have.
 LISTED_PEOPLE = _words("employee emp staff patient student customer member person contact")
 
@@ -339,7 +422,7 @@ THINGS = _words(
     "gateway broker service node cluster contract pod network interface endpoint upstream backend pointer "
     "symbol register page next prev previous continuation pagination sync cursor input output prompt "
     "completion total max min cached cache reasoning idempotency lexer repo repository package module class "
-    "file archive gpio avg version product usage web mass language consistency concurrency lock"
+    "file archive gpio avg version product usage web mass language consistency concurrency lock per"
 )
 NAMED_THINGS = _words(
     "city town county state province region country timezone brand product font color colour"
@@ -348,14 +431,19 @@ OF_GOODS = _words("sku price isbn upc barcode stock")
 # As a parent these wrap any data at all, so they say nothing about what is under them.
 ENVELOPES = _words(
     "page next prev previous continuation pagination sync cursor input output prompt completion cached cache "
-    "node return load start end base total max min version archive web usage"
+    "node return load start end base total max min version archive web usage per"
 )
 
 # A name that starts with one of these is a flag or a count.
 FLAGS = _words(
     "is has have can cannot must should allow allows show hide use uses enable disable require requires need "
-    "needs send include accept accepts receive wants num count n nb total no non force notify max min per"
+    "needs send include accept accepts receive wants num count n nb total no non force notify max min with "
+    "without"
 )
+# These flags say what someone is or has, and not what to do.
+HAVING = _words("is has have")
+# These make a flag in the middle of a name too: user_has_password.
+ASKING = HAVING | _words("allow hide require enable disable reject ignore include")
 # Before `by` or `via`, these make a setting of a way to reach someone: reachable_by_email.
 REACHING = _words("reachable contact contactable notify notification remind reminder subscribe")
 
@@ -369,7 +457,8 @@ ABOUT = _words(
     "check error regex pattern label field column index strength algorithm version source bounced domain "
     "mode style config scope model service server host port queue set present exists score rate remaining "
     "interval timeout days unit currency call ms slug title backend folder dir ssl tls warning sequence per "
-    "when layout theme placeholder prompt reminder alert option"
+    "when layout theme placeholder prompt reminder alert option component cycle period discount fee width "
+    "color"
 )
 
 TIMES = _words("at on")  # only as the last word: email_checked_at, but phone_at_work
@@ -389,7 +478,7 @@ NEUTRAL = _words(
 # These tell one version of a value from another, and so own nothing: users.former_name, name_en.
 VARIANTS = _words(
     "other former previous original preferred alternate alternative additional short long local native "
-    "private official known maiden married english latin en ar kana"
+    "private official known maiden married english latin common current present permanent en ar kana"
 )
 NEUTRAL_OR_VARIANT = NEUTRAL | VARIANTS
 
@@ -397,13 +486,13 @@ BESIDE_A_HEADING = NEUTRAL | OWNERS["people"] | _words("account mobile cell")
 
 # These say nothing about a table's subject: customers_archive is about customers.
 TABLE_ENDINGS = NEUTRAL | _words(
-    "archive backup bak copy history master dim view vw tbl table tmp staging export record account detail "
-    "entry"
+    "information archive backup bak copy history master mst mstr temp archived basic dim view vw tbl table "
+    "tmp staging export record account detail entry"
 )
 
 # Known only so that run-together names are cut in the right place, or not at all.
 GLUE = _words(
-    "superuser of log message queue outgoing incoming current office business company order invoice payment "
-    "reset sales skip strip bypass archivos microphone headphone earphone smartphone iphone saxophone "
-    "voicemail"
+    "superuser of log message queue outgoing incoming office business company order invoice payment reset "
+    "sales skip strip bypass archivos microphone headphone earphone smartphone iphone saxophone pro perso "
+    "biz topic picks voicemail"
 )

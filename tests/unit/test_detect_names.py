@@ -106,3 +106,47 @@ def test_an_envelope_does_not_excuse_what_is_under_it(parent):
 def test_a_role_is_a_person_and_not_a_clause_or_a_flag():
     assert all(map(is_role, ["manager", "created_by", "ordered_by", "Speaker", "user_created"]))
     assert not any(map(is_role, ["sort_by", "group_by", "is_staff", "num_guests", "beds"]))
+
+
+def kinds(examples):
+    return [found.kind if (found := category(example)) else None for example in examples.split()]
+
+
+def test_a_prefix_that_is_short_for_the_table_is_passed_over():
+    named = "customers/cst_name customer/c_name family_members/fm_name patients/pname tbl_student/std_name"
+    assert set(kinds(named)) == {"full_name"}
+    assert kinds("person/per_zip person/per_surname") == ["postcode", "last_name"]
+    others = "team_members/team_name role_users/role_name products/p_name issues/is_mobile users/use_email"
+    assert set(kinds(f"{others} people/pip people/topic cost_per_token")) == {None}
+
+
+def test_a_word_of_a_phrase_may_be_abbreviated():
+    examples = "routing_nbr AcctNr bank_ac_no drv_lic blood_grp med_hx vehicle_reg"
+    expected = ["routing_number", "bank_account", "bank_account", "license", "medical", "medical", "vehicle"]
+    assert kinds(examples) == expected
+
+
+def test_a_general_word_takes_its_meaning_from_the_table():
+    examples = "addresses/content payslips/net direct_debits/account bank_accounts/holder cars/plate"
+    assert kinds(examples) == ["street", "salary", "bank_account", "full_name", "vehicle"]
+    assert set(kinds("pages/content invoices/net ledgers/account locks/holder printers/plate")) == {None}
+
+
+def test_kin_and_trades_are_people():
+    assert kinds("pupils/mother members/contact") == ["next_of_kin", "contact"]
+    assert set(kinds("underwriters/name paralegal_name jurors/name nok_name")) == {"full_name"}
+    assert set(kinds("nodes/father info/contact children/name executor_name")) == {None}
+
+
+def test_medical_words_count_where_they_are_about_a_patient():
+    charted = "form_vitals/pulse encounters/hpi appointments/reason checkups/findings visits/bp"
+    assert set(kinds(f"{charted} arthritis prior_appendectomy chronic_conditions")) == {"medical"}
+    technical = "diagnostics/message diagnostics/severity conditions/reason soap:Body sensors/temperature"
+    assert set(kinds(f"{technical} visits/screen_height treatment_types/title")) == {None}
+
+
+def test_a_flag_stays_unless_it_tells_of_health():
+    assert kinds("has_diabetes isPregnant is_smoker") == ["medical", "health", "health"]
+    assert kinds("applicant_has_asthma") == ["medical"]
+    flags = "user_has_password prefs_allow_email with_passport requires_prescription patients/has_notes"
+    assert set(kinds(flags)) == {None}
