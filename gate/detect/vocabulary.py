@@ -17,25 +17,33 @@ def _each(firsts: str, seconds: str) -> str:
 
 
 # Where people have accounts. An id there names the person to anyone who can look it up.
-_SERVICES = "google facebook fb twitter github gitlab apple microsoft azure slack discord telegram linkedin "
-"okta auth cognito firebase oauth supabase keycloak stripe paypal braintree square gateway intercom hubspot "
-"salesforce"
-_FREE_TEXT = "note comment remark description summary details info information text narrative reason "
-"observation finding result assessment impression interpretation complaint history plan instructions "
-"directions reaction problem outcome explanation discussion body content detail allergen allergene substance "
-"issue aim goal advice recommendation conclusion course memo examination indication desc concern title "
-"document attachment feedback answer report transcript"
+_SERVICES = (
+    "google facebook fb twitter github gitlab apple microsoft azure slack discord telegram linkedin okta "
+    "auth cognito firebase oauth supabase keycloak stripe paypal braintree square gateway intercom hubspot "
+    "salesforce"
+)
+_FREE_TEXT = (
+    "note comment remark description summary details info information text narrative reason observation "
+    "finding result assessment impression interpretation complaint history plan instructions directions "
+    "reaction problem outcome explanation discussion body content detail allergen allergene substance issue "
+    "aim goal advice recommendation conclusion course memo examination indication desc concern title "
+    "document attachment feedback answer report transcript"
+)
 
 # A person's health, as forms and charts record it. Most have other senses too: a server's `temperature`.
-_CLINICAL = "drug dose dosage brand_name medicine med rx regimen sig treatment therapy procedure surgery "
-"operation condition injury disorder syndrome infection pain fever cough stroke seizure depression anxiety "
-"dx hx hpi ros objective exam evaluation investigation impairment intervention presentation onset lesion "
-"wound tooth teeth mood sleep appetite exercise weight height temperature temp pulse respiration resp bp hr "
-"rr spo sat saturation circumference circ cholesterol glucose sugar ldl hdl lmp value val_num val_alpha "
-"value_text value_numeric test_name"
+_CLINICAL = (
+    "drug dose dosage brand_name medicine med rx regimen sig treatment therapy procedure surgery operation "
+    "condition injury disorder syndrome infection pain fever cough stroke seizure depression anxiety dx hx "
+    "hpi ros objective exam evaluation investigation impairment intervention presentation onset lesion wound "
+    "tooth teeth mood sleep appetite exercise weight height temperature temp pulse respiration resp bp hr rr "
+    "spo sat saturation circumference circ cholesterol glucose sugar ldl hdl lmp value val_num val_alpha "
+    "value_text value_numeric test_name"
+)
 # These tell of health when they are said of a person, even one who is no patient.
-_OF_HEALTH = "health health_status weight height cholesterol smoking tobacco alcohol diet dietary handicap "
-"handicapped vaccinated blood eye_color hair_color"
+_OF_HEALTH = (
+    "health health_status weight height cholesterol smoking tobacco alcohol diet dietary handicap "
+    "handicapped vaccinated blood eye_color hair_color"
+)
 # A word with one of these endings is an illness or an operation: arthritis, appendectomy.
 MEDICAL_ENDINGS = ("itis", "ectomy", "ostomy", "oplasty", "oscopy", "algia", "aemia", "cemia", "plegia")
 
