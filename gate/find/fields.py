@@ -30,6 +30,11 @@ class Field(NamedTuple):
     lacks_owner: bool = False  # such as `name`: it would be personal in a person's record
     path: tuple[str, ...] = ()  # the names that lead to it, its own included
 
+    @property
+    def may_be_personal(self) -> bool:
+        """Whether a whole value of it may go. Any other is only searched."""
+        return bool(self.type or self.is_role or self.lacks_owner)
+
 
 TEXT = Field()
 UNKNOWN = Field(type="unknown", forced=True)  # cannot be told from a personal column

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import compress, count, repeat
+from itertools import chain, compress, count, repeat
 from operator import not_
 from unicodedata import normalize
 
@@ -132,9 +132,11 @@ def terms(type: str, values: Iterable[str]) -> dict[str, str]:
     if type in _NOT_REPEATED:
         return {}
     distinct = set(values)
-    numbers = set(re.findall(r"\0([\d+()./ -]{7,24})(?=\0)", "\0".join(["", *distinct, ""])))
-    found = dict.fromkeys(_number_terms(numbers), type)
-    for value in distinct - numbers:
+    joined = "\0".join(["", *distinct, ""])
+    numbers = set(re.findall(r"\0([\d+()./ -]{7,24})(?=\0)", joined))
+    names = _plain_names(joined) if type == "name" else set()
+    found = dict.fromkeys(_number_terms(numbers), type) | _plain_name_terms(names)
+    for value in distinct - numbers - names:
         words = _words(value) if len(value) <= _LONGEST_VALUE else []
         telling = [word for word in words if word not in _NOBODY and not word.isdigit()]
         if not telling or (type in _SECRETS and not re.fullmatch(r"(?=.*\d)\S{6,}", value)):
@@ -149,6 +151,19 @@ def terms(type: str, values: Iterable[str]) -> dict[str, str]:
                 found.setdefault(word, "")
                 found[word.capitalize()] = type
     return found
+
+
+def _plain_names(joined: str) -> set[str]:
+    names = set(re.findall(r"\0([A-Z][a-z]{2,40} [A-Z][a-z]{2,40})(?=\0)", joined))
+    return {name for name in names if _NOBODY.isdisjoint(name.lower().split())}
+
+
+def _plain_name_terms(names: Collection[str]) -> dict[str, str]:
+    """What `terms` would make of each `Ann Lee`, for a whole column at once."""
+    words = " ".join(names).lower().split()
+    firsts, lasts, distinct = words[::2], words[1::2], set(words)
+    phrases = map(" ".join, chain(zip(firsts, lasts, strict=True), zip(lasts, firsts, strict=True)))
+    return dict.fromkeys(distinct, "") | dict.fromkeys(chain(phrases, map(str.capitalize, distinct)), "name")
 
 
 def _guessed_terms(type: str, value: str) -> dict[str, str]:

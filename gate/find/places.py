@@ -21,7 +21,7 @@ HEADER_KEYS = frozenset(
 )
 ITEM = -1  # the key of every item in an array whose positions do not matter
 STRAY = "\0"  # the key of a value whose own key was lost
-_ROW_CELL_KEYS = ("f", "Data", "row")  # BigQuery, Athena and Neo4j put a row's cells under these
+ROW_CELL_KEYS = ("f", "Data", "row")  # BigQuery, Athena and Neo4j put a row's cells under these
 _REMEMBERED_GAPS = 2000
 
 
@@ -96,7 +96,7 @@ class Place(dict[str, "Place"]):
         """Whether an array here is a row or a header."""
         if isinstance(self.key, int):
             return self.key == ITEM or str(self.parent.key).lower() in HEADER_KEYS
-        return self.key.lower() in HEADER_KEYS or (self.key in _ROW_CELL_KEYS and self.parent.key == ITEM)
+        return self.key.lower() in HEADER_KEYS or (self.key in ROW_CELL_KEYS and self.parent.key == ITEM)
 
     def path(self) -> Iterator[Place]:
         """From here up to, but without, the root."""

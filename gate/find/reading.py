@@ -10,6 +10,7 @@ from gate.find.spellings import PLAIN, Spelling
 
 Span = tuple[int, int]
 
+MAX_DOUBT = 4 * 1024 * 1024  # characters of one record that are held to see whose it is
 _HEAD_RECORDS = 8  # enough to show again that a header fits
 _HEAD_CHARACTERS = 8192
 
@@ -59,6 +60,14 @@ class Reading(NamedTuple):
     lead_in: Callable[[int], str] | None = None
     is_waiting: bool = False  # what follows `end` cannot be judged until more has come
     is_one_object: bool = False  # of JSON
+
+    @classmethod
+    def of_records(
+        cls, text: str, start: int, end: int, columns: list[Column], records: Sequence[int]
+    ) -> "Reading":
+        """The usual kind: it accounts for its whole stretch. `records` is where each of them starts."""
+        lead_in = repeating_head(text, start, records)
+        return cls(start, end, columns, is_complete=True, is_sure=True, lead_in=lead_in)
 
 
 class Scope(NamedTuple):

@@ -95,22 +95,29 @@ def looks_the_part(field: Field, text: str) -> bool:
     if _is_sentence(words) or (len(words) > 1 and _mentions(field, text) and field.type != "address"):
         return field.type == "address" and re.match(r"\d[\d/-]*\w?,? \w", text) is not None
     if field.type in _DIGITS:
-        has_digits = sum(map(str.isdigit, text)) >= _DIGITS[field.type]
-        if field.type in _AMOUNTS and re.match(r"[^\W\d]{4}", text):
-            return False
-        return has_digits and not text.startswith("0x") and (len(words) < 4 or not text.islower())
+        return _may_be_number(field.type, text)
     if field.type in _PLACES_AND_PEOPLE:
-        if re.search(r"[_=<>{}\[\]*$%\\]|^0x|^[a-z]+[A-Z]|^[-.:/]|^IPv", text):
-            return False
-        if field.type == "name" and is_firm(text):
-            return False
-        if re.search(r"(?i)zip|post(?:al)?_?code", field.name):
-            return len(text) > 2 and any(map(str.isdigit, text))
-        if len(text) < 3 and text.isdigit() and field.name.lower().endswith(("street", "address", "city")):
-            return False  # a count of them
-        is_wordy = text[0].islower() and text.islower() and len(words) > 3
-        return not is_wordy and (field.type == "address" or any(map(str.isalpha, text)))
+        return _may_be_proper(field, text)
     return field.type not in _SECRETS or _may_be_secret(field, text)
+
+
+def _may_be_number(type: str, text: str) -> bool:
+    if text.startswith("0x") or (type in _AMOUNTS and re.match(r"[^\W\d]{4}", text)):
+        return False
+    return sum(map(str.isdigit, text)) >= _DIGITS[type] and (len(text.split()) < 4 or not text.islower())
+
+
+def _may_be_proper(field: Field, text: str) -> bool:
+    if re.search(r"[_=<>{}\[\]*$%\\]|^0x|^[a-z]+[A-Z]|^[-.:/]|^IPv", text):
+        return False
+    if text[0].islower() and text.islower() and len(text.split()) > 3:
+        return False
+    if field.type != "address":
+        return any(map(str.isalpha, text)) and not (field.type == "name" and is_firm(text))
+    if re.search(r"(?i)zip|post(?:al)?_?code", field.name):
+        return len(text) > 2 and any(map(str.isdigit, text))
+    is_count = len(text) < 3 and text.isdigit() and field.name.lower().endswith(("street", "address", "city"))
+    return not is_count
 
 
 def is_firm(text: str) -> bool:

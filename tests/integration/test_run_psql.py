@@ -103,7 +103,7 @@ def test_position_stands_in_for_a_header_and_null_stays(gate, url):
         'gate run -- psql "$URL" <<EOF\n$Q\nEOF',
         'echo "$Q" > q.sql; gate run -- psql "$URL" < q.sql',
         'echo "$Q" > q.sql; gate run -- timeout 60 psql "$URL" -f q.sql',
-        '(echo "select 1;"; sleep 0.5; echo "$Q") | gate run -- psql "$URL" -At',
+        '(echo "select 1 where false;"; sleep 0.5; echo "$Q") | gate run -- psql "$URL" -At',
         'gate run -- psql "$URL" -f <(echo "$Q")',
         "gate run -- bash -c \"psql '$URL' -c '$Q'\"",
         "gate run -- bash <<EOF\npsql '$URL' -c '$Q'\nEOF",

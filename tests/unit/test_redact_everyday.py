@@ -68,6 +68,7 @@ TALK = [
     '{"properties":{"dob":{"anyOf":[{"type":"string"},{"type":"null"}],"title":"Dob"}}}',
     "[{'cid': 1, 'name': 'email', 'type': 'TEXT'}, {'cid': 2, 'name': 'phone', 'type': 'TEXT'}]\n",
     '{"dependencies":{"cookie":"^0.4.1","passport":"0.7.0"}}',
+    "telnet\t\t23/tcp\nsmtp\t\t25/tcp\t\tmail\ntime\t\t37/tcp\t\ttimserver\nwhois\t\t43/tcp\t\tnicname\n",
     "host,p99,lat,tokens\nweb-0,762.690,392,7365\n",
     "last_name    3\nstreet       3\ndtype: int64\n",
     "FORMATS = {\n    'zip': (make_zipfile, [], \"ZIP file\"),\n}\n",
@@ -77,6 +78,13 @@ TALK = [
 @pytest.mark.parametrize("case", FRAMES + SQL + RECORDS + TALK)
 def test_only_the_marked_values_change(case):
     assert redact(before(case), pii=NO_SUMMARY).text == after(case)
+
+
+@pytest.mark.parametrize("name", ["Vrenk Dulgarro", "VRENK DULGARRO", "Vrénk Dulgarro"])
+@pytest.mark.parametrize("again", ["vrenk dulgarro", "dulgarro, vrenk", "Dulgarro", "vrenk_dulgarro"])
+def test_a_name_goes_again_however_it_is_written(name, again):
+    done = redact(f"id,full_name,note\n1,{name},x\n2,Test User,x\n\nTest run by {again} today\n")
+    assert done.text.endswith("\nTest run by [PII:name] today\n")
 
 
 def test_duckdb_may_leave_columns_out_and_count_them_below():

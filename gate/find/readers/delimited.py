@@ -44,7 +44,8 @@ def read(text: str, at: int, scope: Scope) -> Reading | None:
     records = [start for one in tables for start in one.grid.records]
     later_headers = "".join(text[one.header.cells[0][0] : one.header.end] for one in tables[1:][-8:])
     lead_in = repeating_head(text, at, records, later_headers)
-    return Reading(at, tables[-1].end, columns, True, True, lead_in, tables[-1].is_waiting)
+    reading = Reading.of_records(text, at, tables[-1].end, columns, records)
+    return reading._replace(lead_in=lead_in, is_waiting=tables[-1].is_waiting)
 
 
 def _dumped(text: str, at: int, table: str, names: list[str], scope: Scope) -> Reading:
@@ -59,7 +60,7 @@ def _dumped(text: str, at: int, table: str, names: list[str], scope: Scope) -> R
         grid.add_rows(cells, start)
     elif rows:
         grid.add_other(cut(rows.replace("\t", "\n"), start, "\n"), for_pieces(fields, scope))
-    return Reading(at, end, grid.columns(fields, scope), True, True, repeating_head(text, at, grid.records))
+    return Reading.of_records(text, at, end, grid.columns(fields, scope), grid.records)
 
 
 class _Table:

@@ -11,13 +11,12 @@ from gate.find.places import ITEM, NOWHERE, STEP, Place
 from gate.find.readers import KEYS
 from gate.find.readers.tokens import Tokens, scan
 from gate.find.readers.trees import ENVELOPE, Tree
-from gate.find.reading import Column, Reading, Scope, Span
+from gate.find.reading import MAX_DOUBT, Column, Reading, Scope, Span
 from gate.find.spellings import JSON_STRING
 
 OPENER = r"""(?:\{\s*+(?:["'}]|:?[\w$]++ ?[:=]|\Z)|\[\s*+(?:["'{\[(\]]|\w++\(|-?[\d.]++\s*+[,\]]|null|\Z))"""
 STARTS = rf"\ufeff?[ \t]*+{OPENER}"
 
-MAX_DOUBT = 4 * 1024 * 1024  # characters of one record that are held to see whose it is
 MAX_UNNAMED = 32 * 1024 * 1024  # characters of rows that are held for their column names
 _LAST_VALUES = 2000  # among which a cut is looked for
 _JSON_GAP = r'(?>(?:[\s,{}\[\]]++|"(?>(?:[^"\\]++|\\.)*)"\s*+:)*)'
@@ -38,12 +37,12 @@ def document(text: str, start: int, scope: Scope) -> Reading:
     end, place = (tokens.end, None) if tokens.place is NOWHERE else _cut(tokens, tree, start, len(text))
     columns = [*tree.columns(), _keys(tokens)]
     is_complete = is_json and not any(column.is_guess for column in columns)
+    is_object = is_json and text[start] == "{" and tree.is_single
+    reading = Reading(start, end, columns, is_complete=is_complete, is_sure=True)
     if place is None:
-        is_one_object = is_json and text[start] == "{" and tree.is_single and text[end - 1] == "}"
-        return Reading(start, end, columns, is_complete, True, is_one_object=is_one_object)
+        return reading._replace(is_one_object=is_object and text[end - 1] == "}")
     lead_in = _opening(place, tree)
-    is_one_object = is_json and text[start] == "{" and tree.is_single
-    return Reading(start, end, columns, is_complete, True, lambda _: lead_in, True, is_one_object)
+    return reading._replace(lead_in=lambda _: lead_in, is_waiting=True, is_one_object=is_object)
 
 
 def _is_result(head: str, fields: Fields) -> bool:

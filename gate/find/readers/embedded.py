@@ -22,9 +22,8 @@ def read(text: str, at: int, scope: Scope) -> Reading | None:
             key = key_before(text, start)
             above = scope.fields.named(key, scope.above) if key else scope.above
             if found[1]:
-                return Reading(
-                    *found.span(), [Column(above, [found[1]], [start + 1], JSON_STRING)], True, True
-                )
+                column = Column(above, [found[1]], [start + 1], JSON_STRING)
+                return Reading(*found.span(), [column], is_complete=True, is_sure=True)
             # The text around it may say more about it, so it is read as part of that text too.
             return document(text, start, scope._replace(above=above))._replace(is_complete=False)
     return None

@@ -50,7 +50,12 @@ def cut_header(text: str, at: int, sign: str) -> Header:
     names = cutter.names(cells)
     is_spaced = any(raw[:1] == " " for _, raw in cells) or text[at] == "\t"
     has_code = any(re.search(r"[(){}\[\]=;<>'*]", name) and not is_label(name) for name in names)
-    return Header(cutter, cells, names, end, not is_spaced and not has_code)
+    # `smtp  25/tcp  mail` among lines like it is one of them.
+    is_among_rows = bool(sign) and sign in text[text.rfind("\n", 0, max(0, at - 1)) + 1 : at].rstrip(
+        sign + "\r\n"
+    )
+    has_value = is_among_rows and any(re.match(r"\d+[/.:]\w+$", name) for name in names)
+    return Header(cutter, cells, names, end, not (is_spaced or has_code or has_value))
 
 
 def is_sure(names: Sequence[str], scope: Scope) -> bool:

@@ -7,7 +7,7 @@ from gate.find.fields import BROKEN_ROW, NO_HEADER, TEXT, UNKNOWN, Field
 from gate.find.readers.grid import Delimiter, Grid, cut, delimiter, named
 from gate.find.readers.headers import cut_header
 from gate.find.readers.lines import STATUS, is_label, is_rule, is_status, line_at
-from gate.find.reading import Reading, Scope, Span, repeating_head
+from gate.find.reading import Reading, Scope, Span
 
 _CHATTER = r"</?[a-z][\w-]*>\s*|```\w*\s*"  # as MCP servers put around a result
 _INTRO = r"[^|\t]*:\s*"  # Found 2 rows:
@@ -49,9 +49,7 @@ class _Rows:
             at = self._take(cutter, at)
         grids = (*self._grids.values(), (rest, [TEXT]))
         columns = [column for grid, fields in grids for column in grid.columns(fields, scope)]
-        return Reading(
-            start, at, columns, True, True, repeating_head(text, start, self._records), at < len(text)
-        )
+        return Reading.of_records(text, start, at, columns, self._records)._replace(is_waiting=at < len(text))
 
     def _is_chatter(self, line: str, at: int) -> bool:
         if not line.strip() or is_status(line) or (is_rule(line) and "+" in line):

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from gate.find.fields import Field
 from gate.find.reading import Column, Reading, Scope, repeating_head
 from gate.find.records import Node
 from gate.find.spellings import Escaped
@@ -26,6 +25,7 @@ _LAYOUT = frozenset(
 _EMPTY = frozenset(("input", "br", "hr", "img", "meta", "link", "col", "wbr"))
 _NO_DATA = ("submit", "button", "checkbox", "reset", "image")  # kinds of input
 _DEEPEST = 64
+_CONTEXT = 2048  # characters of an open element that are seen again after a cut
 
 
 class _Element(NamedTuple):
@@ -48,45 +48,57 @@ class _Cell(NamedTuple):
         return " ".join(html.unescape(" ".join(text.raw for text in self.texts)).split()).removesuffix(":")
 
 
+class _Table(NamedTuple):
+    start: int
+    rows: list[tuple[int, list[_Cell]]]  # each with its start
+
+
 def read(text: str, scope: Scope) -> Iterator[Reading]:
+    tags = list(re.finditer(_TAG, text, re.DOTALL))
+    yield from (_table(text, table, end, scope) for table, end in _tables(tags, len(text)))
     root = Node()
     stack = [_Element("", root, 0)]
-    tables: list[tuple[int, list[tuple[int, list[_Cell]]]]] = []  # those that are open, with their rows
-    for tag in re.finditer(_TAG, text, re.DOTALL):
-        name, is_end = tag[2].lower(), bool(tag[1])
-        if name in ("table", "dl") and not is_end:
-            tables.append((tag.start(), []))
-        elif name in ("table", "dl") and tables:
-            yield _table(text, *tables.pop(), tag.end(), scope)
-        elif (tables or name == "tr") and not is_end:
-            tables = tables or [(tag.start(), [])]  # sqlite prints the rows alone
-            rows = tables[-1][1]
-            if name in ("tr", "dt"):
-                rows.append((tag.start(), []))
-            if name in ("td", "th", "dt", "dd") and rows:
-                rows[-1][1].append(_Cell(name in ("th", "dt"), []))
-        if is_end:
+    for tag in tags:
+        if tag[1]:
+            name = tag[2].lower()
             depth = next((at for at in range(len(stack) - 1, 0, -1) if stack[at].tag == name), len(stack))
             del stack[depth:]
         elif (element := _element(tag, stack, text)) and len(stack) < _DEEPEST:
             stack.append(element)
-        part = 4 if tag[4] is not None else 5
-        if raw := tag[part].rstrip():
-            if (node := stack[-1].node) is not None and node is not root:
-                node.add(raw, tag.start(part), ENTITIES)
-            if tables and tables[-1][1] and (cells := tables[-1][1][-1][1]):
-                cells[-1].texts.append(_Text(tag.start(part), raw))
-    yield from (_table(text, *table, len(text), scope) for table in tables)
+        if (after := _text_after(tag)).raw and (node := stack[-1].node) and node is not root:
+            node.add(after.raw, after.start, ENTITIES)
+    yield Reading(0, len(text), _personal(root.columns(scope.above, scope.fields)))
     opening = "".join(f"<{element.tag}>" for element in stack[1:] if element.tag not in _LAYOUT)
-    columns = _personal(root.columns(scope.above, scope.fields))
-    yield Reading(0, len(text), columns)
-    if opening and not tables:
-        yield Reading(
-            stack[1].start,
-            len(text),
-            [],
-            lead_in=lambda cut: opening + text[text.rfind("\n", 0, max(0, cut - 2048)) + 1 : cut],
-        )
+
+    def lead_in(cut: int) -> str:
+        return opening + text[text.rfind("\n", 0, max(0, cut - _CONTEXT)) + 1 : cut]
+
+    if opening and not any(element.tag in ("table", "dl", "tr") for element in stack):
+        yield Reading(stack[1].start, len(text), [], lead_in=lead_in)
+
+
+def _text_after(tag: re.Match[str]) -> _Text:
+    part = 4 if tag[4] is not None else 5
+    return _Text(tag.start(part), tag[part].rstrip())
+
+
+def _tables(tags: list[re.Match[str]], end: int) -> Iterator[tuple[_Table, int]]:
+    """The tables and definition lists, each with its end."""
+    tables: list[_Table] = []  # those that are open
+    for tag in tags:
+        opened = "" if tag[1] else tag[2].lower()
+        if opened in ("table", "dl") or (opened == "tr" and not tables):  # sqlite prints the rows alone
+            tables.append(_Table(tag.start(), []))
+        elif tables and tag[2].lower() in ("table", "dl"):
+            yield tables.pop(), tag.end()
+        rows = tables[-1].rows if tables else []
+        if opened in ("tr", "dt"):
+            rows.append((tag.start(), []))
+        if opened in ("td", "th", "dt", "dd") and rows:
+            rows[-1][1].append(_Cell(opened in ("th", "dt"), []))
+        if rows and (cells := rows[-1][1]) and (after := _text_after(tag)).raw:
+            cells[-1].texts.append(after)
+    yield from ((table, end) for table in tables)
 
 
 def _element(tag: re.Match[str], stack: list[_Element], text: str) -> _Element | None:
@@ -94,9 +106,8 @@ def _element(tag: re.Match[str], stack: list[_Element], text: str) -> _Element |
     kind, above = tag[2].lower(), next(element.node for element in reversed(stack) if element.node)
     attributes = {found[1].lower(): found for found in re.finditer(_ATTRIBUTE, tag[3])}
     said = {key: found[found.lastindex or 0] for key, found in attributes.items()}
-    label = said.get("itemprop") or "".join(
-        re.findall(r"\bfield-(\w+)", said.get("class", ""))[:1]
-    )  # Django's admin
+    in_django_admin = re.findall(r"\bfield-(\w+)", said.get("class", ""))
+    label = said.get("itemprop") or "".join(in_django_admin[:1])
     if kind not in _LAYOUT and not label:
         label = (
             said.get("name")
@@ -117,7 +128,8 @@ def _element(tag: re.Match[str], stack: list[_Element], text: str) -> _Element |
     return _Element(kind, None if is_unchosen or kind in ("label", "button") else node, tag.start())
 
 
-def _table(text: str, start: int, rows: list[tuple[int, list[_Cell]]], end: int, scope: Scope) -> Reading:
+def _table(text: str, table: _Table, end: int, scope: Scope) -> Reading:
+    start, rows = table
     under_header, beside_label = Node(), Node()
     header: list[str] = []
     for number, (row_start, cells) in enumerate(rows):
@@ -147,8 +159,4 @@ def _add(node: Node, cell: _Cell, *, is_guess: bool) -> None:
 
 def _personal(columns: list[Column]) -> list[Column]:
     """The others are searched with the rest of the text."""
-    return [column for column in columns if _may_be_personal(column.field)]
-
-
-def _may_be_personal(field: Field) -> bool:
-    return bool(field.type or field.is_role or field.lacks_owner)
+    return [column for column in columns if column.field.may_be_personal]

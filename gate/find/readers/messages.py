@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import reduce
+from itertools import chain
 
 from gate.find.fields import TEXT, Field, Fields
 from gate.find.reading import Column, Reading, Scope
@@ -54,7 +55,7 @@ _PYDANTIC = r"(?m)^(\S+)\r?\n  .* \[type=\w+, input_value=\[?['\"]?([^{\n].*?)??
 
 
 def read(text: str, scope: Scope) -> Iterator[Reading]:
-    for start, end, field in _quoted_cells(text, scope.fields):
+    for start, end, field in chain(_in_exceptions(text, scope.fields), _in_postgres(text, scope.fields)):
         yield Reading(start, end, [Column(field, [text[start:end]], [start])])
     # The lines of a quoted cell may look like anything, so they wait for its end.
     last = max(text.rfind(tag) for tag in ("ERROR:  ", "DETAIL:  ", "CONTEXT:  "))
@@ -63,7 +64,7 @@ def read(text: str, scope: Scope) -> Iterator[Reading]:
         yield Reading(start, start, [], is_waiting=True)
 
 
-def _quoted_cells(text: str, fields: Fields) -> Iterator[tuple[int, int, Field]]:
+def _in_exceptions(text: str, fields: Fields) -> Iterator[tuple[int, int, Field]]:
     """Spans of `text`, in no order and perhaps overlapping."""
     if "' for " in text or " value: '" in text or "XPATH" in text:
         yield from ((*found.span(1), CELL) for found in re.finditer(_MYSQL, text))
@@ -75,9 +76,10 @@ def _quoted_cells(text: str, fields: Fields) -> Iterator[tuple[int, int, Field]]
                 *found.span(2),
                 reduce(lambda above, key: fields.named(key, above), found[1].split("."), TEXT),
             )
-    if not any(sign in text for sign in SIGNS[:3]):
-        return
-    for message in re.finditer(_MESSAGE, text):
+
+
+def _in_postgres(text: str, fields: Fields) -> Iterator[tuple[int, int, Field]]:
+    for message in re.finditer(_MESSAGE, text) if any(sign in text for sign in SIGNS[:3]) else ():
         tag, body, at = message[1], message[2], message.start(2)
         if fields.plan.unsure and (tag in _RAISED or (tag == "ERROR" and " at RAISE" in text)):
             yield *message.span(2), CELL

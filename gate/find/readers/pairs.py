@@ -7,12 +7,11 @@ from typing import NamedTuple
 from gate.detect.names import is_persons_id, is_role
 from gate.find.fields import Field
 from gate.find.readers.code import is_code
-from gate.find.reading import Column, Reading, Scope
+from gate.find.reading import MAX_DOUBT, Column, Reading, Scope
 from gate.find.records import Node, may_explain
 from gate.find.spellings import JSON_STRING, PLAIN, Spelling
 
 SIGNS = (":", "=", " <")
-MAX_DOUBT = 4 * 1024 * 1024  # characters of one record that are held to see whose it is
 
 _SEPARATOR = re.compile(r"[:=](?<![:=<>!][:=])(?<!\d\d:)(?![:=]|//)>?[ \t]*")
 # Matched against the reversed text before a separator, so that it costs nothing where there is none.
@@ -98,9 +97,10 @@ class _Records:
         last = self._open[0].node if self._open and not text[self._record_end :].strip(" ") else None
         for start, node, above in self._roots:
             columns = node.columns(above, scope.fields)
-            if node is last and not scope.is_last and len(text) - start < MAX_DOUBT and _is_in_doubt(columns):
+            is_in_doubt = node is last and any(column.field.lacks_owner for column in columns)
+            if is_in_doubt and not scope.is_last and len(text) - start < MAX_DOUBT:
                 yield Reading(start, start, [], is_waiting=True)
-            if columns := [column for column in columns if _is_worth_judging(column)]:
+            if columns := [column for column in columns if column.field.may_be_personal]:
                 yield Reading(start, start, columns)
 
     def _block_of(self, key: _Key, line_start: int) -> _Block:
@@ -112,11 +112,7 @@ class _Records:
         if self._open[1:] and self._open[-1].is_text:
             self._take_lines(line_start, self._end)
         if key.indent is None or (self._open[1:] and self._open[-1].is_text):
-            shown = (
-                re.findall(_CLASS, text[line_start : self._end])
-                if "(" in lead or "<" in lead or "{" in lead or "[" in lead
-                else []
-            )
+            shown = re.findall(_CLASS, text[line_start : self._end]) if re.search(r"[(<{\[]", lead) else []
             kind = next(filter(is_role, shown), "")
             return self._new_root(line_start, self._scope.fields.named(kind, above) if kind else above)
         if not self._open or (
@@ -182,16 +178,6 @@ class _Records:
                 is_quoted = len(value) > 1 and value[0] == value[-1] and value[0] in "\"'"
                 body = value[1:-1] if is_quoted else value
                 block.node.add(body, line.start(2) + is_quoted, is_guess=not block.is_text)
-
-
-def _is_in_doubt(columns: list[Column]) -> bool:
-    return any(column.field.lacks_owner for column in columns)
-
-
-def _is_worth_judging(column: Column) -> bool:
-    """The others are searched with the rest of the text."""
-    field = column.field
-    return bool(field.type or field.is_role or field.lacks_owner)
 
 
 def _value(text: str, key: _Key, sign: re.Match[str], field: Field) -> tuple[int, int, Spelling]:

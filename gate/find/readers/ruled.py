@@ -8,7 +8,7 @@ from unicodedata import category, east_asian_width
 from gate.find.fields import TEXT, Field
 from gate.find.readers.grid import Cell, Grid, Part, cut, for_pieces, joined, named, part_of
 from gate.find.readers.lines import BARS, JOINTS, RULE, is_label, is_marker, is_rule, is_status, line_at
-from gate.find.reading import Column, Reading, Scope, repeating_head
+from gate.find.reading import Column, Reading, Scope
 from gate.find.spellings import PADDED, SPACE, TRIMMED
 from gate.lineage.catalog import heads_description
 
@@ -57,17 +57,15 @@ def read(text: str, at: int, scope: Scope) -> Reading | None:
     columns = grid.columns(fields, scope, guessed=range(grid.width * is_guess)) + more
     if not is_catalog and not scope.is_strict and len(grid.labels(names)) > 1:
         columns += grid.sideways(header, scope)
-    return Reading(at, end, columns, not is_title, True, repeating_head(text, at, grid.records))
+    return Reading.of_records(text, at, end, columns, grid.records)._replace(is_complete=not is_title)
 
 
 def _is_header(names: Sequence[str], layout: "_Layout", below: str, scope: Scope) -> bool:
     filled = [name for name in names if name]
     if scope.is_strict and scope.fields.is_header(filled):
         return True
-    if layout.is_boxed and not (
-        layout.bar and below.startswith(tuple(BARS))
-    ):  # mysql -N draws its box around a lone row too
-        return False
+    if layout.is_boxed and not (layout.bar and below.startswith(tuple(BARS))):
+        return False  # mysql -N draws its box around a lone row too
     if len(names) != layout.width:
         return False
     if len(names) > 1 or layout.is_psql:
@@ -114,10 +112,8 @@ def _take_rows(
             is_footer = layout.is_boxed and re.fullmatch(r"[│|] +\d+ rows? .*columns?.*[│|]\s*", line)
             grid.add_other(cut(line, at, layout.bar), Field() if is_footer else for_pieces(fields, scope))
             # mysql prints a cell's newlines as they are.
-            runs_on, is_mid_row = (
-                [False] * grid.width,
-                layout.is_boxed and not line.rstrip().endswith(layout.bar),
-            )
+            is_mid_row = layout.is_boxed and not line.rstrip().endswith(layout.bar)
+            runs_on = [False] * grid.width
         at += len(line)
     return at, [joined(f, cells) for f, cells in zip(fields, parts, strict=True) if cells and not f.type]
 

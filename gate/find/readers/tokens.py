@@ -145,9 +145,8 @@ class _Shape(NamedTuple):
         value = rf"({string}|[-+.\w]++)"
         # The second branch takes all that is left, so the first record of another shape ends the run.
         parts = re.split(rf"{value.join(map(re.escape, shape.gaps))}{value}(?=[,}}\]\r\n])|(?s:.+)", window)
-        stride = len(shape.gaps) + 1  # before each record's values comes the empty text between two matches
-        del parts[::stride]
-        if parts and parts[-1] is None:
+        del parts[:: len(shape.gaps) + 1]  # the empty text between two matches
+        if parts and parts[-1] is None:  # what the second branch left in the groups
             del parts[-len(shape.gaps) :]
         if parts:
             tokens.add_records(shape, parts)

@@ -8,7 +8,7 @@ from itertools import compress, pairwise
 
 from gate.detect.names import classify, is_role
 from gate.find.fields import UNKNOWN, Field
-from gate.find.places import HEADER_KEYS, ITEM, NOWHERE, STRAY, Place, unquoted
+from gate.find.places import HEADER_KEYS, ITEM, NOWHERE, ROW_CELL_KEYS, STRAY, Place, unquoted
 from gate.find.readers.tokens import Tokens
 from gate.find.reading import Column, Scope
 from gate.find.records import LABELS, VALUES, Member, explained, role_of
@@ -27,6 +27,7 @@ _ABOVE_A_HEADER = ("manifest", "schema", "meta", "metadata", "resultsetmetadata"
 _LITERAL = r"(?:-?\d[\d.eE+-]*+|true|false|null|True|False|None|NaN|-?Infinity|[\w.]++\([\d, .']*\)|)"
 # A call, a comma that ends a list's last line, or Perl's and PHP's way to write a key.
 _OF_CODE = r"(?<![\w.])(?!array|datetime|set|frozenset)[a-z_][\w.]*\(|,\s*\n\s*[}\]]|[\w'] +=>"
+_DIGITS = dict.fromkeys(map(ord, "0123456789.-\0"))
 _EVERYWHERE = (0, 1 << 62)
 _MOST_CONTEXT = 50  # members of an open object that a lead-in repeats
 
@@ -46,9 +47,8 @@ class Tree:
         self._is_of_people = any(map(is_role, classes))
         self._people: set[Place] = set()
         self._starts: dict[int, list[int]] = {}
-        self.is_single = not re.search(
-            r"[}\]]\s*[{\[]", "\0".join(tokens.distinct_gaps)
-        )  # not a stream of them
+        # One document, and not a stream of them.
+        self.is_single = not re.search(r"[}\]]\s*[{\[]", "\0".join(tokens.distinct_gaps))
 
     def columns(self) -> list[Column]:
         columns = self._under(self._tokens.root, self._scope.above, _EVERYWHERE)
@@ -155,14 +155,8 @@ class Tree:
             return
         kinds: dict[str, list[int]] = {}
         for at, value in enumerate(column.raw):
-            kind = (
-                value[0]
-                if value.startswith(('"', "'"))
-                else "literal"
-                if re.fullmatch(_LITERAL, value)
-                else ""
-            )
-            kinds.setdefault(kind, []).append(at)
+            quote = value[0] if value.startswith(('"', "'")) else ""
+            kinds.setdefault(quote or ("literal" if re.fullmatch(_LITERAL, value) else ""), []).append(at)
         self._has_words |= any(re.match(r"[A-Za-z_$:]", column.raw[at]) for at in kinds.get("", ()))
         for kind, indexes in kinds.items():
             yield _spelt(column.only(indexes), kind, is_strict=self._scope.is_strict)
@@ -190,7 +184,7 @@ class Tree:
         """Rows that are arrays. Each table at this place has names of its own."""
         row = self._row(table)
         assert row is not None
-        cells = sorted((cell for cell in self._below[row] if isinstance(cell.key, int)), key=_position)
+        cells = self._positions(row)
         strangers = [child for above in {table, row.parent, row} for child in self._below.get(above, ())]
         strangers = [child for child in strangers if child not in (row, row.parent, *cells)]
         columns = [c for child in strangers for c in self._stranger(child, field, bounds)]
@@ -206,14 +200,12 @@ class Tree:
                 columns += self._rows(cells, self._named(names, field), field, part)
                 continue
             if names := self._first_row(row, part):
-                first_end = self._instances(row)[
-                    bisect_right(self._instances(row), self._first(cells[0], part)) :
-                ][:1]
-                head = (part[0], first_end[0] if first_end else part[1])
-                if first_end and first_end[0] < part[1]:
-                    columns += self._rows(cells, self._named(names, field), field, (head[1], part[1]))
-                    if len(cells) != 2:
-                        columns += self._rows(cells, [field] * len(cells), field, head)
+                rows = self._instances(row)
+                second = bisect_right(rows, self._first(cells[0], part))
+                if second < len(rows) and rows[second] < part[1]:
+                    columns += self._rows(cells, self._named(names, field), field, (rows[second], part[1]))
+                    if len(cells) != 2:  # two may as well be a label and its value
+                        columns += self._rows(cells, [field] * len(cells), field, (part[0], rows[second]))
                         continue
             unnamed.append(part)
         for part in _joined(unnamed):
@@ -250,7 +242,7 @@ class Tree:
         item = next((child for child in self._below.get(table, ()) if child.key == ITEM), None)
         if item is None:
             return None
-        rows = [item, *(child for child in self._below.get(item, ()) if child.key in ("f", "Data", "row"))]
+        rows = [item, *(child for child in self._below.get(item, ()) if child.key in ROW_CELL_KEYS)]
         return next((row for row in rows if any(cell.key == 0 for cell in self._below.get(row, ()))), None)
 
     def _tables(self, table: Place, bounds: Bounds) -> Iterator[tuple[Bounds, Place | None]]:
@@ -265,11 +257,10 @@ class Tree:
     def _column_lists(self) -> Iterator[tuple[Place, list[Place]]]:
         """Each object that has a column list, with the places of the names in it."""
         for place in filter(self._is_column_list, self._below):
-            entries = sorted((e for e in self._below[place] if isinstance(e.key, int)), key=_position)
             holder = place.parent
             while str(holder.key).lower() in _ABOVE_A_HEADER:
                 holder = holder.parent
-            yield holder, [self._name_in(entry) for entry in entries]
+            yield holder, [self._name_in(entry) for entry in self._positions(place)]
 
     def _is_column_list(self, place: Place) -> bool:
         if str(place.key).lower() not in HEADER_KEYS or not place.depth:
@@ -301,8 +292,7 @@ class Tree:
 
     def _first_row(self, row: Place, bounds: Bounds) -> list[str] | None:
         """Its texts, if they are words and name something personal or the query's columns."""
-        cells = sorted((cell for cell in self._below[row] if isinstance(cell.key, int)), key=_position)
-        leaves = (next(iter(self._below[cell])) if cell in self._below else cell for cell in cells)
+        leaves = (next(iter(self._below.get(cell, [cell]))) for cell in self._positions(row))
         names = [self._text(leaf, bounds) or "" for leaf in leaves]
         if self._scope.is_strict:
             return names if self._fields.is_header(names) else None
@@ -323,6 +313,9 @@ class Tree:
         starts = self._tokens.cells[place][1]
         return starts[min(bisect_left(starts, bounds[0]), len(starts) - 1)]
 
+    def _positions(self, array: Place) -> list[Place]:
+        return sorted((cell for cell in self._below[array] if isinstance(cell.key, int)), key=_position)
+
     def _keys(self, record: Place) -> tuple[str, ...]:
         keys = (child.key for child in self._below.get(record, ()))
         return tuple(key for key in keys if isinstance(key, str) and key not in ("", STRAY))
@@ -332,15 +325,11 @@ class Tree:
         if place.depth not in self._starts:
             is_start = map(place.depth.__ge__, self._tokens.floors())
             starts = list(compress(self._tokens.starts, is_start))
-            self._starts[place.depth] = (
-                starts[:-1]
-                if self._tokens.place is NOWHERE and starts[1:] and starts[-1] == self._tokens.starts[-1]
-                else starts
+            ends_at_last = (
+                self._tokens.place is NOWHERE and starts[1:] and starts[-1] == self._tokens.starts[-1]
             )
+            self._starts[place.depth] = starts[:-1] if ends_at_last else starts
         return self._starts[place.depth]
-
-
-_DIGITS = dict.fromkeys(map(ord, "0123456789.-\0"))
 
 
 def _position(cell: Place) -> int:

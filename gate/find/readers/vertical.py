@@ -6,7 +6,7 @@ from typing import NamedTuple
 from gate.find.fields import TEXT, UNKNOWN, Field, Fields
 from gate.find.readers.grid import delimiter, joined, part_of
 from gate.find.readers.lines import MARKER, STATUS, is_key, is_marker, is_rule, is_status, line_at
-from gate.find.reading import Column, Reading, Scope, repeating_head
+from gate.find.reading import MAX_DOUBT, Column, Reading, Scope
 from gate.find.records import Node
 from gate.find.spellings import PADDED, TRIMMED
 
@@ -66,20 +66,15 @@ def read(text: str, at: int, scope: Scope) -> Reading | None:
     names = tuple(dict.fromkeys(name for name, _ in values))
     fields = dict(zip(names, _fields(names, scope), strict=True))
     columns = _fill(record, values, fields, form, scope)
-    columns += record.columns(scope.above, scope.fields, list(fields.values())) + others.columns(
-        TEXT, scope.fields
-    )
+    columns += record.columns(scope.above, scope.fields, list(fields.values()))
+    columns += others.columns(TEXT, scope.fields)
     # A later line may show whose name this is.
-    is_waiting = (
-        position == len(text)
-        and not scope.is_last
-        and not text.endswith("\n\n")
-        and any(f.lacks_owner for f in fields.values())
+    is_unfinished = (
+        len(starts) == 1 and position == len(text) and not (scope.is_last or text.endswith("\n\n"))
     )
-    is_waiting &= len(starts) == 1 and len(text) - at < 1 << 22
-    return Reading(
-        at, at if is_waiting else position, columns, True, True, repeating_head(text, at, starts), is_waiting
-    )
+    if is_unfinished and len(text) - at < MAX_DOUBT and any(field.lacks_owner for field in fields.values()):
+        return Reading(at, at, [], is_waiting=True)
+    return Reading.of_records(text, at, position, columns, starts)
 
 
 def _fill(
@@ -94,9 +89,8 @@ def _fill(
             body = line.value[:-1] if mark and mark in "+↵.…" else line.value
             parts.append(part_of(line.start, body, mark))
             if line.name is None and scope.is_strict and not fields[name].type:
-                columns.append(
-                    Column(UNKNOWN, [body], [line.start], TRIMMED)
-                )  # it may be another result's row
+                # It may be another result's row.
+                columns.append(Column(UNKNOWN, [body], [line.start], TRIMMED))
             elif form.separator == ",":
                 for column in delimiter(",").spell(Column(TEXT, [body], [line.start])):
                     node.add(column.raw[0], column.starts[0], column.spelling)
