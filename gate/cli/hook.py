@@ -67,15 +67,10 @@ def _after(call: Call, fields: Json, format: str, config: Config, fault: str) ->
             raise GateError(fault)
         if not config.net.enabled:
             return None
-        from gate.intercept.net.files import Files
+        from gate.intercept.net.sorting import through_the_net
 
-        texts, files = results.texts(fields), Files(call.folder, config.net.exempt_paths)
-        shown = call.shown_files
-        if not any(texts) or (shown and all(files.passes(path, "\n".join(texts)) for path in shown)):
-            return None
-        from gate.intercept.net.result import redact_result
-
-        redacted = redact_result(call, texts, config, files)
+        texts = results.texts(fields)
+        redacted = through_the_net(call, texts, config)
     except GateError as error:
         return results.withhold(f"gate withheld this result, although the call was made: {error}")
     return results.replace(redacted) if redacted != texts else None

@@ -292,6 +292,15 @@ def test_an_export_is_known_behind_a_diffs_signs_behind_ids_and_inside_another_l
     )
 
 
+def test_an_export_is_covered_under_a_source_files_name_unless_it_is_exempt(sh):
+    sh(f"mkdir docs; {ALIASED} > docs/report.md")
+    for command in ("cat -n docs/report.md", "grep -rn . docs"):
+        assert sh.later(command).count("[PII:salary:") == 5
+    config = sh.gate.home / ".config/gate/config.yaml"
+    config.write_text(config.read_text().replace("exempt_paths: []", "exempt_paths: [docs]"))
+    assert "[PII:" not in sh.later("cat docs/report.md") + sh.later("grep -rn . docs")
+
+
 def test_a_value_too_long_to_judge_does_not_cut_a_backup_short(sh):
     done = sh("PSQL -Atc \"select repeat('x', 9000000) union all select email from users\" > f")
     assert done.returncode == 0 and "was not read" in done.stderr

@@ -212,6 +212,14 @@ def test_encoded_data_and_the_salt_are_hidden(net):
     assert not re.search("[0-9a-f]{64}", net.run(f"cat {net.config}")[1])
 
 
+@pytest.mark.parametrize("dump", ["od -c", "od -An -c", "od -tx1", "od -Ax -tx1z"])
+def test_a_dump_is_withheld_only_if_it_holds_personal_data(net, dump):
+    net.write("x.csv", CSV)
+    text, shown = net.run(f"head -n 1 x.csv | {dump}; echo; {dump} x.csv")
+    assert plain(shown).startswith(text.partition("\n\n")[0] + "\n\n<encoded>\n")
+    assert len(plain(shown).partition("<encoded>")[2]) < 40  # the last offset, and at most three bytes
+
+
 def test_private_addresses_and_ordinary_output_pass(net):
     text = (
         "listening on 192.168.1.20:8000\ncommit 3f9a1c2b4d5e6f703f9a1c2b4d5e6f703f9a1c2b\n3 passed in 0.12s\n"

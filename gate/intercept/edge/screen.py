@@ -15,8 +15,7 @@ from gate.intercept import pipes
 from gate.intercept.edge.channel import Inbox
 from gate.intercept.edge.lesson import Lesson
 from gate.intercept.edge.taught import Taught
-from gate.intercept.net.exports import hide_exported
-from gate.intercept.net.margins import without_margins
+from gate.intercept.net.exported_lines import hide_exported
 from gate.intercept.net.memory import Memory
 from gate.redact.placeholders import Placeholders
 from gate.redact.redactor import Redactor
@@ -86,12 +85,8 @@ class Screen:
         """The line may also print an earlier export. Once that is half redacted, the net cannot know it."""
         if not self._config.net.enabled:
             return text
-
-        def hide(bare: str) -> str:
-            return hide_exported(bare, memory, self._placeholders, self._summary)
-
-        memory = Memory(self._config)  # a new one, since it keeps each answer
-        return without_margins(hide(text), [], hide) if memory.has_exports else text
+        memory = Memory(self._config)  # a new one each time, since it keeps every answer
+        return hide_exported(text, memory, self._placeholders, self._summary)
 
     def _listen(self) -> None:
         while select([self._notes], [], []):

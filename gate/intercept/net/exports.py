@@ -1,9 +1,9 @@
-"""Files of real data that guarded tools write. The net knows their lines when they are shown later."""
+"""Learns from the files that a guarded tool writes by itself, for the net to know them later."""
 
 import os
 import re
 import stat
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from gate.config.model import Config
@@ -11,36 +11,13 @@ from gate.errors import GateError
 from gate.intercept.net.memory import Memory
 from gate.intercept.recording import Recording, changed_lines
 from gate.lineage.plan import Plan
-from gate.redact.placeholders import Placeholders
 from gate.redact.redactor import Redactor
-from gate.redact.summary import Summary
 
 _CLOCK_SLACK = 0.02  # seconds; a file's time comes from a coarser clock
 _NAMED_IN_SQL = re.compile(
     r"""(?i)(?:\bto|\\[og]|\\out|\.once|\.output|\btee)\s+(?:'([^']+)'|"([^"]+)"|([^\s;]+))"""
 )
 _MAX_NAMES = 200
-
-
-def hide_exported(
-    text: str,
-    memory: Memory,
-    placeholders: Placeholders,
-    summary: Summary,
-    spares: Callable[[str, str], bool] = lambda type, value: False,
-) -> str:
-    """A line that a guarded tool wrote to a file loses what it would have lost then."""
-    lines = text.split("\n")
-    redacted = {}
-    for line, spans in memory.exported(lines).items():
-        redacted[line] = line
-        for start, end, type in reversed(spans):
-            value = line[start:end].strip()
-            if value and not spares(type, value):
-                summary.count("", "as in an export", type, 1)
-                cell = line[start:end].replace(value, placeholders.make(type, value))
-                redacted[line] = line[:start] + cell + redacted[line][end:]
-    return "\n".join(redacted.get(line, line) for line in lines)
 
 
 def remember_written(

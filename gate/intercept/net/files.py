@@ -43,11 +43,24 @@ class Files:
         """`shown` is what a tool gave as the file's text, for when it cannot be read here."""
         real = self._real(path)
         name = real.removeprefix(self._root + os.sep)
-        if _SOURCE.fullmatch(name) or self._is_exempt(real, name):
+        if _SOURCE.fullmatch(name) or self.is_exempt(real):
             return True
         # Far above a file of another project there may be any folder at all.
         nearby = name if name != real else "/".join(real.split(os.sep)[-3:])
         return bool(_FIXTURE.search(nearby)) and has_only_reserved(f"{read(real)}\n{shown}")
+
+    def is_exempt(self, path: str) -> bool:
+        """As in .gitignore: a pattern takes in what is below it, and one with no slash fits at any depth."""
+        real = self._real(path)
+        name = real.removeprefix(self._root + os.sep)
+        for pattern in self._exempt:
+            subject = real if os.path.isabs(pattern) else name
+            forms = [pattern.removeprefix("**/")]
+            if name != real and ("/" not in pattern or pattern.startswith("**/")):
+                forms.append(f"*/{forms[0]}")
+            if any(fnmatchcase(subject, form) or fnmatchcase(subject, f"{form}/*") for form in forms):
+                return True
+        return False
 
     def named(self, text: str, *, beside: str = "") -> list[str]:
         """The files that a text names. A command `beside` it may have changed its folder, or searched one."""
@@ -60,17 +73,6 @@ class Files:
 
     def _real(self, path: str) -> str:
         return os.path.realpath(os.path.join(self._folder, os.path.expanduser(path)))
-
-    def _is_exempt(self, real: str, name: str) -> bool:
-        """As in .gitignore: a pattern takes in what is below it, and one with no slash fits at any depth."""
-        for pattern in self._exempt:
-            subject = real if os.path.isabs(pattern) else name
-            forms = [pattern.removeprefix("**/")]
-            if name != real and ("/" not in pattern or pattern.startswith("**/")):
-                forms.append(f"*/{forms[0]}")
-            if any(fnmatchcase(subject, form) or fnmatchcase(subject, f"{form}/*") for form in forms):
-                return True
-        return False
 
 
 def read(path: str) -> str:

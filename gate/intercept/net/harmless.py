@@ -44,6 +44,10 @@ class Harmless:
         # The agent can read it in that file anyway. A failing test prints such values on lines of its own.
         return value in self._sources and _is_spelt_out(value, self._sources)
 
+    def is_exempt(self, value: str) -> bool:
+        """Only the user can let an export through. A name such as docs/report.md does not."""
+        return value in self._exempt
+
     @cached_property
     def _handles(self) -> set[str]:
         if self._call.is_shell or self._call.file:
@@ -53,9 +57,16 @@ class Harmless:
         return opaque_handles(self._text)
 
     @cached_property
+    def _named(self) -> list[str]:
+        return self._files.named(f"{self._call.places} {self._text}", beside=self._call.places)
+
+    @cached_property
     def _sources(self) -> str:
-        named = self._files.named(f"{self._call.places} {self._text}", beside=self._call.places)
-        return "\n".join(files.read(path) for path in named if self._files.passes(path))
+        return "\n".join(map(files.read, filter(self._files.passes, self._named)))
+
+    @cached_property
+    def _exempt(self) -> str:
+        return "\n".join(map(files.read, filter(self._files.is_exempt, self._named)))
 
     @cached_property
     def _sorted_lines(self) -> tuple[str, str]:

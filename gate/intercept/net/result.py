@@ -10,7 +10,7 @@ from gate.find.known import Known
 from gate.intercept.command import subjects_of
 from gate.intercept.encoded import encoded_runs
 from gate.intercept.net.call import Call
-from gate.intercept.net.exports import hide_exported
+from gate.intercept.net.exported_lines import hide_exported
 from gate.intercept.net.files import Files
 from gate.intercept.net.harmless import Harmless
 from gate.intercept.net.margins import TABLE, without_margins
@@ -39,7 +39,8 @@ class _Result:
         self._pii, self._placeholders = config.pii, Placeholders(config.pii)
         self.memory = Memory(config)
         self._known = Known(self.memory.recall)
-        self._spares = Harmless(call, text, files, self.memory).spares
+        harmless = Harmless(call, text, files, self.memory)
+        self._spares, self._is_exempt = harmless.spares, harmless.is_exempt
         self._tables = files.named(" ".join(TABLE.findall(f"{call.places} {text}")), beside=call.places)
         # `gate mcp` has followed the SQL already, if it stood in front of the server.
         plan = Plan() if '"_gate_summary"' in text.replace("\\", "") else _plan(call, config)
@@ -50,8 +51,7 @@ class _Result:
     def text(self, text: str) -> str:
         # With the salt, an agent could test guesses against placeholders.
         text = text.replace(self._pii.hash_salt, self._placeholders.make("password", self._pii.hash_salt))
-        text = self._exported(text)  # now too, as an id at the start of a line may pass for its number
-        text = without_margins(text, self._tables, lambda bare: self.redactor.text(self._exported(bare)))
+        text = without_margins(self._exported(text), self._tables, self.redactor.text)
         for run, decoded in encoded_runs(text):
             if not self._spares("encoded", run) and self._is_personal(decoded):
                 self.redactor.summary.count("", "encoded", "encoded", 1)
@@ -59,7 +59,7 @@ class _Result:
         return text
 
     def _exported(self, text: str) -> str:
-        return hide_exported(text, self.memory, self._placeholders, self.redactor.summary, self._spares)
+        return hide_exported(text, self.memory, self._placeholders, self.redactor.summary, self._is_exempt)
 
     def _is_personal(self, decoded: str) -> bool:
         exported = self._exported(decoded)
