@@ -4,9 +4,10 @@ import os
 import shlex
 import shutil
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 from gate.cli.parsing import command_parser
@@ -155,30 +156,15 @@ def uninstall(argv: list[str]) -> int:
     options = parser.parse_args(argv)
     refuse_inside_agent("uninstall")
     protection.refuse_if_protected()
-
-    def step(question: str, action: Callable[[], None]) -> bool:
-        print(f"{question}? [y/N] ", end="yes\n" if options.yes else "", flush=True)
-        answer = "yes" if options.yes else sys.stdin and sys.stdin.readline()
-        if not answer:
-            print("no answer (--yes skips the questions)")
-        elif answer.strip().lower() in ("y", "yes"):
-            action()
-            return True
-        return False
+    step = partial(_step, is_agreed=options.yes)
 
     done, unread = [], []
-    for scope, project in projects.places():
-        for harness in HARNESSES.values():
-            try:
-                path = harness.hook_path(scope, project)
-                if hooks.is_installed(harness, path):
-                    done.append(step(f"Remove the hook from {path}", partial(hooks.uninstall, harness, path)))
-                for server in servers.find(harness, scope, project):
-                    if server.proxy:
-                        question = f"Unwrap MCP server {server.name} in {server.settings.path}"
-                        done.append(step(question, partial(_unwrap, server)))
-            except GateError as error:
-                unread.append(str(error))
+    for (scope, project), harness in product(projects.places(), HARNESSES.values()):
+        try:
+            for question, action in _removals(harness, scope, project):
+                done.append(step(question, action))
+        except GateError as error:
+            unread.append(str(error))
     # A hook without its filter would deny every command.
     if all(done) and not unread:
         memories = _memory_folders()
@@ -193,6 +179,27 @@ def uninstall(argv: list[str]) -> int:
     if os.path.exists(config_path()):
         print(f"Your config stays in {config_path()}.")
     return 0
+
+
+def _removals(harness: Harness, scope: str, project: Path) -> Iterator[tuple[str, Callable[[], None]]]:
+    path = harness.hook_path(scope, project)
+    if hooks.is_installed(harness, path):
+        yield f"Remove the hook from {path}", partial(hooks.uninstall, harness, path)
+    for server in servers.find(harness, scope, project):
+        if server.proxy:
+            yield f"Unwrap MCP server {server.name} in {server.settings.path}", partial(_unwrap, server)
+
+
+def _step(question: str, action: Callable[[], None], *, is_agreed: bool) -> bool:
+    """Says whether it was taken."""
+    print(f"{question}? [y/N] ", end="yes\n" if is_agreed else "", flush=True)
+    answer = "yes" if is_agreed else sys.stdin and sys.stdin.readline()
+    if not answer:
+        print("no answer (--yes skips the questions)")
+    elif answer.strip().lower() in ("y", "yes"):
+        action()
+        return True
+    return False
 
 
 def _unwrap(server: servers.Server) -> None:

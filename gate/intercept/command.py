@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from gate.config.model import Config, Pii, Tool
 from gate.errors import GateError
 from gate.intercept.invocation import Invocation, find_tools, program_name, unwrap
+from gate.intercept.subjects import subjects_of
 from gate.lineage.arguments import UNREADABLE_SQL, statements
 from gate.lineage.plan import Plan
 from gate.redact import plan_for
@@ -14,7 +15,6 @@ from gate.redact import plan_for
 _SQL_CLIENTS = ("psql", "mysql", "mariadb", "sqlite3", "duckdb")
 # A shell that is given no script reads one from its stdin.
 _BARE_SHELL = r"(?:.* )?(?:\S*/)?(?:ba|da|k|z)?sh(?: -[eilux]+| -o \w+)*(?: -| -\w*s(?: .*)?)?"
-_MAX_SUBJECTS = 20
 _RESHAPED = r"\|\s*(?:[gm]?awk|cut|sed|perl|python3?|paste|while)\b"
 # With these, psql prints something other than the CSV that a `pipe` is written for.
 _PSQL_OWN_FORMAT = r"-[aAbeEnqsStwWxXH1]*[xtAHV]|--(?:expanded|tuples-only|no-align|html|version|help)"
@@ -29,7 +29,7 @@ class Command(NamedTuple):
     pipe: str | None
     calls: list[Invocation]  # of guarded tools, as they will run
     is_reshaped: bool  # a script's filter may move the columns about
-    subjects: tuple[str, ...]  # what its URLs and files are about: `name` is personal in /users
+    subjects: tuple[str, ...]
 
     def plan(self, pii: Pii) -> tuple[Plan, list[str]]:
         """What to expect of the output, and the arguments to append so that it holds."""
@@ -95,18 +95,6 @@ def _reads_script(argv: Sequence[str]) -> bool:
     start, is_remote = unwrap(argv, ())
     inner = " ".join(argv[start:])
     return re.fullmatch(_BARE_SHELL, inner) is not None if "sh" in inner else is_remote and not inner
-
-
-def subjects_of(words: Sequence[str]) -> tuple[str, ...]:
-    """The last two steps of each URL's path, since one may be an id, and the name of each data file."""
-    subjects = []
-    for word in " ".join(words).replace("'", " ").replace('"', " ").split():
-        host, *steps = word.partition("?")[0].replace("://", ":").rstrip("/;").split("/")
-        if steps and (":" in host or "." in host.strip(".") or host == "localhost"):
-            subjects += steps[-2:]
-        elif word.endswith((".json", ".jsonl", ".ndjson", ".csv", ".tsv")):
-            subjects.append(word.rpartition("/")[2])
-    return tuple(dict.fromkeys(subject.partition(".")[0] for subject in subjects))[:_MAX_SUBJECTS]
 
 
 def _reads_stdin(call: Invocation, sql: Sequence[str]) -> bool:

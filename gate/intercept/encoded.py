@@ -1,4 +1,4 @@
-"""Text that has been written as base64, in hexadecimal or as a dump, where no rule would see what it holds."""
+"""Text in base64, in hexadecimal or in a dump of bytes, where no rule would see what it holds."""
 
 import re
 from binascii import a2b_base64

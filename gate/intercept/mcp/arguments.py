@@ -7,9 +7,9 @@ from typing import Any
 
 from gate.config.model import Config
 from gate.find.fields import Fields
-from gate.intercept.command import subjects_of
 from gate.intercept.invocation import find_tools
 from gate.intercept.mcp import wire
+from gate.intercept.subjects import subjects_of
 from gate.lineage.arguments import statements
 from gate.lineage.plan import Output, Plan
 from gate.redact import plan_for

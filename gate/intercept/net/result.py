@@ -7,7 +7,6 @@ from gate import stats
 from gate.config.model import Config
 from gate.errors import GateError
 from gate.find.known import Known
-from gate.intercept.command import subjects_of
 from gate.intercept.encoded import encoded_runs
 from gate.intercept.net.call import Call
 from gate.intercept.net.exported_lines import hide_exported
@@ -15,6 +14,7 @@ from gate.intercept.net.files import Files
 from gate.intercept.net.harmless import Harmless
 from gate.intercept.net.margins import TABLE, without_margins
 from gate.intercept.net.memory import Memory
+from gate.intercept.subjects import subjects_of
 from gate.lineage.plan import Plan
 from gate.redact.placeholders import Placeholders
 from gate.redact.redactor import Redactor
