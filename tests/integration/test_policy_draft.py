@@ -109,7 +109,8 @@ def test_one_late_row_decides_against_keep(drafted):
         """CREATE TABLE t (status text, old_status text, object_id text, parent_id text, late text, deep text);
         INSERT INTO t SELECT 'new', 'new', n, n, CASE WHEN n > 3000 THEN n || '@corp.test' ELSE 'none' END
             FROM generate_series(1, 40000) n;
-        INSERT INTO t VALUES ('new', 'ask ann@corp.test', '1', 'ann@corp.test', NULL, repeat('p { margin: 0 } ', 500) || 'Write to ann@corp.test')"""
+        INSERT INTO t VALUES ('new', 'ask ann@corp.test', '1', 'ann@corp.test', NULL, NULL),
+            ('new', 'new', '1', '1', NULL, repeat('p { margin: 0 } ', 500) || 'Write to ann@corp.test')"""
     )
     masks = [choice.rule.mask for choice in choices.values()]
     assert masks == ["keep", "scrub", "keep", "scrub", "token", "scrub"]
@@ -308,3 +309,16 @@ def test_likely_references_are_suggested_and_work_once_uncommented(rig):
     rig.sync()
     joined = "SELECT likes.id, log.id FROM likes FULL JOIN auth_user ON login = user_login, log"
     assert rows(rig.target, joined) == [(1, 1)]
+
+
+def test_a_table_that_joins_two_others_is_not_taken_for_a_parent(database):
+    columns = {"team": "", "repository": "", "team_repo": ", repo_id int", "follow": ", follow_id int"}
+    columns |= {"version": "", "package_version": "", "package_file": ", version_id int, repo_id int"}
+    url = database(
+        ";".join(f"CREATE TABLE {name} (id int PRIMARY KEY{more})" for name, more in columns.items())
+    )
+    assert {str(link): link.parent for link in draft(url, "keyed").links} == {
+        "team_repo.repo_id": "repository",
+        "package_file.repo_id": "repository",
+        "package_file.version_id": "package_version",
+    }

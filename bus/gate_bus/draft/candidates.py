@@ -167,34 +167,34 @@ def _in_its_form(field: Field, kind: str, setting: Setting) -> Iterator[Rule]:
         yield Rule(mask=PARTIAL[kind])
     if not {"encrypted", "ciphertext"}.isdisjoint(words(field.name)) and kind != "password":
         yield Rule(mask="null")  # nothing else would decrypt
-    if field.column.array and kind in (*CHOSEN, "ip", "password"):
-        return
     if kind == "phone":
         yield Rule(mask="phone")
     elif kind == "username" and (pattern := forms.login_pattern(field.distinct, setting.name_words)):
         yield Rule(mask="token", pattern=pattern)
-    elif kind == ACCOUNT_ID:
-        if all(value.isascii() and "@" not in value for value in field.distinct):
-            yield Rule(mask="fpe", pattern=forms.id_pattern(field.distinct, setting.name_words))
+    elif kind == ACCOUNT_ID and all(value.isascii() and "@" not in value for value in field.distinct):
+        yield Rule(mask="fpe", pattern=forms.id_pattern(field.distinct, setting.name_words))
     elif kind == "file_name" or (kind in ("photo", "social_profile") and _holds_paths(field, kind)):
         yield Rule(mask="filename")
     elif kind == "postcode" and field.values and field.share(_ZIP) < 0.5:
         yield Rule(mask="fpe")
-    elif kind == "ip" and field.column.family == "text" and (field.share(_IP) > 0.5 or not field.values):
-        yield Rule(mask="constant", value="192.0.2.1")  # reserved for documentation
-    elif kind == "password":
+    elif not field.column.array:
         yield from (
-            Rule(mask="constant", value=v) for s, v in UNMATCHED_HASHES.items() if field.share(s) > 0.5
+            Rule(mask="null" if v is None else "constant", value=v) for v in _nobodys_values(field, kind)
         )
-    elif kind in CHOSEN:
+
+
+def _nobodys_values(field: Field, kind: str) -> list[str | None]:
+    """What the application would accept in every row."""
+    if kind == "ip" and field.column.family == "text" and (field.share(_IP) > 0.5 or not field.values):
+        return ["192.0.2.1"]  # reserved for documentation
+    if kind == "password":
+        return [unmatched for shape, unmatched in UNMATCHED_HASHES.items() if field.share(shape) > 0.5]
+    if kind in CHOSEN:
         own = {value.lower(): value for value in field.distinct}
-        yield from [Rule(mask="constant", value=own[label]) for label in COMMON_LABELS if label in own][:1]
-        yield Rule(mask="null")
-        yield Rule(mask="constant", value="")
-    elif kind in ("dob", "card_expiry") and field.share(_YEAR) == 1:
-        yield Rule(mask="constant", value="1970" if kind == "dob" else "2099")
-    elif kind in ("dob", "card_expiry") and field.share(_DAY_OR_MONTH) == 1:
-        yield Rule(mask="constant", value="1")
+        return [*[own[label] for label in COMMON_LABELS if label in own][:1], None, ""]
+    if kind in ("dob", "card_expiry") and field.share(_YEAR) == 1:
+        return ["1970" if kind == "dob" else "2099"]
+    return ["1"] if kind in ("dob", "card_expiry") and field.share(_DAY_OR_MONTH) == 1 else []
 
 
 def _holds_paths(field: Field, kind: str) -> bool:

@@ -14,6 +14,7 @@ from gate_bus.sync.producer.subset.links import Link
 
 MOST_TYPES = 1000  # in a polymorphic reference
 NEARLY_ALL = 0.8  # of the values have their parent; nothing has kept orphans out
+SHORTEST_ABBREVIATION = 3  # letters, as in org_id
 KEY_FAMILIES = ("integer", "uuid", "text")
 
 _ID_ENDINGS = ("id", "uuid", "pk", "fk")
@@ -55,9 +56,10 @@ class _Finder:
             if len(table.key) == 1:
                 self._keyed[table.key[0]].append(table)
         exact = set(self._named)
-        for table in tables.values():  # without an application's prefix: auth_user
-            if (short := noun(table.name.partition("_")[2])) and short not in exact:
-                self._named[short].append(table)
+        for table in tables.values():  # without an application's prefix: auth_user, but not team_user
+            prefix, _, rest = table.name.partition("_")
+            if rest and exact.isdisjoint((noun(prefix), noun(rest))):
+                self._named[noun(rest)].append(table)
 
     def links(self, field: Field) -> Iterator[Link]:
         if type_field := self._type_field(field):
@@ -68,10 +70,11 @@ class _Finder:
     def _parents(self, field: Field) -> Iterator[Field]:
         """The columns that its name may mean, the likeliest first."""
         *stem, last = words(field.name)
-        for start in range(len(stem)):  # billing_address_id, then address_id
-            for table in self._called("_".join(stem[start:]), field.table):
-                own = (self._unique(table, name) for name in (field.name, last))
-                yield from filter(None, [*own, self._key(table) if last in _ID_ENDINGS else None])
+        for table in self._meant_by(stem, field.table):
+            yield from filter(None, (self._unique(table, name) for name in (field.name, last)))
+            # A table that has this very column refers to the parent too.
+            if last in _ID_ENDINGS and (table.label, field.name) not in self._fields:
+                yield from filter(None, [self._key(table)])
         if stem == ["parent"] and last in _ID_ENDINGS:
             yield from filter(None, [self._key(field.table)])
         if field.name != "id" and field.table.key != (field.name,) and len(self._keyed[field.name]) == 1:
@@ -80,6 +83,16 @@ class _Finder:
         if field.values and any(map(is_role, role)):
             accounts = (table for name in _ACCOUNTS for table in self._called(name, field.table))
             yield from filter(None, map(self._key, accounts))
+
+    def _meant_by(self, stem: Sequence[str], near: Table) -> Iterator[Table]:
+        for start in range(len(stem)):  # billing_address, then address
+            name = "_".join(stem[start:])
+            yield from self._called(f"{words(near.name)[0]}_{name}", near)  # package_file.version_id
+            yield from self._called(name, near)
+        if len(stem) == 1 and len(stem[0]) >= SHORTEST_ABBREVIATION:  # repo_id
+            plain = (table for table in self._tables.values() if not words(table.name)[1:])
+            longer = [table for table in plain if table.name.lower().startswith(stem[0])]
+            yield from longer if len(longer) == 1 else ()
 
     def _agrees(self, field: Field, parent: Field) -> bool:
         is_own_key = parent.table is field.table and field.name in (parent.name, *field.table.key)
