@@ -71,10 +71,11 @@ class _Finder:
         """The columns that its name may mean, the likeliest first."""
         *stem, last = words(field.name)
         for table in self._meant_by(stem, field.table):
-            yield from filter(None, (self._unique(table, name) for name in (field.name, last)))
-            # A table that has this very column refers to the parent too.
-            if last in _ID_ENDINGS and (table.label, field.name) not in self._fields:
-                yield from filter(None, [self._key(table)])
+            if (table.label, field.name) in self._fields:  # unless it is unique there, that table refers too
+                yield from filter(None, [self._unique(table, field.name)])
+            else:
+                key = self._key(table) if last in _ID_ENDINGS else None
+                yield from filter(None, [self._unique(table, last), key])
         if stem == ["parent"] and last in _ID_ENDINGS:
             yield from filter(None, [self._key(field.table)])
         if field.name != "id" and field.table.key != (field.name,) and len(self._keyed[field.name]) == 1:
