@@ -462,11 +462,11 @@ ABOUT = _words(
     "optout consent subscribed sent date time timestamp ts updated changed created modified expires expired "
     "expiry expiration ttl length len size format template subject campaign provider method policy setting "
     "preference frequency notification promotion attempts limit usage used brand network issuer response "
-    "check error regex pattern label field column index strength algorithm version source bounced domain "
-    "mode style config scope model service server host port queue set present exists score rate remaining "
-    "interval timeout days unit currency call ms slug title backend folder dir ssl tls warning sequence per "
-    "when layout theme placeholder prompt reminder alert option component cycle period discount fee width "
-    "color"
+    "check error regex pattern label field column index strength algorithm algo version source bounced "
+    "domain mode style config scope model service server host port queue set present exists score rate "
+    "remaining interval timeout days unit currency call ms slug title backend folder dir ssl tls warning "
+    "sequence per when layout theme placeholder prompt reminder alert option component "
+    "cycle period discount fee width color"
 )
 
 TIMES = _words("at on")  # only as the last word: email_checked_at, but phone_at_work

@@ -104,6 +104,14 @@ def test_an_outside_id_in_a_table_of_sign_ins_is_personal(drafted, table, mask):
     assert choices[f"{table}.external_id"].rule.mask == mask
 
 
+def test_a_part_of_a_secret_is_masked_and_its_settings_are_not(drafted):
+    choices = drafted(
+        """CREATE TABLE t (token_last_eight text, token_salt text, token_type text, passwd_hash_algo text);
+        INSERT INTO t SELECT left(md5(n::text), 8), md5(n || 'x'), 'bearer', 'pbkdf2' FROM generate_series(1, 9) n"""
+    )
+    assert [choice.rule.mask for choice in choices.values()] == ["token", "token", "keep", "keep"]
+
+
 def test_one_late_row_decides_against_keep(drafted):
     choices = drafted(
         """CREATE TABLE t (status text, old_status text, object_id text, parent_id text, late text, deep text);
@@ -235,11 +243,12 @@ def test_people_under_names_that_no_vocabulary_has_do_not_cross(rig):
 
 def test_a_note_is_replaced_whole_only_if_scrub_would_leave_somebodys_number_in_it(drafted):
     choices = drafted(
-        """CREATE TABLE users (phone text); CREATE TABLE notes (spaced text, found text, other text);
+        """CREATE TABLE users (phone text); CREATE TABLE notes (bare text, spaced text, other text);
         INSERT INTO users VALUES ('+48325654556');
-        INSERT INTO notes VALUES ('try 832 56 54 556 today', 'phone: +48325654556', 'batch 832 56 54 557 today')"""
+        INSERT INTO notes VALUES ('48325654556', 'try 832 56 54 556 today', 'batch 832 56 54 557 today'),
+            ('no answer', NULL, NULL), ('call back', NULL, NULL)"""
     )
-    assert [choices[f"notes.{name}"].rule.mask for name in ("spaced", "found", "other")] == [
+    assert [choices[f"notes.{name}"].rule.mask for name in ("bare", "spaced", "other")] == [
         "redact",
         "scrub",
         "scrub",

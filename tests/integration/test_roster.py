@@ -172,6 +172,18 @@ def test_a_login_that_is_one_of_postgres_own_words_stops_no_schema(rig):
         rig.sync()
 
 
+def test_a_number_in_another_tables_note_goes_and_the_note_stays(rig):
+    rig.set_up(
+        "CREATE TABLE users (phone text, ssn int); CREATE TABLE notes (body text)",
+        """INSERT INTO users SELECT '+1 791 364 60' || n, 224308200 + n FROM generate_series(10, 29) n;
+        INSERT INTO notes SELECT 'see 79136460' || n || ' and ' || 224308200 + n
+        FROM generate_series(10, 29) n""",
+    )
+    rig.sync()
+    assert rows(rig.target, "SELECT DISTINCT body FROM notes") == [("see [PII:phone] and [PII:ssn]",)]
+    assert rig.audit().clean
+
+
 def test_a_junk_row_wipes_no_status(rig):
     texts = ["Credit Card", "credit-card", "Pending", "We will page you when the test user has paid."]
     junk = "(1, 'Credit', 'Card'), (2, 'Pending', 'Pending'), (3, 'Test', 'User'), (4, 'Will', 'Page')"

@@ -27,6 +27,8 @@ RULES = {
     **{kind: {"mask": "fake", "kind": kind} for kind in ("first_name", "last_name", "full_name", "street")},
     "email": "token",
     "login": "token",
+    "mobile": "phone",
+    "ssn": "fpe",
 }
 NAMES = [
     "Tomasz Wiśniewski", "Will Page", "Credit Card", "Jürgen Müller", "Li Wu", "Grace Period", "Amber Hill",
@@ -45,6 +47,15 @@ SOURCE = {
         "Not Available",
         "Floor 2",
     ],
+    "mobile": [
+        "+1 (791) 364-6081 x12",
+        "020 7946 0958",
+        "+48325654556",
+        "1234567890",
+        "2024011510",
+        "555 0132",
+    ],
+    "ssn": ["024-30-8280"],
     "email": ["Tom.W85@Gmail.com"],
     "login": ["sgould", "admin", "acct:valerie.austin/emea", "bill", "1234", "will.page"],
 }
@@ -201,6 +212,26 @@ def test_streets(finder):
         == replaced(finder, "Hauptstrasse 5")
         == fake("street", "Hauptstraße 5")
     )
+
+
+@pytest.mark.parametrize(
+    "number",
+    [
+        *("7913646081", "791.364.6081", "17913646081", "+17913646081", "0017913646081"),
+        *("02079460958", "020 7946 0958", "+442079460958", "32 565 45 56", "+48325654556"),
+    ],
+)
+def test_a_phone_number_is_known_however_it_is_dialled(finder, number):
+    assert replaced(finder, f"ring {number}, ok") == "ring [PII:phone], ok"
+
+
+def test_other_numbers(finder):
+    assert replaced(finder, "filed as 024308280.") == "filed as [PII:ssn]."
+    for text in (
+        *("7913646081", "id 1234567890", "at 2024-01-15 10:30", "is 0.7913646081", "is 79136.46081"),
+        *("id 55557913646081", "id 79136460812", "sum a7913646081f", "room 5550132", "791 of 364 of 6081"),
+    ):
+        assert replaced(finder, text) == text
 
 
 def test_logins_and_emails_still_join(finder):

@@ -5,6 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 
+from gate.detect.names import classify
+from gate.mask.roster.people import NUMBERS
 from gate.mask.schema import ColumnId
 from gate.mask.scrub import scrub
 from gate_bus.draft.evidence import Field
@@ -128,7 +130,13 @@ class People:
 
     def _kinds_inside(self, text: str, table: str) -> set[str]:
         owners = (place for part in _numbers_in(text) for place in self._owners_of(part))
-        return {self._kinds[place] for place in owners if place[0] != table} & {*_NUMBERS, "dob"}
+        left = (p for p in owners if p[0] != table and (text.isdigit() or not self._is_in_roster(p)))
+        return {self._kinds[place] for place in left} & {*_NUMBERS, "dob"}
+
+    def _is_in_roster(self, place: ColumnId) -> bool:
+        """Whether `scrub` knows this column's numbers, wherever they are not a whole value."""
+        category = classify(place[1], place[0])
+        return self._kinds[place] == "phone" or bool(category and category.kind in NUMBERS)
 
 
 def _numbers_in(text: str) -> list[str]:

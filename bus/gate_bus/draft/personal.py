@@ -39,6 +39,7 @@ _FIRMS = frozenset(("inc", "ltd", "llc", "gmbh", "corp", "plc", "sarl"))
 _SECRET_TABLE = re.compile(
     r"token|session|otp|secret|credential|api_?key|confirmation|verification|invit|reset"
 )
+_PART_OF_A_SECRET = re.compile(r"(token|secret|password|key)_(salt|hint|last_(\d+|four|six|eight))$")
 _GENERIC = ("value", "key", "data", "code", "session_data", "session_key")
 _SESSION_ID = ("id", "sid", "session_id")
 _GUARDING = re.compile(r"(^|_)(auth|security|private|nonce)(_(key|stamp|data|code|hash))?$")
@@ -112,7 +113,7 @@ def _named_kind(field: Field) -> str | None:
     if not category and about_people(field.siblings):
         category = classify(field.name, "address" if name in ("city", "state", "country") else "person")
     is_secret = name in _GENERIC and field.column.family in ("text", "bytea") and _SECRET_TABLE.search(parent)
-    if not category and is_secret:
+    if not category and (is_secret or _PART_OF_A_SECRET.search(name)):
         return "auth_token"
     is_session = name in _SESSION_ID and words(parent)[-1] in ("session", "sessions")
     if (is_session or (not category and _GUARDING.search(name))) and field.share(_RANDOM) > 0.5:

@@ -15,6 +15,7 @@ from gate.mask.copytext import Values
 from gate.mask.key import Key
 from gate.mask.roster.hashes import RunHasher, Runs
 from gate.mask.roster.letters import Letters
+from gate.mask.roster.numbers import national
 from gate.mask.roster.parts import halves, name_words, street_name, without_particles
 from gate.mask.roster.people import BETWEEN_PARTS, Origin
 from gate.mask.roster.store import Additions, Role, Roster
@@ -69,6 +70,10 @@ class Enrolment:
             distinct = _usable(stand_ins)
             self._add_parts(filled, origin.role, dict(zip(distinct, distinct, strict=True)), str)
             self._add_derived(filled, distinct)
+        elif origin.role is Role.NUMBER:
+            placeholder = origin.parts[0].rule.value or ""
+            digits = national(filter(None, values), are_phones=placeholder == "[PII:phone]")
+            self._enter(Letters(digits), Role.NUMBER, None, [placeholder] * len(digits))
         elif family:
             pairs = zip(values, *family, strict=True)
             self.add(number, (one + BETWEEN_PARTS + other for one, other in pairs if one and other))

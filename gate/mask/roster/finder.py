@@ -10,7 +10,7 @@ import numpy as np
 
 from gate.find.finding import Finding
 from gate.mask.key import Key
-from gate.mask.roster import judge, writing
+from gate.mask.roster import judge, numbers, writing
 from gate.mask.roster.distinct import ONE_TO_ONE
 from gate.mask.roster.letters import Letters, fold, unfold
 from gate.mask.roster.markup import Reading, readings
@@ -22,7 +22,13 @@ from gate.mask.roster.store import Record, Role, Roster
 
 _BATCH = 2**17  # characters; the search's arrays then stay in the processor's cache
 _OVERLAP = 2**12  # between the windows of a longer text: more than any value with its tags and its context
-_TYPES = {Role.STREET: "address", Role.LOGIN: "username", Role.EMAIL: "email", Role.DIGEST: "email"}
+_TYPES = {
+    Role.STREET: "address",
+    Role.LOGIN: "username",
+    Role.EMAIL: "email",
+    Role.DIGEST: "email",
+    Role.NUMBER: "number",
+}
 _ROLE_ORDER = {role: order for order, role in enumerate(Role)}
 
 
@@ -71,15 +77,16 @@ class RosterFinder:
                 own = reading.encode(writing.write(seen, masked), seen.start, seen.end) if masked else None
                 type_ = _TYPES.get(seen.record.role, "name")
                 reason = ONE_TO_ONE if self._is_one_to_one(seen) else "the source holds it"
-                finding = Finding(hit.start, -hit.before_end, type_, reason, own)
+                is_number = seen.record.role is Role.NUMBER
+                start = numbers.start_of(batch[hit.text], hit.start) if is_number else None
+                finding = Finding(hit.start if start is None else start, -hit.before_end, type_, reason, own)
                 found.setdefault(batch[hit.text], []).append(finding)
         return {index: found[text] for index, text in enumerate(texts) if text in found} if found else {}
 
     def _is_one_to_one(self, seen: Sighting) -> bool:
         if seen.record.origin is None:
-            return (
-                seen.record.role is Role.DIGEST
-            )  # a unique digest is of a unique email, whose mask is so too
+            # A unique digest is of a unique email, whose mask is so too.
+            return seen.record.role is Role.DIGEST
         return seen.is_exact and self.origins[seen.record.origin].is_one_to_one
 
     def _people(self, windows: Sequence[Window]) -> Iterator[Person]:

@@ -20,6 +20,7 @@ from gate.mask.roster.everyday import (
 )
 from gate.mask.roster.letters import fold, is_unspaced, whole_words
 from gate.mask.roster.markup import TAG
+from gate.mask.roster.numbers import is_number
 from gate.mask.roster.parts import name_words, without_particles
 from gate.mask.roster.search import SHORTEST_ENCLOSED, SHORTEST_INSIDE
 from gate.mask.roster.sighting import Sighting, words_of
@@ -45,6 +46,8 @@ def is_person(seen: Sighting) -> bool:
     role = seen.record.role
     if role is Role.DIGEST:
         return seen.written.isalnum() and not seen.turn
+    if role is Role.NUMBER:
+        return is_number(seen)
     if not _breaks_as_the_value_does(seen) or not _is_set_off(seen):
         return False
     if role is Role.EMAIL and "@" in seen.value:

@@ -15,7 +15,7 @@ from gate.mask.rules import MASKS, describe, misfits, needs_key
 from gate.mask.schema import Column, Table
 from gate.mask.template import Template
 
-REVISION = 1  # raise it when the roster finds or writes anything differently, so that targets are reloaded
+REVISION = 2  # raise it when the roster finds or writes anything differently, so that targets are reloaded
 BETWEEN_PARTS = "\x1f"  # in a value that is made of two columns
 
 _ROLES = {  # by the kind of a fake, or of a column's name
@@ -39,6 +39,8 @@ _USUAL = {
     Role.LOGIN: Rule(mask="token"),
     Role.EMAIL: Rule(mask="token"),
 }
+# A masked number in prose could not be told from a real one, so these become placeholders.
+NUMBERS = ("phone", "ssn", "national_id", "tax_id", "bank_account", "credit_card")
 _NO_STAND_IN = Rule(mask="null")
 
 
@@ -136,6 +138,8 @@ class People:
         halves: dict[Role, list[Part]] = {Role.GIVEN: [], Role.FAMILY: []}
         for column in table.stored:
             rule, category = rules.get(column.name), classify(column.name, table.name)
+            if kind := _kind_of_number(column, rule, category):
+                yield Origin(Role.NUMBER, (Part(Rule(mask="constant", value=f"[PII:{kind}]"), column),))
             if column.family == "text" and (role := _role(rule, category)):
                 part = self._part(role, rule, column)
                 if rule and (fields := self._fields(table, column, rules)) is not None:
@@ -211,6 +215,13 @@ def _role(rule: Rule | None, category: Category | None) -> Role | None:
     # A column that the user keeps distinct under a key identifies somebody, whatever it is called.
     mask = MASKS.get(rule.mask)
     return Role.LOGIN if mask and mask.keyed and mask.distinct else None
+
+
+def _kind_of_number(column: Column, rule: Rule | None, category: Category | None) -> str | None:
+    if column.family not in ("text", "integer", "decimal") or (rule and not rule.hides):
+        return None
+    kind = "phone" if rule and "phone" in (rule.mask, rule.kind) else category and category.kind
+    return kind if kind in NUMBERS else None
 
 
 def _precedence(policy: Policy, table: Table, origin: Origin) -> tuple[bool, bool, bool]:

@@ -8,6 +8,7 @@ import numpy as np
 from gate.mask.packed import Positions
 from gate.mask.roster.hashes import HEAD, RunHasher, Runs
 from gate.mask.roster.letters import Letters, Sign, spread
+from gate.mask.roster.numbers import FEWEST_DIGITS, MOST_NATIONAL_DIGITS
 from gate.mask.roster.store import Refs, Roster
 
 # How many words stand before and after the turn in `Lee Ann`, `Lee Mary Ann` and `Van Dyke Ann`.
@@ -23,7 +24,8 @@ SHORTEST_ENCLOSED = 10  # letters, with others on both sides
 def search(roster: Roster, secret: bytes, letters: Letters) -> tuple[Runs, Refs]:
     """Each run that the roster holds, once for each of its records."""
     words = _Words(roster, RunHasher(secret, letters), letters)
-    runs = Runs.together([words.in_order(), *words.turned(), words.around_middle_names(), words.inside()])
+    sorts = [words.in_order(), *words.turned(), words.around_middle_names(), words.inside()]
+    runs = Runs.together([*sorts, *words.ends_of_numbers()])
     which, refs = words.look_up(runs)
     return runs.only(which), refs
 
@@ -68,6 +70,17 @@ class _Words:
         at = np.flatnonzero(could_be[1:-1]) + 1
         at = at[self._ends.take(at + 1) <= self._limits.take(at - 1)]
         return Runs(*(self._edges.take(at + step) for step in (-1, 0, 1, 2)))
+
+    def ends_of_numbers(self) -> Iterator[Runs]:
+        """A national number need not start a word: a 0 or a country's code may stand against it."""
+        is_number = self._letters.are(Sign.DIGIT, self._starts)
+        ends = self._ends[is_number]
+        texts = self._letters.text_starts
+        firsts = texts.take(texts.searchsorted(ends) - 1)
+        for size in range(FEWEST_DIGITS, MOST_NATIONAL_DIGITS + 1):
+            own = ends[ends - size > firsts]
+            own = own[self._letters.are(Sign.DIGIT, own - size - 1)]
+            yield Runs.straight(own - size, own)
 
     def inside(self) -> Runs:
         sizes = self._ends - self._starts

@@ -30,6 +30,7 @@ class Role(Enum):
     LOGIN = "l"
     EMAIL = "e"
     DIGEST = "d"  # of an email
+    NUMBER = "p"  # a phone's, a government's or an account's
 
 
 class Record(NamedTuple):

@@ -17,6 +17,8 @@ _GAP = re.compile(r"[\W_]+")
 
 def write(seen: Sighting, masked: str) -> str:
     written, role = seen.written, seen.record.role
+    if role is Role.NUMBER:
+        return masked
     if role is Role.DIGEST:
         digest = hashlib.new(DIGESTS[len(written)], masked.encode(), usedforsecurity=False).hexdigest()
         return digest.upper() if written.isupper() else digest

@@ -31,7 +31,7 @@ def sign_up_and_order():
 def find_own_order():
     order = authenticate(email="tester@example.com", password="their own").orders.get()
     order.full_clean()
-    order.shipping_address.full_clean()
+    order.shipping_address.full_clean(exclude=["code"])  # Oscar takes two saved NULLs for duplicates
     assert (order.lines.get().title, order.priority, order.channel) == (TITLES[0], 3, "web")
 
 
