@@ -69,10 +69,17 @@ class Rig:
         return cost
 
     def first_load(self, *producer_flags: str) -> Cost:
-        """Into an empty database, so it includes the schema, as a dump does."""
+        """Into tables that are there already."""
         self.empty("target", "bus")
+        self.shell("pg_dump --schema-only source | psql -q target")
         upkeep.initialise(self.server.url("bus"), {})
         return self.round(*producer_flags)
+
+    def load_with_schema(self) -> Cost:
+        """Into an empty database. The producer reads the roster, to search the definitions with it."""
+        self.empty("target", "bus")
+        upkeep.initialise(self.server.url("bus"), {})
+        return self.round()
 
     def round(self, *producer_flags: str) -> Cost:
         """With a new producer. The peak is that of the largest process of either end."""

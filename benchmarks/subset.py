@@ -34,7 +34,7 @@ def main() -> None:
         def held() -> int:
             return sum(rig.counts("target").values())
 
-        [full] = medians(args.runs, rig.first_load)
+        full = rig.first_load()
         assert held() == 4 * args.rows
         report(f"full load, {held():,} rows", full)
         pick(1)
@@ -42,6 +42,7 @@ def main() -> None:
         before = held()
         assert 0.005 < before / (4 * args.rows) < 0.015
         report(f"  1% of the customers, {before:,} rows", part, full, "0.2x at most")
+        report("  the same with the schema and roster", rig.load_with_schema(), full)
         pick(2)
         report("  from 1% to 2%", rig.round(), full)
         assert rig.moved()["rows"] == held() - before

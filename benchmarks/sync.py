@@ -41,18 +41,8 @@ SHAPES = {
 }
 
 
-def loads(rig: Rig, what: str, args: argparse.Namespace, targets: tuple[str, str] = ("", "")) -> Cost:
-    """Gives the dump's cost, and leaves the target loaded."""
-    dump, load, audit = medians(args.runs, rig.dump, rig.first_load, rig.audit)
-    counts = rig.counts("source")
-    assert rig.counts("target") == counts
-    report(f"pg_dump | psql: {what}, {sum(counts.values()):,} rows", dump)
-    report(f"  first masked load ({dump.wall / load.wall:.2f}x the rate)", load, dump, targets[0])
-    if args.pg_anon:
-        peer = pg_anon(rig, args.pg_anon)
-        report(f"  pg_anon dump and restore ({dump.wall / peer.wall:.2f}x the rate)", peer, dump)
-    report("  verify-wire --source, against the load", audit, load, targets[1])
-    return dump
+def report_load(work: str, load: Cost, dump: Cost, target: str = "") -> None:
+    report(f"  {work} ({dump.wall / load.wall:.2f}x the rate)", load, dump, target)
 
 
 def changed_rounds(rig: Rig, args: argparse.Namespace, *flags: str) -> list[Cost]:
@@ -80,7 +70,14 @@ def changed_rounds(rig: Rig, args: argparse.Namespace, *flags: str) -> list[Cost
 
 def customers(rig: Rig, args: argparse.Namespace) -> None:
     rig.prepare(CUSTOMERS, args.rows)
-    dump = loads(rig, "customers", args, ("0.65x the rate or more", "0.8x at most"))
+    dump, whole, load, audit = medians(args.runs, rig.dump, rig.load_with_schema, rig.first_load, rig.audit)
+    assert rig.sql("source", FINGERPRINT) == rig.sql("target", FINGERPRINT)
+    report(f"pg_dump | psql, {args.rows:,} customers", dump)
+    report_load("first masked load", load, dump, "0.65x the rate or more")
+    report_load("with the schema and roster", whole, dump)
+    if args.pg_anon:
+        report_load("pg_anon dump and restore", pg_anon(rig, args.pg_anon), dump)
+    report("  verify-wire --source, against the load", audit, load, "0.8x at most")
     rig.shell("vacuumdb --quiet --analyze target")  # or autovacuum would, in the middle of a measurement
     for how, flags, target in (("with --feed", ["--feed"], "0.15x at most"), ("by a scan", [], "")):
         command, following = changed_rounds(rig, args, *flags)
@@ -95,12 +92,19 @@ def scrub(rig: Rig, args: argparse.Namespace) -> None:
     assert rig.counts("target") == counts
     assert rig.sql("target", "SELECT count(*) FROM tickets WHERE body ~ 'gmail|-555-|Kowalski'") == [(0,)]
     report(f"{counts['tickets']:,} tickets to scrub, one job", one)
-    report(f"  two jobs ({one.wall / two.wall:.2f}x the rate)", two, one, "1.5x the rate or more")
+    report_load("two jobs", two, one, "1.5x the rate or more")
 
 
 def application(rig: Rig, args: argparse.Namespace) -> None:
     rig.prepare(CUSTOMERS + APPLICATION, args.rows // 20)
-    dump = loads(rig, "201 tables", args)
+    dump, load = medians(args.runs, rig.dump, rig.load_with_schema)
+    counts = rig.counts("source")
+    assert rig.counts("target") == counts
+    report(f"pg_dump | psql, {sum(counts.values()):,} rows in {len(counts)} tables", dump)
+    report_load("first load with the schema", load, dump)
+    if args.pg_anon:
+        report_load("pg_anon dump and restore", pg_anon(rig, args.pg_anon), dump)
+    report("  verify-wire --source, against the load", rig.audit(), load)
     with rig.producer():
         rig.sync()
         report("  an idle round", *medians(args.runs, rig.sync), dump)

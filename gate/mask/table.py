@@ -66,6 +66,10 @@ class TableMask:
     def changes(self, column: str) -> bool:
         return column in self.rules
 
+    def takes_any_text(self, column: str) -> bool:
+        """Whether it is free text whose mask refuses no value, and gives one of the column's type."""
+        return column in self._free and not self.rules[column].paths and self._key is not None
+
     def inputs(self, columns: Iterable[str]) -> list[str]:
         """What `apply` needs in order to mask these columns: themselves, and what their rules read."""
         needed = dict.fromkeys(filter(self.changes, columns))

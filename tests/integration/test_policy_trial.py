@@ -44,6 +44,12 @@ CASES = {
         "{data: {mask: json, paths: {ssn: token}}}",
         "t.data fails index as_number",
     ),
+    "a CHECK on free text": (
+        "CREATE TABLE t (note text CONSTRAINT no_brackets CHECK (strpos(note, '[') = 0))",
+        f"INSERT INTO t SELECT 'SSN 224-30-' || 1000 + n {FIFTY}",
+        "{note: scrub}",
+        "t.note fails CHECK no_brackets",
+    ),
     "a unique generated column": (
         "CREATE TABLE t (last_name text, folded text GENERATED ALWAYS AS (lower(last_name)) STORED CONSTRAINT one_name UNIQUE)",
         "INSERT INTO t SELECT 'Name' || n FROM generate_series(1, 900) n",

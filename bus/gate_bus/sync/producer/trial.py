@@ -66,7 +66,8 @@ class Trial:
     def failures(self, rules: Mapping[str, Rule], mask: TableMask, every_row: bool) -> list[Failure]:
         """Why the masked rows would not load. All rows are read only if a sample of them passes."""
         changed = [column.name for column in self._table.stored if mask.changes(column.name)]
-        return self._try(self.demands.on(changed), changed, rules, mask, every_row) + [
+        tried = [name for name in changed if self._can_fail(name, mask)]
+        return self._try(self.demands.on(tried), tried, rules, mask, every_row) + [
             Failure((name,), f"has no document with the path '{path}'. Mend the path, or remove it.")
             for name in changed
             for path in rules[name].paths or ()
@@ -103,6 +104,10 @@ class Trial:
             if blamed and refused.isdisjoint(blamed):
                 failures.append(Failure(blamed, self._why(demand, blamed, rules), demand))
         return failures
+
+    def _can_fail(self, name: str, mask: TableMask) -> bool:
+        """Free text is slow to mask, so it is tried only where something could refuse it."""
+        return not mask.takes_any_text(name) or any(c.kind != "type" for c in self.demands.on([name]))
 
     def _is_settled(self, demand: Demand, mask: TableMask) -> bool:
         """The policy's check allows only masks that keep whole values apart under a plain unique index."""
