@@ -95,7 +95,7 @@ def test_a_leak_is_pruned_on_record_and_the_target_is_audited_apart(leaky, gate)
     leaky.policy.write_text(MENDED)
     leaky.sync()
     done = gate("verify-wire", *flags(leaky), "--target", leaky.target)
-    assert done.returncode == 0 and "1 messages with leaks were removed" in done.stdout
+    assert done.returncode == 0 and f"1 message, {PLACE}" in done.stdout
     assert "hush" not in repr(leaky.audit())
 
 

@@ -247,3 +247,20 @@ def test_a_kept_column_meets_real_values_by_chance_and_still_hides_none(database
 
     assert audit(innocent).findings == []
     assert not audit([*innocent, planted]).clean
+
+
+def test_a_column_may_share_a_name_and_a_table_called_after_somebody_is_not_named(rig):
+    rig.set_up(
+        """CREATE TABLE users (id int PRIMARY KEY, full_name text, max_price int, max_price_cents int);
+        CREATE TABLE export_for_priya_raghunathan (line text)""",
+        "INSERT INTO users VALUES (1, 'Max Price', 1, 100), (2, 'Priya Raghunathan', 2, 200)",
+        """tables:
+          users: {id: keep, full_name: token, max_price: keep, max_price_cents: keep}
+          export_for_priya_raghunathan: skip""",
+    ).sync()
+    report = rig.audit()
+    assert report.findings == [] and "priya" not in repr(report)
+    assert [column.place for column in report.columns][::4] == [
+        "(a name that is withheld)",
+        "users.max_price_cents",
+    ]

@@ -53,7 +53,9 @@ def bus(argv: list[str]) -> int:
         lines = _status_lines(report)
     else:
         report = upkeep.prune(args.bus, ages.seconds(args.older_than, "--older-than"), args.leaks)
-        lines = [f"Pruned {report['pruned']:,} messages and kept {report['kept']:,}."]
+        lines = [
+            f"Pruned {report['pruned']:,} message{'s' * (report['pruned'] != 1)} and kept {report['kept']:,}."
+        ]
         lines += _leak_lines(report["leaks"]) if args.leaks else []
         lines += [f"{report['unaudited']:,} have not passed 'gate verify-wire'."] * bool(report["unaudited"])
     options.show(report, lines, args.json)

@@ -12,6 +12,7 @@ from gate_bus import verify
 from gate_bus.cli import options
 from gate_bus.verify import Report
 from gate_bus.verify.page import html_page
+from gate_bus.verify.report import counted, target_size
 
 SHOWN = 50
 DOUBTS_SHOWN = 10
@@ -89,7 +90,7 @@ def _what_was_read(report: Report) -> Iterator[str]:
         return f"{sum(finding.count for finding in report.findings if finding.check == check):,} found"
 
     if report.target_rows is not None:
-        yield f"Read {report.target_rows:,} rows in {report.target_tables:,} tables of the target."
+        yield f"Read {target_size(report)}."
     if "bus" in report.databases:
         yield f"Read {report.messages:,} messages: {report.bytes:,} bytes, {report.rows:,} rows."
         yield f"  audit query    counts {report.audit_query:,}"
@@ -121,7 +122,8 @@ def _warnings(report: Report) -> Iterator[str]:
     if report.pruned:
         yield f"{report.pruned:,} audited messages were pruned, last at {report.last_pruned}."
     for gone in report.removed_leaks:
-        yield f"{gone.messages:,} messages with leaks were removed at {gone.at}: {', '.join(gone.places[:5])}"
+        places = ", ".join(gone.places[:5])
+        yield f"Removed for a leak at {gone.at}: {counted(gone.messages, 'message')}, {places}"
     if "bus" in report.databases and not report.recorded:
         yield "The bus is read-only, so this audit does not count for 'gate bus prune'."
 

@@ -1,4 +1,11 @@
-"""The audit. It imports no mask and no part of the sync. docs/audit.md lists what it does share with them."""
+"""The audit. It imports no mask and no part of the sync. docs/audit.md lists what it does share with them.
+
+    What to look for   plan -> source_values, documents -> spellings -> store, known
+    Where to look      wire, target -> strands -> judge -> checks/ (with search, shapes and evidence) -> tally
+    What to say        conclusion -> places, coverage -> report, page
+
+`audit` runs these in `workers`. letters, hashes, store and search only find; evidence and checks/ decide.
+"""
 
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack

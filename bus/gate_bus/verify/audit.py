@@ -1,20 +1,17 @@
-"""One audit: it reads the source's values, has them looked for, and concludes."""
+"""One audit: it reads the source's values, and has them looked for."""
 
-import re
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager, nullcontext
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
-from gate.detect.values import Detector
 from gate.errors import GateError
 from gate.mask.policy import Policy
 from gate_bus.postgres.catalog import passing_locks, pieces, rows_of
 from gate_bus.postgres.connection import Connection, one
-from gate_bus.verify import raw_rows, shapes
-from gate_bus.verify.evidence import Weight, weigh
+from gate_bus.verify import raw_rows
 from gate_bus.verify.judge import Judge
 from gate_bus.verify.known import Known, Stored
 from gate_bus.verify.plan import Plan, make_plan
@@ -23,9 +20,6 @@ from gate_bus.verify.source_values import CELLS, VALUES, collect
 from gate_bus.verify.store import Store
 from gate_bus.verify.tally import Tally
 from gate_bus.verify.workers import Workers
-
-WITHHELD = "body.(a key that is withheld)"
-_KEY = re.compile(r"[^\W\d][\w -]*")
 
 Feed = Callable[..., None]  # gives a judge, its first argument, something to read
 
@@ -87,16 +81,8 @@ class Audit:
             tasks = again
         return total
 
-    def safe_places(self, places: set[str]) -> dict[str, str]:
-        """A place may be made of JSON keys, and a key can be the leak."""
-        with self.source.stored.open() if self.source else nullcontext() as known:
-            return {place: WITHHELD if _is_personal(place, known) else place[:200] for place in places}
-
-    def safe_paths(self, paths: Collection[tuple[str, tuple[str, ...]]]) -> set[tuple[str, str]]:
-        """As a policy spells them, each with its place. A key that is personal, or no plain word, is `*`."""
-        safe = self.safe_places({f"body.{key}" for _, path in paths for key in path})
-        is_fit = {place[5:]: told == place and _KEY.fullmatch(place[5:]) for place, told in safe.items()}
-        return {(place, ".".join(key if is_fit[key] else "*" for key in path)) for place, path in paths}
+    def known(self) -> AbstractContextManager[Known | None]:
+        return self.source.stored.open() if self.source else nullcontext()
 
 
 @contextmanager
@@ -118,14 +104,6 @@ def _judge(stored: Stored | None, feed: Feed, task: tuple[Any, ...]) -> Tally:
         judge = Judge(known)
         feed(judge, *task)
     return judge.tally
-
-
-def _is_personal(place: str, known: Known | None) -> bool:
-    if Detector().find(place) or any(shapes.audit_hits([place])):
-        return True
-    is_key = place.startswith("body.")
-    sightings = known.search([place]).sightings if known else []
-    return any(weigh(sighting, in_prose=is_key).weight > Weight.DOUBT for sighting in sightings)
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from typing import Literal
 
 from gate_bus.verify import coverage
 from gate_bus.verify.audit import Audit
+from gate_bus.verify.places import safe_paths, safe_places
 from gate_bus.verify.report import Doubt, Excuse, Finding, Report
 from gate_bus.verify.tally import Tally
 
@@ -28,8 +29,12 @@ def conclude(
 
     found = {where: tally.findings(source.counts if source else {}) for where, tally in tallies.items()}
     leaking = {hit.place for hits in found.values() for hit in hits}
-    safe = audit.safe_places(leaking | {place for place, _ in seen.doubts + wire.excuses})
-    for place, path in sorted(audit.safe_paths(seen.paths)):
+    plan = source.plan if source else None
+    places = {*leaking, *closed_in_target, *(place for place, _ in seen.doubts + wire.excuses)}
+    with audit.known() as known:
+        safe = safe_places(places | (plan.places if plan else set()), known)
+        paths = safe_paths(seen.paths, known)
+    for place, path in sorted(paths):
         report.json_paths.setdefault(safe[place], []).append(path)
     report.findings = sorted(
         Finding(hit.message, safe[hit.place], hit.type, hit.check, count, where)
@@ -41,4 +46,4 @@ def conclude(
         doubts |= tally.doubts  # the target mostly repeats the bus
     report.doubts = sorted(Doubt(safe[p], type_, n) for (p, type_), n in doubts.items() if p not in leaking)
     report.excuses = sorted(Excuse(safe[place], why, n) for (place, why), n in wire.excuses.items())
-    coverage.describe(report, source.plan if source else None, seen, closed_in_target)
+    coverage.describe(report, plan, seen, closed_in_target, safe)

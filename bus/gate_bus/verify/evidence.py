@@ -73,6 +73,12 @@ def weigh(sighting: Sighting, in_prose: bool) -> Evidence:
     return Evidence(_value(sighting), str(sighting.tag))
 
 
+def may_be_an_identifier(sighting: Sighting) -> bool:
+    """A column max_price says nothing about Max Price."""
+    is_snake_case = "_" in sighting.written and sighting.written.islower()
+    return is_snake_case and sighting.letters.isalpha() and any(map(lexicon.is_everyday, sighting.pieces))
+
+
 def may_be_a_town(sighting: Sighting) -> bool:
     """Among many people, one is called Jordan West, and one signs in as `lynnwood`."""
     if sighting.tag not in (Form.FULL_NAME, Form.LOGIN) or not sighting.written.replace(" ", "").isalpha():

@@ -74,8 +74,8 @@ class Judge:
         self.tally.cells[subject.strand.place] += len(cells) - cells.count(NULL)
         if subject.exemption or shapes.all_inert(cells, stand_ins=subject.mask != "keep"):
             return
-        if subject.is_numeric and subject.has_lookalikes and subject.has_key:
-            return  # such numbers are compared by row
+        if subject.is_compared_by_row and subject.strand.family != "bytea" and shapes.all_wordless(cells):
+            return
         patterns.detect(subject, self.tally)
         if self._known:
             real_values.look_up(subject, self._known, self.tally)

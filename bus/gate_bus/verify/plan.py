@@ -11,7 +11,8 @@ from gate.errors import ConfigError
 from gate.mask.policy import Policy, Rule
 from gate.mask.schema import Column, Table
 from gate_bus.postgres.catalog import Catalog, denials, read_catalog
-from gate_bus.postgres.connection import Connection
+from gate_bus.postgres.connection import Connection, one
+from gate_bus.verify.raw_rows import SQL
 from gate_bus.verify.spellings import Form
 
 SEARCHED = ("text", "integer", "decimal", "uuid", "inet", "macaddr", "bytea")
@@ -61,7 +62,8 @@ class Watch:
     @property
     def is_kept_against_its_name(self) -> bool:
         """Its name says that it is personal, and the policy neither masks it nor calls it public."""
-        return self.is_kept and self.kind not in (None, *PLACES) and not (self.rule and self.rule.public)
+        is_personal = self.kind not in (None, *PLACES) and self.column.family != "boolean"
+        return self.is_kept and is_personal and not (self.rule and self.rule.public)
 
     @property
     def named_form(self) -> Form | None:
@@ -117,6 +119,7 @@ class Plan:
     tables: Mapping[str, TablePlan]
     closed: tuple[str, ...]  # skipped tables that the role cannot read whole
     kept_definitions: frozenset[str]
+    sql_words: frozenset[str]  # which definitions are made of. Somebody signs in as `btree`.
 
     def watch(self, entity: str, column: str) -> Watch | None:
         return self.tables[entity].watches.get(column) if entity in self.tables else None
@@ -131,6 +134,11 @@ class Plan:
     def watches(self) -> Iterator[tuple[str, Watch]]:
         for label, table in self.tables.items():
             yield from ((f"{label}.{name}", watch) for name, watch in table.watches.items())
+
+    @property
+    def places(self) -> set[str]:
+        """All that a report may name."""
+        return {*dict(self.watches()), *self.closed, *self.kept_definitions}
 
     @cached_property
     def own_names(self) -> frozenset[str]:
@@ -163,7 +171,7 @@ def make_plan(connection: Connection, policy: Policy) -> Plan:
         raise ConfigError(*problems)
     tables = {name: _table_plan(table, policy) for name, table in catalog.items() if name not in closed}
     kept = frozenset(name for name, verdict in policy.definitions.items() if verdict == "keep")
-    return Plan(tables, tuple(sorted(closed)), kept)
+    return Plan(tables, tuple(sorted(closed)), kept, frozenset(one(connection, SQL["sql_words"])))
 
 
 def tag_for(rule: Rule | None, category: Category | None) -> str | None:

@@ -89,3 +89,8 @@ class Report:
     @property
     def clean(self) -> bool:
         return not self.findings
+
+
+def target_size(report: Report) -> str:
+    rows, tables = counted(report.target_rows or 0, "row"), counted(report.target_tables or 0, "table")
+    return f"{rows} in {tables} of the target"

@@ -66,14 +66,12 @@ class Writer:
         self._held: list[tuple[Hashes, int]] = []
         self._count = 0
 
-    def add(self, tag: int, hashes: Hashes) -> int:
-        """Returns how many different hashes those were."""
+    def add(self, tag: int, hashes: Hashes) -> None:
         hashes = distinct(hashes)
         self._held.append((hashes, tag))
         self._count += len(hashes)
         if self._count >= HELD:
             self.flush()
-        return len(hashes)
 
     def flush(self) -> None:
         if not self._count:

@@ -15,6 +15,15 @@ JOIN pg_type t ON t.oid = a.atttypid
 WHERE c.relkind = 'm' AND c.relispopulated
 GROUP BY c.oid, n.nspname, c.relname;
 
+-- name: sql_words
+SELECT array_agg(DISTINCT part) FROM (
+    SELECT word FROM pg_get_keywords()
+    UNION ALL SELECT typname FROM pg_type WHERE typnamespace = 'pg_catalog'::regnamespace
+    UNION ALL SELECT proname FROM pg_proc WHERE pronamespace = 'pg_catalog'::regnamespace
+    UNION ALL SELECT amname FROM pg_am
+    UNION ALL SELECT lanname FROM pg_language
+) AS names, regexp_split_to_table(word, '[^a-z]+') AS part;
+
 -- name: sizes
 SELECT id, pg_column_size(body), NULL FROM mq.messages WHERE id >= %s AND id < %s ORDER BY id;
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from gate_bus.verify import lexicon, shapes
 from gate_bus.verify.checks.subject import Subject
-from gate_bus.verify.evidence import NOTHING, Evidence, Weight, may_be_a_town, weigh
+from gate_bus.verify.evidence import NOTHING, Evidence, Weight, may_be_a_town, may_be_an_identifier, weigh
 from gate_bus.verify.hashes import Hashes
 from gate_bus.verify.known import Known
 from gate_bus.verify.plan import PLACES, SHARED
@@ -72,14 +72,13 @@ def _count_doubts(subject: Subject, among: int, weighed: Weighed, tally: Tally) 
 def _look_up_lookalikes(subject: Subject, known: Known, tally: Tally) -> None:
     """A stand-in that looks real may be another row's real value, but most will not be."""
     texts = subject.texts.lookalikes
-    is_compared = subject.has_lookalikes and subject.has_key
-    if not texts or (is_compared and shapes.all_wordless(texts)):
+    if not texts:
         return
     suspected = []
     for _, (weight, type_) in _weighed(subject, known, known.search(texts).sightings):
         if weight == Weight.LEAK and type_ in NEVER_BY_CHANCE and subject.mask != "fpe":
             tally.found[subject.hit(type_)] += 1
-        elif weight > Weight.DOUBT and not is_compared:
+        elif weight > Weight.DOUBT and not subject.is_compared_by_row:
             suspected.append(subject.hit(type_))
     tally.suspect(suspected, len(texts))
 
@@ -105,7 +104,7 @@ def _weighed(subject: Subject, known: Known, sightings: Iterable[Sighting]) -> W
 
 def _weigh_here(subject: Subject, known: Known, sighting: Sighting) -> Evidence:
     evidence = weigh(sighting, subject.strand.prose)
-    if not evidence.weight or _is_own_name(known, sighting):
+    if not evidence.weight or _is_of_the_schema(subject, known, sighting):
         return NOTHING
     if subject.named_kind in PLACES and may_be_a_town(sighting):
         evidence = evidence._replace(weight=min(evidence.weight, Weight.DOUBT))
@@ -116,9 +115,12 @@ def _weigh_here(subject: Subject, known: Known, sighting: Sighting) -> Evidence:
     return evidence._replace(weight=Weight.DOUBT) if is_unsure else NOTHING
 
 
-def _is_own_name(known: Known, sighting: Sighting) -> bool:
-    """A header that was imported as a row, or an account that is called after the application."""
+def _is_of_the_schema(subject: Subject, known: Known, sighting: Sighting) -> bool:
+    """A column's name, a header that was imported as a row, or an account called after the application."""
     letters, own_names = sighting.letters, known.plan.own_names
+    if may_be_an_identifier(sighting):
+        return letters in own_names or not (subject.strand.entity or subject.strand.prose)
     if sighting.tag == Form.LOGIN and letters.isalpha() and len(sighting.pieces) == 1:
-        return letters in own_names or sum(name.startswith(letters) for name in own_names) > 1
+        is_known = letters in own_names or letters in known.plan.sql_words
+        return is_known or sum(name.startswith(letters) for name in own_names) > 1
     return letters in own_names and not any(lexicon.is_given_name(piece.lower()) for piece in sighting.pieces)

@@ -1,8 +1,10 @@
 """A strand's texts, sorted by which checks they can be put to."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from gate_bus.verify import documents
@@ -37,36 +39,46 @@ def sort_out(strand: Strand, watch: Watch | None, known: Known | None) -> Sorted
     if is_copy or (rule and rule.mask in LOOKALIKES):
         return Sorted([], {}, _distinct(texts))
     labelled = {n for n, label in enumerate(strand.labels) if label in known.plan.lookalike_keys}
-    lookalikes = {"": [texts[index] for index in labelled]}  # by document
+    lookalikes = [texts[index] for index in labelled]
     if labelled:
         texts = ["" if index in labelled else text for index, text in enumerate(texts)]
     if rule and rule.mask == "constant":
         texts = ["" if text == rule.value else text for text in texts]
     staying = known.staying_cells(strand.cells) if watch and (watch.condition or watch.column.linked) else ()
     for_patterns = [text for index, text in enumerate(texts) if index not in staying] if staying else texts
-    values: dict[str, documents.Path] = dict.fromkeys(filter(None, texts), ())
-    parsed = {text: document for text in values if text[0] in "{[ \n" and (document := documents.parse(text))}
-    if not parsed:
-        return Sorted(for_patterns, values, _distinct(lookalikes[""]))
+    return _with_documents_opened(
+        Sorted(for_patterns, dict.fromkeys(filter(None, texts), ()), _distinct(lookalikes)),
+        strand,
+        rule,
+        known,
+    )
 
+
+def _with_documents_opened(whole: Sorted, strand: Strand, rule: Rule | None, known: Known) -> Sorted:
+    """Each text that is JSON gives way to its keys and values."""
+    parsed = {t: document for t in whole.for_values if t[0] in "{[ \n" and (document := documents.parse(t))}
+    if not parsed:
+        return whole
     reading = documents.Reading(strand.entity, strand.name, rule)
     is_masked = not (rule and rule.mask == "keep")
     looks_real = lru_cache(None)(lambda path: is_masked and _looks_real(reading, path, known))
+    values = {text: path for text, path in whole.for_values.items() if text not in parsed}
+    lookalikes = defaultdict(list)  # by document
     for text, document in parsed.items():
-        del values[text]
         values.update(dict.fromkeys(_SHORT_LISTS.findall(text), ()))  # [7, "Tomasz", "Wisniewski"]
         for record in documents.records(document):
-            values.update(dict.fromkeys(record.keys, ()))
+            names = [name for tag, name in reading.personal(record) if tag == Form.FULL_NAME]
+            values.update({each: () for each in (*record.keys, *names) if each not in values})
             for path, leaf in record.leaves:
                 if looks_real(path):
-                    lookalikes.setdefault(text, []).append(leaf)
+                    lookalikes[text].append(leaf)
                 elif not _is_public(reading, path):
                     values[leaf] = path
-            for tag, name in reading.personal(record):
-                if tag == Form.FULL_NAME:
-                    values.setdefault(name, ())
-    for_patterns = [_without(text, lookalikes.get(text, ())) for text in for_patterns]
-    return Sorted(for_patterns, values, _distinct([x for each in lookalikes.values() for x in each]))
+    return Sorted(
+        [_without(text, lookalikes.get(text, ())) for text in whole.for_patterns],
+        values,
+        _distinct([*whole.lookalikes, *chain.from_iterable(lookalikes.values())]),
+    )
 
 
 def _looks_real(reading: documents.Reading, path: documents.Path, known: Known) -> bool:

@@ -61,6 +61,11 @@ class Subject:
         return bool(table and table.key)
 
     @property
+    def is_compared_by_row(self) -> bool:
+        """Its stand-ins look real, so only the source's own row can tell them from a leak."""
+        return self.has_lookalikes and self.has_key
+
+    @property
     def exemption(self) -> str | None:
         """Why it is not searched, if the policy's author has vouched for it."""
         if self.strand.is_definition and self.known and self.strand.name in self.known.plan.kept_definitions:
