@@ -55,8 +55,8 @@ class Shop:
     def sql(self, text):
         self.run("psql -qv ON_ERROR_STOP=1", text)
 
-    def replay(self, page):
-        steps = re.split(r"(?m)^\$ ", "".join(blocks(page, "console")))[1:]
+    def replay(self, page, sessions=slice(None)):
+        steps = re.split(r"(?m)^\$ ", "".join(blocks(page, "console")[sessions]))[1:]
         assert steps
         for step in steps:
             command, expected = step.split("\n", 1)
@@ -120,6 +120,15 @@ def test_the_how_to_on_migrations(shop):
         following.wait()
     assert migrated in log.read_text()
     assert rows(shop.server.url("staging"), "SELECT count(*), count(phone) FROM customers") == [(3, 0)]
+
+
+def test_the_how_to_on_a_sign_off(shop):
+    page, policy = "docs/audit.md", shop.folder / "gate-policy.yaml"
+    shop.sql(blocks(page, "sql")[0])
+    shop.replay(page, slice(2))
+    assert "orders.note" in (shop.folder / "audit.html").read_text()
+    policy.write_text(policy.read_text().replace("note: scrub", "note: keep"))
+    shop.replay(page, slice(2, None))
 
 
 def test_the_policy_page(shop):

@@ -252,15 +252,19 @@ def test_a_kept_column_meets_real_values_by_chance_and_still_hides_none(database
 def test_a_column_may_share_a_name_and_a_table_called_after_somebody_is_not_named(rig):
     rig.set_up(
         """CREATE TABLE users (id int PRIMARY KEY, full_name text, max_price int, max_price_cents int);
+        CREATE TABLE logins (username text, is_default_street bool); CREATE INDEX ON users (max_price);
         CREATE TABLE export_for_priya_raghunathan (line text)""",
-        "INSERT INTO users VALUES (1, 'Max Price', 1, 100), (2, 'Priya Raghunathan', 2, 200)",
-        """tables:
+        "INSERT INTO users VALUES (1, 'Max Price', 1, 100), (2, 'Priya Raghunathan', 2, 200);"
+        "INSERT INTO logins VALUES ('btree', true)",
+        """schema: true\ntables:
+          logins: {username: token, is_default_street: keep}
           users: {id: keep, full_name: token, max_price: keep, max_price_cents: keep}
           export_for_priya_raghunathan: skip""",
-    ).sync()
+        target_schema="",
+    ).sync(schema=True)
     report = rig.audit()
-    assert report.findings == [] and "priya" not in repr(report)
-    assert [column.place for column in report.columns][::4] == [
+    assert report.findings == [] and report.definitions and not report.kept and "priya" not in repr(report)
+    assert [column.place for column in report.columns][::6] == [
         "(a name that is withheld)",
         "users.max_price_cents",
     ]

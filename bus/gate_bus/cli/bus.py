@@ -53,9 +53,8 @@ def bus(argv: list[str]) -> int:
         lines = _status_lines(report)
     else:
         report = upkeep.prune(args.bus, ages.seconds(args.older_than, "--older-than"), args.leaks)
-        lines = [
-            f"Pruned {report['pruned']:,} message{'s' * (report['pruned'] != 1)} and kept {report['kept']:,}."
-        ]
+        pruned = report["pruned"]
+        lines = [f"Pruned {pruned:,} message{'s' * (pruned != 1)} and kept {report['kept']:,}."]
         lines += _leak_lines(report["leaks"]) if args.leaks else []
         lines += [f"{report['unaudited']:,} have not passed 'gate verify-wire'."] * bool(report["unaudited"])
     options.show(report, lines, args.json)

@@ -62,7 +62,7 @@ class Watch:
     @property
     def is_kept_against_its_name(self) -> bool:
         """Its name says that it is personal, and the policy neither masks it nor calls it public."""
-        is_personal = self.kind not in (None, *PLACES) and self.column.family != "boolean"
+        is_personal = self.kind not in (None, *PLACES) and self.column.family != "bool"
         return self.is_kept and is_personal and not (self.rule and self.rule.public)
 
     @property

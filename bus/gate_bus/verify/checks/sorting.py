@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
+from gate.mask.policy import Rule
 from gate_bus.verify import documents
 from gate_bus.verify.known import Known
 from gate_bus.verify.plan import LOOKALIKES, Watch
@@ -46,12 +47,8 @@ def sort_out(strand: Strand, watch: Watch | None, known: Known | None) -> Sorted
         texts = ["" if text == rule.value else text for text in texts]
     staying = known.staying_cells(strand.cells) if watch and (watch.condition or watch.column.linked) else ()
     for_patterns = [text for index, text in enumerate(texts) if index not in staying] if staying else texts
-    return _with_documents_opened(
-        Sorted(for_patterns, dict.fromkeys(filter(None, texts), ()), _distinct(lookalikes)),
-        strand,
-        rule,
-        known,
-    )
+    whole = Sorted(for_patterns, dict.fromkeys(filter(None, texts), ()), _distinct(lookalikes))
+    return _with_documents_opened(whole, strand, rule, known)
 
 
 def _with_documents_opened(whole: Sorted, strand: Strand, rule: Rule | None, known: Known) -> Sorted:
