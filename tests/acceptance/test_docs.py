@@ -142,6 +142,10 @@ def test_the_how_to_on_subsets(shop):
     shop.replay(page)
 
 
+def test_the_redaction_examples(shop):
+    shop.replay("docs/redaction.md")
+
+
 def test_the_detection_examples(shop):
     shop.replay("docs/detection.md")
 
