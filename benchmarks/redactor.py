@@ -5,6 +5,7 @@ import csv
 import io
 import json
 import random
+import re
 import sys
 import tempfile
 from functools import partial
@@ -96,12 +97,22 @@ def wide(count, redacted):
     return [row] * (count // 200)
 
 
+def comparable(text):
+    """Less the summary, the placeholders' digits and the padding that those take up."""
+    text = text.partition(',"_gate_summary"')[0].rstrip("}")
+    return re.sub(r":[0-9a-f]{16}(?=\])| +(?= )", "", text)
+
+
 class Bench:
     def __init__(self, folder, runs, only):
         self.folder, self.runs, self.only = folder, runs, only
         self.env = environment(HOME=str(folder), GATE_CONFIG=str(folder / "config.yaml"))
         self.env["GATE_STATS_PATH"] = str(folder / "stats.jsonl")
         once([GATE, "config", "--init-only"], env=self.env)
+
+    def without_extras(self):
+        """Turns off what a new config turns on: stable placeholders, names in text and the net's memory."""
+        (self.folder / "config.yaml").write_text("pii: {names_in_text: false}\nnet: {enabled: false}\n")
 
     def row(self, work, make, target="", *, baseline=None, command=("run",), runs=1):
         """`make(redacted)` gives the input or the right output. The baseline reads that or `baseline()`."""
@@ -116,7 +127,7 @@ class Bench:
             partial(once, [GATE, *command], stdin=source, stdout=output, env=self.env),
             partial(once, python, stdin=plain, stdout=self.folder / "dumped", env=self.env),
         )
-        if output.read_text().partition(',"_gate_summary"')[0].rstrip("}") != make(True).rstrip("}"):
+        if comparable(output.read_text()) != comparable(make(True)):
             raise SystemExit(f"{work}: the output is wrong")
         report(work, cost, base, target)
         report("  baseline", base)
@@ -143,7 +154,9 @@ def main():
             "select id, upper(full_name) as full_name, email, phone, status, amount, created_at, sku, note"
         )
         command = ("run", "--", str(client), "-c", f"{query} from users")
-        bench.row("10 rows with SQL", rows(as_psql, 10), "15x", baseline=str, command=command, runs=4)
+        bench.row("10 rows with SQL", rows(as_psql, 10), "8x", baseline=str, command=command, runs=4)
+        command = (*command[:-1], f"{query} from (select * from users) u")
+        bench.row("10 rows with SQL for the parser", rows(as_psql, 10), baseline=str, command=command, runs=4)
 
         formats = {"JSON": as_json, "NDJSON": as_ndjson, "CSV": as_csv, "psql table": as_psql}
         for size in (count, 10 * count):
@@ -166,6 +179,10 @@ def main():
             lambda redacted: as_csv(wide(count, redacted)),
             baseline=lambda: as_json(wide(count, False)),
         )
+        bench.without_extras()
+        bench.runs = options.runs
+        bench.row("no extras: 10 rows", rows(as_json, 10), baseline=str, runs=4)
+        bench.row(f"no extras: JSON, {count:,} rows", rows(as_json, count))
 
 
 if __name__ == "__main__":

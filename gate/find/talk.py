@@ -87,6 +87,8 @@ def looks_the_part(field: Field, text: str) -> bool:
         return False
     if re.search(_SYMBOL, text) and field.type not in ("photo", *_WORDY):
         return False
+    if re.fullmatch(r"[\w$.]+", text) and text.rpartition(".")[2] in _echoes(field.name):
+        return False  # `email: user.email`
     words = text.split()
     if field.type == "email":
         return "@" in text or (" at " in text and " dot " in text)

@@ -69,6 +69,8 @@ TALK = [
     "[{'cid': 1, 'name': 'email', 'type': 'TEXT'}, {'cid': 2, 'name': 'phone', 'type': 'TEXT'}]\n",
     '{"dependencies":{"cookie":"^0.4.1","passport":"0.7.0"}}',
     "telnet\t\t23/tcp\nsmtp\t\t25/tcp\t\tmail\ntime\t\t37/tcp\t\ttimserver\nwhois\t\t43/tcp\t\tnicname\n",
+    "auth.basic = { username: creds.username, password: creds.password }\n",
+    "Run:\n   o conf username your_username\n   o conf password your_password\n     to log in\n",
     "host,p99,lat,tokens\nweb-0,762.690,392,7365\n",
     "last_name    3\nstreet       3\ndtype: int64\n",
     "FORMATS = {\n    'zip': (make_zipfile, [], \"ZIP file\"),\n}\n",

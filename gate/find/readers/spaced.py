@@ -56,13 +56,14 @@ def _layout(text: str, at: int) -> tuple[_Layout, int] | None:
     first = line_at(text, top := at + len(line_at(text, at)))
     index = ""  # the names of a frame's index stand on a line of their own
     named = first.replace(" ... ", "     ").rstrip()
-    if 0 < len(named) <= len(header) - len(header.lstrip()) and not first.startswith(" "):
+    if 0 < len(named) <= _indent(header) and not first.startswith(" "):
         index, first = named, line_at(text, top := top + len(first))
     is_uniform = header.isupper() or re.fullmatch(r"[a-z_\d. ]+", header) is not None
     if header.startswith(" "):
         is_frame = len(first.rstrip("\r\n")) >= len(header) and not first.startswith(" ")
         is_frame |= is_uniform and first[:1].isdigit()
-        is_frame |= _ends(header) <= _ends(first) and header[-1:] != first[-1:]
+        is_prose = _indent(header) == _indent(first) and "  " not in header.strip()
+        is_frame |= _ends(header) <= _ends(first) and header[-1:] != first[-1:] and not is_prose
     else:
         is_frame = first.startswith(" ") and _ends(header) <= _ends(first)
     if is_frame:
@@ -75,6 +76,10 @@ def _layout(text: str, at: int) -> tuple[_Layout, int] | None:
     if not is_uniform or not has_columns or (is_indented and not re.match(r" *\d+  ", first)):
         return None
     return _Layout(left, [], [header[start:end] for start, end in left], False), top
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
 
 
 def _ends(line: str) -> set[int]:
