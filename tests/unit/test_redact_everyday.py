@@ -71,6 +71,7 @@ TALK = [
     "telnet\t\t23/tcp\nsmtp\t\t25/tcp\t\tmail\ntime\t\t37/tcp\t\ttimserver\nwhois\t\t43/tcp\t\tnicname\n",
     "auth.basic = { username: creds.username, password: creds.password }\n",
     "Run:\n   o conf username your_username\n   o conf password your_password\n     to log in\n",
+    "CREATE TABLE servers (Db char(64) NOT NULL, Password char(64) NOT NULL);\n",
     "host,p99,lat,tokens\nweb-0,762.690,392,7365\n",
     "last_name    3\nstreet       3\ndtype: int64\n",
     "FORMATS = {\n    'zip': (make_zipfile, [], \"ZIP file\"),\n}\n",
@@ -87,6 +88,14 @@ def test_only_the_marked_values_change(case):
 def test_a_name_goes_again_however_it_is_written(name, again):
     done = redact(f"id,full_name,note\n1,{name},x\n2,Test User,x\n\nTest run by {again} today\n")
     assert done.text.endswith("\nTest run by [PII:name] today\n")
+
+
+def test_the_pieces_of_a_row_that_a_newline_has_broken_all_go():
+    rule = "+------+-----------+\n"
+    text = f"{rule}| note | last_name |\n{rule}| a    | Li        |\n| b\nc | Dulgarro  |\n{rule}"
+    done = redact(text)
+    assert "Dulgarro" not in done.text
+    assert done.summary.warnings == ["some rows do not line up with their header and are redacted whole"]
 
 
 def test_duckdb_may_leave_columns_out_and_count_them_below():
