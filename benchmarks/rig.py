@@ -140,10 +140,18 @@ def throwaway_rig() -> Iterator[Rig]:
 
 def _family_cpu(parent: int) -> float:
     """The CPU seconds of a process and its children, ended or not."""
-    ticks = 0
+    time.sleep(0.1)  # for the job's sessions to end: one that ends during a reading is missed
+    before, ticks = {}, _family_ticks(parent)
+    while before.keys() != ticks.keys():
+        before, ticks = ticks, _family_ticks(parent)
+    return sum(ticks.values()) / os.sysconf("SC_CLK_TCK")
+
+
+def _family_ticks(parent: int) -> dict[Path, int]:
+    ticks = {}
     for stat in Path("/proc").glob("[0-9]*/stat"):
         with suppress(OSError):
             fields = stat.read_text().rpartition(")")[2].split()
             if parent in (int(stat.parent.name), int(fields[1])):
-                ticks += sum(map(int, fields[11:15]))
-    return ticks / os.sysconf("SC_CLK_TCK")
+                ticks[stat] = sum(map(int, fields[11:15]))
+    return ticks

@@ -132,7 +132,7 @@ def test_the_draft_places_columns_and_quotes_no_sample(rig):
         "audit_log.field": "scrub",
         "audit_log.old_value": "scrub",
     }
-    assert "page_rows: 5000" in text and "old_value: {mask: scrub, label: field}" in text
+    assert "page_rows: 10000" in text and "old_value: {mask: scrub, label: field}" in text
     assert not any(sample in text for sample in ("Wilhelmina", "Zinnia", "corp.example", "4111", "Lamp"))
     rig.sync()
     joined = "SELECT count(*) FROM customers c JOIN parcels p ON (c.street, c.phone) = (p.x, p.phone)"

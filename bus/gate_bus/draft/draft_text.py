@@ -11,7 +11,7 @@ from gate_bus.draft.draft import Choices, Draft
 from gate_bus.draft.review import Review, review
 from gate_bus.sync.producer.subset.links import Link, spell_end
 
-PAGE_ROWS = 5000
+PAGE_ROWS = 10_000
 COMMENT_COLUMN = 48
 INTRODUCTION = (
     "# Which column gets which mask. Every column needs a rule, and 'keep' lets one through unmasked."
