@@ -249,22 +249,21 @@ def test_a_kept_column_meets_real_values_by_chance_and_still_hides_none(database
     assert not audit([*innocent, planted]).clean
 
 
-def test_a_column_may_share_a_name_and_a_table_called_after_somebody_is_not_named(rig):
-    rig.set_up(
-        """CREATE TABLE users (id int PRIMARY KEY, full_name text, max_price int, max_price_cents int);
-        CREATE TABLE logins (username text, is_default_street bool); CREATE INDEX ON users (max_price);
-        CREATE TABLE export_for_priya_raghunathan (line text)""",
-        "INSERT INTO users VALUES (1, 'Max Price', 1, 100), (2, 'Priya Raghunathan', 2, 200);"
-        "INSERT INTO logins VALUES ('btree', true)",
-        """schema: true\ntables:
-          logins: {username: token, is_default_street: keep}
-          users: {id: keep, full_name: token, max_price: keep, max_price_cents: keep}
-          export_for_priya_raghunathan: skip""",
-        target_schema="",
-    ).sync(schema=True)
-    report = rig.audit()
-    assert report.findings == [] and report.definitions and not report.kept and "priya" not in repr(report)
-    assert [column.place for column in report.columns][::6] == [
-        "(a name that is withheld)",
-        "users.max_price_cents",
+def test_the_schemas_words_are_nobody_and_a_table_called_after_somebody_is_not_named(database):
+    source = database(
+        """CREATE TABLE users (full_name text, username text, is_default_street bool, max_price int);
+        INSERT INTO users VALUES ('Max Price', 'btree', true, 1), ('Priya Raghunathan', NULL, false, 2);
+        CREATE TABLE export_for_priya_raghunathan (line text)"""
+    )
+    text = b"""tables:
+      users: {full_name: token, username: token, is_default_street: keep, max_price: keep}
+      export_for_priya_raghunathan: skip"""
+    columns = ["max_price", "max_price_cents"]
+    bodies = [
+        MaskedPage(entity="users", columns=columns, families=["integer"] * 2, key=[], rows=["1\t2"]).body(),
+        json.dumps({"sql": "CREATE INDEX ON users USING btree (max_price)"}),
     ]
+    report = verify_bodies(lambda: bodies, source=source, policy=Policy.parse(YamlFile("p", text)))
+    assert report.findings == [] and not report.kept and "priya" not in repr(report)
+    places = [column.place for column in report.columns]
+    assert (places[0], places[-1]) == ("(a name that is withheld)", "users.max_price")
