@@ -12,6 +12,7 @@ _DUMP_LINE = re.compile(
     r"(?:[0-9a-f]{6,8}:? ?)?(?P<hex>(?: ?(?: [0-9a-f]{2}(?:[0-9a-f]{2})?)){4,16})(?:  .*)?"
     r"|(?:[0-9a-f]{6,8})?(?P<cells>(?:   .|  \\.| [0-3][0-7]{2}){4,16})"
 )
+_HEX = re.compile("(?:[0-9a-fA-F]{2})+")
 _SHORTEST = 8
 _URL_SAFE = str.maketrans("-_", "+/", "\r\n")
 _CONTROL = re.compile("[\0-\b\x0e-\x1f\x7f]")
@@ -23,6 +24,8 @@ def encoded_runs(text: str) -> Iterator[tuple[str, str]]:
         if is_dump and (dump := list(filter(None, lines))):
             yield "\n".join(line[0] for line in dump), b"".join(map(_dumped, dump)).decode(errors="replace")
     for run in dict.fromkeys(run for run in _RUN.findall(text) if len(run) >= _SHORTEST):
+        if run.islower() and not run.isalnum() and "\n" not in run:  # a path, or a name in code
+            continue
         # The line after a wrapped run may be its end, or something else.
         for candidate in dict.fromkeys([run, run.rpartition("\n")[0]]):
             if decoded := _decoded(candidate.translate(_URL_SAFE)):
@@ -46,7 +49,7 @@ def _dumped(line: re.Match[str]) -> bytes:
 
 def _decoded(run: str) -> str:
     try:
-        is_hex = re.fullmatch("(?:[0-9a-fA-F]{2})+", run)
+        is_hex = _HEX.fullmatch(run)
         text = (bytes.fromhex(run) if is_hex else a2b_base64(run + "==")).decode()
     except ValueError:
         return ""

@@ -80,7 +80,7 @@ def pi(url):
 # name: (the command, the flags that approve tool calls, the environment, files), and the shell tool's call
 HARNESSES = {
     "claude-code": (claude_code, lambda line: Call("Bash", {"command": line, "description": "d"})),
-    "codex": (codex, lambda line: Call("exec_command", {"cmd": line})),
+    "codex": (codex, lambda line: Call("exec_command", {"cmd": line, "yield_time_ms": 30_000})),
     "gemini": (gemini, lambda line: Call("run_shell_command", {"command": line})),
     "copilot-cli": (copilot_cli, lambda line: Call("bash", {"command": line, "description": "d"})),
     "opencode": (opencode, lambda line: Call("bash", {"command": line, "description": "d"})),
@@ -119,7 +119,7 @@ class Agent:
     def is_active(self):
         code = "from gate.harness.status import installed_hooks as h; print([s.active for s in h()])"
         done = subprocess.run(
-            [sys.executable, "-c", code], env=self.env, cwd=self.project, capture_output=True
+            [sys.executable, "-P", "-c", code], env=self.env, cwd=self.project, capture_output=True
         )
         return {b"[True]\n": True, b"[False]\n": False}[done.stdout]
 
@@ -154,7 +154,7 @@ class Agent:
         self.model.script, self.model.requests, self.model.received = in_order(*calls, "done"), [], ""
         argv = [*self.command.split(), *(self.approval.split() if approve else [])]
         done = subprocess.run(
-            argv, env=self.env, cwd=self.project, input="", capture_output=True, text=True, timeout=180
+            argv, env=self.env, cwd=self.project, input="", capture_output=True, text=True, timeout=600
         )
         results = tool_results(self.model.requests[-1]) if self.model.requests else []
         assert len(results) == len(steps), done.stdout + done.stderr

@@ -10,21 +10,17 @@ from itertools import islice
 from gate.intercept.net.reserved import has_only_reserved
 
 # No .sql, .json, .yaml, .xml, .html, .ipynb or .txt: dumps, exports and secrets come as those too.
-_SOURCE = re.compile(
-    r"""(?xi) .*\.(py|pyi|pyx|[cm]?[jt]sx?|vue|svelte|astro|go|rs|java|kts?|scala|groovy|gradle|cs|fs|vb|rb
-      |rake|gemspec|erb|php|pl|pm|lua|r|jl|dart|swift|mm?|c|h|cc|cpp|cxx|hpp|zig|exs?|heex|erl|hs|ml|clj[sc]?
-      |el|nim|sol|sh|bash|zsh|ps1|bat|css|s[ac]ss|less|j2|jinja2?|hbs|proto|graphql|prisma|tf
-      |nix|cmake|mk)
+_SOURCE = r"""(?xi)
+    .*\.(py|pyi|pyx|[cm]?[jt]sx?|vue|svelte|astro|go|rs|java|kts?|scala|groovy|gradle|cs|fs|vb|rb|rake|gemspec
+      |erb|php|pl|pm|lua|r|jl|dart|swift|mm?|c|h|cc|cpp|cxx|hpp|zig|exs?|heex|erl|hs|ml|clj[sc]?|el|nim|sol
+      |sh|bash|zsh|ps1|bat|css|s[ac]ss|less|j2|jinja2?|hbs|proto|graphql|prisma|tf|nix|cmake|mk)
     | (.*/)?( (gnu)?makefile|dockerfile(\..*)?|containerfile|gemfile|rakefile|justfile|cmakelists\.txt
       |\.mailmap|(readme|licen[sc]e|copying|notice|authors|contributors|maintainers|codeowners|changelog
         |changes|contributing|security|code_of_conduct|agents|claude|gemini|skill)(\.(md|rst|txt))?
       |package(-lock)?\.json|composer\.(json|lock)|pyproject\.toml|setup\.cfg|cargo\.(toml|lock)|pom\.xml
       |go\.(mod|sum)|(yarn|uv|poetry|gemfile)\.lock|pnpm-lock\.yaml|requirements[\w-]*\.txt )
     | (.*/)?docs?/.*\.(mdx?|rst|adoc)"""
-)
-_FIXTURE = re.compile(
-    r"(?i)(^|[/._-])(tests?|specs?|fixtures?|testdata|seeds?|mocks?|examples?|samples?)[/._-]"
-)
+_FIXTURE = r"(?i)(^|[/._-])(tests?|specs?|fixtures?|testdata|seeds?|mocks?|examples?|samples?)[/._-]"
 _PATH = re.compile(r"[\w.@~*?/+-]+")
 _MAX_BYTES = 2 * 1024 * 1024
 _MAX_FILES = 200
@@ -43,11 +39,11 @@ class Files:
         """`shown` is what a tool gave as the file's text, for when it cannot be read here."""
         real = self._real(path)
         name = real.removeprefix(self._root + os.sep)
-        if _SOURCE.fullmatch(name) or self.is_exempt(real):
+        if re.fullmatch(_SOURCE, name) or self.is_exempt(real):
             return True
         # Far above a file of another project there may be any folder at all.
         nearby = name if name != real else "/".join(real.split(os.sep)[-3:])
-        return bool(_FIXTURE.search(nearby)) and has_only_reserved(f"{read(real)}\n{shown}")
+        return bool(re.search(_FIXTURE, nearby)) and has_only_reserved(f"{read(real)}\n{shown}")
 
     def is_exempt(self, path: str) -> bool:
         """As in .gitignore: a pattern takes in what is below it, and one with no slash fits at any depth."""

@@ -9,21 +9,20 @@ from gate.intercept.net.call import Call
 from gate.intercept.net.memory import Memory
 from gate.intercept.net.reserved import is_reserved
 
-_USES_GIT = re.compile(r"(?<![\w.-])(git|gh|hg|jj)\s")
-_AUTHOR_FORMAT = re.compile(r"%(<\(\d+[\w,]*\))?%?[ac][nNeE]|%\((author|committer|tagger)")
-_AUTHOR_LINE = re.compile(
+# Not compiled here: most results hold nothing to spare, and an agent waits for each.
+_USES_GIT = r"(?<![\w.-])(git|gh|hg|jj)\s"
+_AUTHOR_FORMAT = r"%(<\(\d+[\w,]*\))?%?[ac][nNeE]|%\((author|committer|tagger)"
+_AUTHOR_LINE = (
     r"(?i)[\s|*\\/]*((author|commit|committer|tagger|[a-z-]+-by):\s"
     r"|(author|committer|tagger)(-mail)? |user\.\w+=).*"
 )
-_SHORTLOG_LINE = re.compile(r"\s*\d+\t.*|\S.* \(\d+\):")
-_BLAME = re.compile(r"\^?[0-9a-f]{7,40} (\S+ +)?\(.*? \d{4}-\d\d-\d\d [^)]*\)")
-_DIFF_HEADER = re.compile(r"diff --(?:git|cc) (?:.* b/)?(.*)")
-_IN_A_DIFF = re.compile(r"[ +@\\-]|index |(new|deleted|old) (file )?mode|similarity|rename |$")
+_SHORTLOG_LINE = r"\s*\d+\t.*|\S.* \(\d+\):"
+_BLAME = r"\^?[0-9a-f]{7,40} (\S+ +)?\(.*? \d{4}-\d\d-\d\d [^)]*\)"
+_DIFF_HEADER = r"diff --(?:git|cc) (?:.* b/)?(.*)"
+_IN_A_DIFF = r"[ +@\\-]|index |(new|deleted|old) (file )?mode|similarity|rename |$"
 # What tools put before a line of a file: its path or number, a diff's sign, a test runner's mark.
-_MARGIN = re.compile(
-    r"\s*(?:[^\s:]+\.\w+[:-](?=\d+[:-])|[^\s:]+\.\w+:)?(?:L?\d+[:.\t→|-]|\d+ \||[>+-]|Output:)?"
-)
-_STAND_IN = re.compile(r"_PII\d+_\w+")  # of `gate mcp`, which restores it
+_MARGIN = r"\s*(?:[^\s:]+\.\w+[:-](?=\d+[:-])|[^\s:]+\.\w+:)?(?:L?\d+[:.\t→|-]|\d+ \||[>+-]|Output:)?"
+_STAND_IN = r"_PII\d+_\w+"  # of `gate mcp`, which restores it
 _TELLING_LENGTH = 8  # a shorter value, or one plain word, may be in a source file by chance
 
 
@@ -36,7 +35,7 @@ class Harmless:
     def spares(self, type: str, value: str) -> bool:
         if type == "email" and is_reserved(value) and not self._memory.knows_address(value):
             return True
-        if value in self._handles or _STAND_IN.fullmatch(value):
+        if value in self._handles or re.fullmatch(_STAND_IN, value):
             return True
         harmless, rest = self._sorted_lines
         if value in harmless and not _stands_in(value, rest):
@@ -78,35 +77,35 @@ class Harmless:
 
     def _lines(self) -> Iterator[tuple[bool, str]]:
         source_lines = {line.strip() for line in self._sources.splitlines()}
-        uses_git = bool(_USES_GIT.search(self._call.command))
+        uses_git = bool(re.search(_USES_GIT, self._call.command))
         diff_passes: bool | None = None  # None outside a diff
         for line in self._text.splitlines():
             line = line.removeprefix("Output: ")  # Gemini's
-            if header := _DIFF_HEADER.match(line):
+            if header := re.match(_DIFF_HEADER, line):
                 diff_passes = self._files.passes(header[1])
-            elif not _IN_A_DIFF.match(line):
+            elif not re.match(_IN_A_DIFF, line):
                 diff_passes = None
-            if uses_git and (blame := _BLAME.match(line)):
+            if uses_git and (blame := re.match(_BLAME, line)):
                 yield True, blame[0]
                 line = line[blame.end() :]
             if diff_passes is not None:
                 yield diff_passes, line
             else:
                 is_source = not source_lines.isdisjoint(
-                    (line.strip(), _MARGIN.sub("", line, count=1).strip())
+                    (line.strip(), re.sub(_MARGIN, "", line, count=1).strip())
                 )
                 yield is_source or (uses_git and self._names_an_author(line)), line
 
     def _names_an_author(self, line: str) -> bool:
         command = self._call.command
-        if _AUTHOR_LINE.fullmatch(line) or ("shortlog" in command and _SHORTLOG_LINE.fullmatch(line)):
+        if re.fullmatch(_AUTHOR_LINE, line) or ("shortlog" in command and re.fullmatch(_SHORTLOG_LINE, line)):
             return True
         # The layout is the agent's own, so only the command can say that there is nothing else in it.
         programs = re.findall(
             r"(?:^|[;&|(\n])\s*([^\s;&|()]+)", re.sub(r"'[^']*'|\"[^\"]*\"|2>&1", "", command)
         )
         is_history = set(programs) <= {"git", "cd", "head", "tail", "sort", "uniq", "grep", "echo"}
-        asks_for_authors = _AUTHOR_FORMAT.search(command) or re.search(
+        asks_for_authors = re.search(_AUTHOR_FORMAT, command) or re.search(
             r"config .*user\.(name|email)", command
         )
         return is_history and bool(asks_for_authors) and not self._files.named(command, beside=command)
