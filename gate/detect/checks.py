@@ -41,7 +41,7 @@ _ARGUMENTS = r"(?:[A-Za-z_*][\w.=*()\[\]:]*|(?:\d\d?\]|\))[\w.()]*)?"
 _CODE = (
     rf"{_CALLEE}[(\[]{_ARGUMENTS}"
     r"|(?i:n?(?:var)?(?:char|binary)2?)\(\d+\)"
-    r"|[bruEN]|(?:self|this|args|config|process|settings|options|request|req)\.\S+"
+    r"|[bruEN>]|(?:self|this|args|config|process|settings|options|request|req)\.\S+"
     r"|(?:(?:\w*_)?password|(?:[A-Za-z_]+\.)+\w*(?i:password))[)}\]:]*"
 )
 

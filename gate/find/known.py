@@ -126,8 +126,8 @@ class Known:
 def terms(type: str, values: Iterable[str]) -> dict[str, str]:
     """What to look for, with its type, to find these values again without wiping everyday words.
 
-    A term is a phrase in lower case, a capitalised word that counts only so, or a number after a `#`. A word
-    with no type is where a phrase may start.
+    A term is a phrase in lower case, a capitalised word that counts only so, a word as it is written after a
+    `=`, or a number after a `#`. A word with no type is where a phrase may start.
     """
     if type in _NOT_REPEATED:
         return {}
@@ -167,14 +167,14 @@ def _plain_name_terms(names: Collection[str]) -> dict[str, str]:
 
 
 def _guessed_terms(type: str, value: str) -> dict[str, str]:
-    """One word of a guess counts alone only if it is rare, and the lists know some of the name."""
+    """One word of a guess counts alone only as it is written, if it is rare and the lists know the name."""
     from gate.detect.lexicon import Kind, is_common, kind
 
-    is_listed = type == "name" and any(kind(word) not in (Kind.WORD, Kind.UNKNOWN) for word in value.split())
-    return {
-        term: own if " " in term or (is_listed and not is_common(term)) else ""
-        for term, own in terms(type, [value]).items()
-    }
+    found = {term: own if " " in term else "" for term, own in terms(type, [value]).items()}
+    if type == "name" and any(kind(word) not in (Kind.WORD, Kind.UNKNOWN) for word in value.split()):
+        words = (word for word in re.findall(r"[^\W\d_]{3,}", value) if _fold(word).capitalize() in found)
+        found.update({f"={word}": type for word in words if not is_common(_fold(word))})
+    return found
 
 
 @lru_cache(maxsize=1024)

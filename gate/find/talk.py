@@ -75,9 +75,12 @@ def harmless(field: Field, texts: Sequence[str]) -> set[str]:
 
 def _other_meaning(field: Field) -> str:
     """What is no value of this field: `lat` may be a latency, `lng` a language, and `emails` a count."""
+    if field.name in ("PWD", "OLDPWD", "MAIL"):  # a shell's variables
+        return r"/[^\0@]*"
     if field.name.lower().endswith("tokens"):
         return r"\d+"
     others = {"gps": r"\d{1,5}|[a-z]{2}(?:[-_][A-Z]{2})?", "email": r"\d{1,3}", "password": "[01]"}
+    others["address"] = r"0x[\da-fA-F]{1,16}"  # in memory
     return others.get(field.type or "", "")
 
 
