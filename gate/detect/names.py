@@ -62,9 +62,15 @@ def is_role(name: str) -> bool:
     return _subject(name) in vocabulary.ROLES
 
 
-def rating(name: str, table: str) -> Category | None:
-    """As `classify`, for one who cannot see the values: a column called after a person counts too."""
+def rating(name: str, table: str, of_people: bool = False) -> Category | None:
+    """As `classify`, for one who cannot see the values: a column called after a person counts too.
+
+    So does a bare `name` if the columns beside it are `about_people`, unless the table lists firms.
+    """
     if category := classify(name, table):
+        return category
+    category = classify(name, "person") if of_people and _subject(table) not in vocabulary.FIRMS else None
+    if category and category.group == "Names":
         return category
     # Not `customer_number` or `user_data`, which are only about someone.
     return _ROLE if is_role(name) and _split(name)[-1] not in vocabulary.TABLE_ENDINGS else None
@@ -142,7 +148,8 @@ def _is_flag_or_count(words: list[str]) -> bool:
     """`has_password`, `number_of_emails`, `reachable_by_phone`."""
     if len(words) == 1 or "".join(words) in _phrases():
         return False
-    is_channel = len(words) > 2 and words[-2] in ("by", "via") and words[-3] in vocabulary.REACHING
+    verb, link = ["", *words][-3:-1]
+    is_channel = link == "via" or (link == "by" and verb in vocabulary.REACHING)
     return is_channel or words[0] in vocabulary.FLAGS or words[:2] == ["number", "of"]
 
 
@@ -150,13 +157,21 @@ def _of_column(words: list[str], parent: str) -> Category | None:
     if not words:
         return None
     if _is_flag_or_count(words):
-        had = _of_words(words[1:], "") if words[0] in vocabulary.HAVING else None
-        return had if had and had.kind in _OF_HEALTH else None
+        return _given_away(words, parent)
     if category := _of_words(words, parent) or _of_words(_owner_first(words), parent):
         return category
     if len(words) == 1 and words[0] in vocabulary.GENERAL:
         return _of_table(words[0], parent)
     return classify("diagnosis") if words[-1].endswith(vocabulary.MEDICAL_ENDINGS) else None
+
+
+def _given_away(words: list[str], parent: str) -> Category | None:
+    """What a flag or a count tells all the same: `has_diabetes`, `total_salary`."""
+    if words[0] == "total":
+        summed = _of_words(words[1:], parent)
+        return summed if summed and summed.kind == "salary" else None
+    had = _of_words(words[1:], "") if words[0] in vocabulary.HAVING else None
+    return had if had and had.kind in _OF_HEALTH else None
 
 
 def _of_words(words: list[str], parent: str) -> Category | None:
@@ -208,7 +223,8 @@ def _counts(phrase: _Phrase, before: Sequence[str], after: Sequence[str], parent
     if not vocabulary.ASKING.isdisjoint(before[-1:]) and phrase.category.kind not in _OF_HEALTH:
         return False
     if phrase.strength == "anywhere":
-        return not _is_about(after)
+        is_graded = phrase.category.kind in vocabulary.GRADED and vocabulary.GRADES.issuperset(after)
+        return is_graded or not _is_about(after)
     if not vocabulary.NEUTRAL_OR_VARIANT.issuperset(after):
         return False
     if phrase.strength == "last":
@@ -345,5 +361,5 @@ def _spellings(phrases: str) -> Iterator[str]:
 def _known() -> frozenset[str]:
     lists = (vocabulary.ABOUT, vocabulary.FLAGS, vocabulary.GLUE, vocabulary.NEUTRAL, vocabulary.THINGS)
     return frozenset(_phrases()).union(
-        *lists, vocabulary.TIMES, vocabulary.TABLE_ENDINGS, *vocabulary.OWNERS.values()
+        *lists, vocabulary.FIRMS, vocabulary.TIMES, vocabulary.TABLE_ENDINGS, *vocabulary.OWNERS.values()
     )

@@ -19,8 +19,8 @@ def _each(firsts: str, seconds: str) -> str:
 # Where people have accounts. An id there names the person to anyone who can look it up.
 _SERVICES = (
     "google facebook fb twitter github gitlab apple microsoft azure slack discord telegram linkedin okta "
-    "auth cognito firebase oauth supabase keycloak stripe paypal braintree square gateway intercom hubspot "
-    "salesforce"
+    "auth cognito firebase oauth supabase keycloak stripe paypal braintree square gateway intercom steam "
+    "kakao vk hubspot salesforce"
 )
 _FREE_TEXT = (
     "note comment remark description summary details info information text narrative reason observation "
@@ -37,7 +37,7 @@ _CLINICAL = (
     "hpi ros objective exam evaluation investigation impairment intervention presentation onset lesion wound "
     "tooth teeth mood sleep appetite exercise weight height temperature temp pulse respiration resp bp hr rr "
     "spo sat saturation circumference circ cholesterol glucose sugar ldl hdl lmp value val_num val_alpha "
-    "value_text value_numeric test_name"
+    "value_text value_numeric test_name vaccine cardiac hypothesis rxnorm snomed loinc vision hearing"
 )
 # These tell of health when they are said of a person, even one who is no patient.
 _OF_HEALTH = (
@@ -62,6 +62,7 @@ ABBREVIATIONS = {
     "emergency": "emerg emg",
     "registration": "reg",
     "security": "sec",
+    "social": "soc",
     "group": "grp",
     "user": "usr",
     "history": "hist hx",
@@ -82,12 +83,14 @@ CATEGORIES = {
               "card_holder account_holder contact_person name_full name_on_account name_on_check "
               "account_title cc_owner card_owner nombre_completo nome_completo nama_lengkap",
               "full_name bill_to ship_to sold_to invoice_to bill_to_name ship_to_name invoice_to_name pay_to "
-              "pay_to_name received_from_name attention attn beneficiary payee payer signed_by signatory",
+              "pay_to_name received_from_name comment_author attention attn beneficiary payee payer "
+              "signed_by signatory",
               "name nm display_name displayed_name short_name sort_name public_name complete_name "
               "familiar_name nice_name alias nom nombre nome naam parent_name child_name calling_name "
               "phonetic_name furigana print_name printed_name chosen_name nama gecos"),
         Entry("full_name", "name", "", owned="from_name to_name", owners="messages"),
         Entry("full_name", "name", "", owned="name", owners="signed"),
+        Entry("full_name", "name", "", owned="display_name", owners="accounts"),
         Entry("full_name", "name", "", owned="holder account_name", owners="payments"),
         Entry("initials", "name", "middle_initial", "initials"),
         Entry("salutation", "salutation", "salutation civility honorific title_of_courtesy name_prefix "
@@ -100,13 +103,16 @@ CATEGORIES = {
               "messages"),
         Entry("email", "email", "", owned="email_id mail_id", owners="persons"),  # as they say in India
         Entry("phone", "phone", "phone telephone cell_phone msisdn mobile_number cell_number contact_number "
-              "emergency_number sms_number fax landline whatsapp telefon telefono telefone celular",
-              "mobile gsm mob mob_number ph_no tel telecom caller_id work_cell home_cell",
-              "cell pager home_number office_number work_number"),
+              "emergency_number sms_number fax landline whatsapp telefon telefono telefone celular telepon "
+              "no_hp no_telp nomor_hp telefoon",
+              "mobile gsm mob mob_number ph_no cellular tel telecom caller_id work_cell home_cell "
+              "office_contact",
+              "cell pager home_number office_number work_number alternate_number"),
         Entry("contact", "address", "", "contact_info contact_details contact_information vcard",
               "value contact url", "contacts"),
         Entry("contact", "address", "", owned="contact", owners="reached"),
-        Entry("phone", "phone", "", owned="from_number to_number caller callee", owners="calls"),
+        Entry("phone", "phone", "", owned="from to from_number to_number sender_number recipient_number "
+              "caller callee", owners="calls"),
     ),
     ("Address & location", "standard"): (
         Entry("street", "address", "street address_line house_number po_box strasse direccion endereco "
@@ -115,6 +121,9 @@ CATEGORIES = {
               "line apt suite unit subunit building flat floor house box_number landmark content road door "
               "block unit_number area complement details text formatted", "addresses"),
         Entry("street", "address", "", owned="line_one line_two line_three", owners="places"),
+        Entry("gps", "gps", "", owned="long", owners="places"),
+        Entry("street", "address", "", owners="rides",
+              owned=_each("pickup dropoff drop destination", "location point text")),
         Entry("postcode", "address", "post_code postal_code zip_code postleitzahl codigo_postal code_postal "
               "eircode kode_pos", "zip postal plz cep", "pin_code", "addresses"),
         Entry("postcode", "address", "", owned="pin_code"),  # in India
@@ -125,63 +134,71 @@ CATEGORIES = {
         Entry("city", "address", "", "address_location"),
         Entry("state", "address", "", "", "state province county region", "addresses"),
         Entry("country", "address", "", "", "country", "addresses"),
-        Entry("gps", "gps", "latitude longitude geo_location lat_lng lat_lon lat_long",
-              "gps gps_coordinates lat lng lon geohash", "coordinates coords location geo residence"),
+        Entry("gps", "gps", "latitude longitude geo_location lat_lng lat_lon lat_long coordinates_long "
+              "geo_long gps_long",
+              "gps gps_coordinates lat lng lon geohash", "coordinates coords location last_location "
+              "last_known_location live_location geo residence"),
     ),
     ("Date of birth", "elevated"): (
         Entry("dob", "dob", "dob date_of_birth birth_date birth_day date_birth born_on born_at birth_year "
               "year_of_birth birth_month birth_time geburtsdatum fecha_nacimiento fecha_de_nacimiento "
               "date_naissance date_de_naissance data_nascimento data_de_nascimento geboortedatum "
-              "data_di_nascita tanggal_lahir nascimento nacimiento naissance birth_month_year",
-              "birth born bday yob"),
+              "data_di_nascita tanggal_lahir tgl_lahir nascimento nacimiento naissance birth_month_year",
+              "birth born bday bdate yob"),
         Entry("death_date", "dob", "date_of_death death_date deceased_date deceased_date_time died_on "
               "deceased_time time_of_death", "dod"),
     ),
     ("Location of birth", "elevated"): (
         Entry("birthplace", "lob", "birth_place place_of_birth birth_city birth_country city_of_birth "
               "country_of_birth birth_location birth_state birth_town state_of_birth native_place "
-              "location_of_birth"),
+              "tempat_lahir lieu_naissance lieu_de_naissance lugar_nacimiento geburtsort location_of_birth"),
     ),
     ("Government IDs", "critical"): (
-        Entry("ssn", "ssn", "ssn social_security soc_sec itin ss_number", owned="ss"),
+        Entry("ssn", "ssn", "ssn social_security social_number soc_sec itin ss_number", owned="ss"),
         Entry("tax_id", "tax_id", "tax_id tax_number tax_file_number taxpayer_id tax_identification "
               "tax_identifier tfn ird_number vat_number vat_id steuer_id codice_fiscale fiscal_code cpf",
               "tin ein abn ird utr nif cnpj"),
         Entry("national_id", "national_id", "national_id national_identifier national_identity nino "
-              "national_insurance ni_number social_insurance aadhaar aadhar nric personnummer pesel curp "
-              "government_id gov_id id_card identity_card identity_number citizen_id voter_id personal_id "
-              "identity_document pps_number nat_id cnic hkid emirates_id cedula adhar iqama mykad civil_id "
-              "id_proof_number nic_number nid_number",
+              "national_number national_insurance ni_number social_insurance aadhaar aadhar nric "
+              "personnummer pesel curp government_id gov_id id_card identity_card identity_number citizen_id "
+              "voter_id personal_id identity_document pps_number nat_id cnic hkid emirates_id cedula adhar "
+              "iqama mykad civil_id id_proof_number nic_number birth_certificate nid_number",
               "sin nin dni nie bsn cpr hetu",
-              "id_number identification document_number nic nik other_id id_proof national_code ic_number "
-              "nrc rut rg bvn uan"),
+              "id_number identification document_number nic nik other_id id_proof personal_number "
+              "personal_code national_code ic_number nrc rut rg bvn uan"),
         Entry("national_id", "national_id", "", owned="number code value identifier document_key",
               owners="papers"),
+        Entry("photo", "national_id", "", "id_document id_scan ktp", "document front back scan utility_bill "
+              "proof", "checks"),
+        Entry("national_id", "national_id", "", owned="id_number document_number", owners="checks"),
         Entry("passport", "passport", "passport passport_id"),
         Entry("license", "license", "driver_license driving_license dl_number", "license_number",
               "license licence"),
         Entry("visa", "visa", "visa_number", owned="visa"),
-        Entry("resident_id", "resident_id", "resident_id resident_number residence_permit green_card"),
+        Entry("resident_id", "resident_id", "resident_id resident_number residence_permit work_permit "
+              "green_card"),
         Entry("immigration_id", "immigration_id", "immigration_id immigration_number immigration_status "
-              "alien_number alien_registration"),
+              "residency_status visa_status alien_number alien_registration"),
         Entry("vehicle", "license", "license_plate number_plate plate_number vehicle_number "
-              "vehicle_registration vehicle_plate", "vin",
-              "plate registration_number chassis_number", "vehicles"),
+              "vehicle_registration vehicle_plate car_plate car_number", "vin placa",
+              "number plate registration_number chassis_number", "vehicles"),
     ),
     ("Financial", "critical"): (
         Entry("credit_card", "credit_card", "credit_card debit_card card_number cc_number", "pan",
               "number last last_four last_digits", "cards"),
         Entry("cvv", "cvv", "cvv cvc card_verification", "security_code"),
-        Entry("card_expiry", "expiry", "", "", "expiry expiration exp exp_month exp_year expiry_date "
+        Entry("card_expiry", "expiry", "", "", "expiry expiration exp exp_month exp_year expiry_date expires "
               "expiry_month expiry_year expiration_date expiration_month expiration_year exp_date", "cards"),
         Entry("bank_account", "bank_account", "bank_account account_number bban clabe kontonummer "
               "bank_details bank_info bank_information bank_number"),
         Entry("bank_account", "bank_account", "", owned="account", owners="payments"),
-        Entry("routing_number", "bank_account", "routing_number sort_code transit_number", "bsb aba ifsc"),
+        Entry("routing_number", "bank_account", "routing_number sort_code bank_code transit_number", "bsb "
+              "aba ifsc"),
         Entry("iban", "iban", "iban"),
         Entry("swift", "swift", "swift_code swift_bic", "bic swift"),
-        Entry("credit_score", "financial", "credit_score fico net_worth"),
-        Entry("wallet", "financial", "wallet_address bitcoin_address btc_address upi_id pix_key"),
+        Entry("credit_score", "financial", "credit_score fico cibil_score net_worth"),
+        Entry("wallet", "financial", "wallet_address bitcoin_address btc_address upi_id pix_key "
+              "paypal_account alipay_account"),
     ),
     ("Health & medical", "critical"): (
         Entry("medical_id", "medical", "mrn medical_record patient_number hospital_number chart_number uhid"),
@@ -189,7 +206,7 @@ CATEGORIES = {
               "health_card insurance_policy_number insurance_member_id health_id_number", "nhs policy_number",
               "number member_number subscriber_number subscriber_id", "insurance"),
         Entry("medical", "medical", "diagnosis diagnoses medication prescription allergy allergies icd "
-              "medical_history medical_condition medical_note clinical_note blood_type blood_group "
+              "medical_history medical_condition medical_note clinical_note blood_type blood_group rh_factor "
               "blood_pressure lab_result immunization vaccination chief_complaint presenting_complaint "
               "present_illness adverse_reaction side_effects discharge_summary treatment_plan doctor_note "
               "physician_note nursing_note family_history surgical_history cause_of_death reason_for_visit "
@@ -200,17 +217,19 @@ CATEGORIES = {
               "review_of_systems physical_exam physical_examination clinical_finding clinical_history "
               "vital_sign visit_reason admission_reason reason_for_admission procedure_code cpt_code "
               "mental_status mental_illness heart_disease heart_attack heart_surgery substance_abuse "
-              "recreational_drug mammogram chemotherapy dialysis biopsy allergic diagnostic_impression",
+              "recreational_drug mammogram chemotherapy dialysis biopsy allergic diagnostic_impression "
+              "allergy_restriction",
               "medical symptom illness type_of_death place_of_death diabetes hypertension asthma epilepsy "
               "tuberculosis hepatitis malaria disease ailment sickness subjective cancer diabetic dementia "
               "anemia leukemia pneumonia glaucoma migraine insomnia nausea vomiting diarrhea ecg ekg",
               "treatment condition procedure injury surgery therapy vaccine"),
         Entry("medical", "medical", "", owned=f"{_FREE_TEXT} {_CLINICAL}", owners="care"),
+        Entry("medical", "medical", "", owned="name", owners="charted"),
         Entry("medical", "medical", "", owners="visits",
               owned="reason complaint finding treatment assessment examination bp pulse weight height"),
-        Entry("health", "health", "disability disability_status health_condition mental_health pregnancy hiv "
-              "hiv_status systolic diastolic heart_rate hba glycemia blood_glucose blood_sugar "
-              "dietary_requirements dietary_restrictions special_needs accessibility_needs viral_load "
+        Entry("health", "health", "disability disability_status health_condition mental_health health_file "
+              "pregnancy hiv hiv_status systolic diastolic heart_rate hba glycemia blood_glucose blood_sugar "
+              "dietary_requirements dietary_restriction special_needs accessibility_needs viral_load "
               "creatinine haemoglobin hemoglobin triglycerides oxygen_saturation respiratory_rate "
               "smoking_status alcohol_consumption waist_circumference gestational_age menstrual_period "
               "pulse_rate body_temperature body_weight birth_weight head_circumference body_fat "
@@ -239,14 +258,19 @@ CATEGORIES = {
               "wage_rate salary_rate monthly_income household_income basic_pay take_home_pay overtime_pay "
               "salario gehalt salaire", "compensation income",
               "pay bonus earnings hourly_rate ctc stipend"),
-        Entry("salary", "salary", "", owned="amount gross net basic", owners="pay"),
-        Entry("job_title", "job_title", "job_title occupation profession", owned="title designation job",
+        Entry("salary", "salary", "", owners="pay",
+              owned="amount gross net basic pay allowance deduction bonus commission overtime earnings tax "
+              "pension incentive arrears hra"),
+        Entry("salary", "salary", "", owned="daily_rate allowance", owners="workers"),
+        Entry("job_title", "job_title", "job_title occupation profession jabatan pekerjaan profissao "
+              "ocupacion", owned="title designation job",
               owners="persons"),
         Entry("job_title", "job_title", "", owned="position", owners="workers"),  # elsewhere a sort order
         Entry("employer", "employer", "", "employer employer_name workplace place_of_work",
               "company company_name"),
+        Entry("photo", "id", "", owned="cv resume curriculum_vitae cover_letter", owners="workers"),
         Entry("staff_number", "id", "employee_number staff_number student_number badge_number payroll_number "
-              "matriculation_number membership_number"),
+              "matriculation_number pension_number pf_number epf_number esi_number membership_number"),
     ),
     ("Family & relationships", "elevated"): (
         Entry("next_of_kin", "next_of_kin", "next_of_kin", "spouse",
@@ -254,41 +278,47 @@ CATEGORIES = {
         Entry("emergency_contact", "emergency_contact", "emergency_contact"),
     ),
     ("Sensitive traits", "critical"): (
-        Entry("ethnicity", "demographic", "ethnicity ethnic_group ethnic_origin ethnoracial racial", "ethnic "
-              "race caste"),
-        Entry("belief", "demographic", "religion political_affiliation political_party union_membership"),
+        Entry("ethnicity", "demographic", "ethnicity ethnic_group ethnic_origin ethnoracial racial "
+              "is_hispanic indigenous_status caste",
+              "ethnic race"),
+        Entry("belief", "demographic", "religion political_affiliation agama religious_affiliation "
+              "political_party union_membership"),
         Entry("sexual_orientation", "demographic", "sexual_orientation sexuality"),
         Entry("criminal_record", "demographic", "criminal_record criminal_history"),
     ),
     ("Demographics", "standard"): (
-        Entry("gender", "gender", "gender pronoun sexo sexe geschlecht sex_at_birth", "sex"),
+        Entry("gender", "gender", "gender pronoun sexo sexe geschlecht is_female is_male sex_at_birth "
+              "jenis_kelamin genero cinsiyet geslacht", "sex"),
         Entry("nationality", "nationality", "nationality citizenship country_of_citizenship"),
-        Entry("marital_status", "demographic", "marital marital_status civil_status veteran_status"),
-        Entry("age", "demographic", "", owned="age"),
+        Entry("marital_status", "demographic", "marital marital_status civil_status veteran_status "
+              "estado_civil", owned="married"),
+        Entry("age", "demographic", "", owned="age edad idade"),
     ),
     ("Online & technical", "standard"): (
         Entry("username", "username", "user_name login_name screen_name",
               "host_user smtp_user imap_user remote_user", "login login_id handle nick db_user"),
         Entry("social_profile", "username", "", "twitter facebook linkedin instagram skype telegram",
               "website homepage www blog github mastodon discord youtube tiktok snapchat pinterest wechat "
-              "jabber xmpp icq bluesky qq weibo viber venmo social_link social_media profile_url "
-              "discord_tag"),
+              "jabber xmpp icq bluesky qq weibo viber venmo social_link social_media social_profile "
+              "profile_url discord_tag yahoo msn twitch reddit vk"),
         Entry("social_profile", "username", "", owned=_each(_SERVICES, "profile handle"), owners="persons"),
         Entry("account_id", "id", "", "openid orcid social_id provider_uid oauth_id oauth_uid sso_id saml_id "
-              "ldap_dn external_user_id external_customer_id remote_user_id provider_user_id "
+              "ldap_dn external_user_id clerk_user_id external_customer_id remote_user_id provider_user_id "
               "provider_account_id federated_user_id extern_uid payer_id auth_backend_identifier"),
         Entry("account_id", "id", "", owned="uid subject sub external_id remote_id", owners="identities"),
         Entry("account_id", "id", "", owned=_each(_SERVICES, "id uid") + " external_identifier",
               owners="persons"),
         Entry("account_id", "id", "", _each(_SERVICES, "user_id customer_id")),
-        Entry("ip", "ip", "ip_address ipv_address remote_address forwarded_for", "ip ipv client_addr"),
+        Entry("ip", "ip", "ip_address ipv_address remote_address forwarded_for reg_ip", "ip ipv client_addr"),
         Entry("mac_address", "mac_address", "mac_address"),
         Entry("device_id", "id", "imei imsi idfa udid advertising_id device_fingerprint"),
         # Postgres keeps samples of every column in pg_stats.
         Entry("sample", "cell", "most_common_val most_common_elems histogram_bounds stavalues"),
         Entry("photo", "photo", "avatar profile_picture profile_photo profile_image profile_pic headshot "
-              "selfie", "gravatar", "image img"),
-        Entry("photo", "photo", "", owned="photo picture portrait pic photograph", owners="pictured"),
+              "profile_img id_front id_back id_photo id_image selfie", "gravatar", "image img image_file "
+              "signature_image"),
+        Entry("photo", "photo", "", owned="photo photo_file foto picture picture_file portrait pic "
+              "photograph", owners="pictured"),
     ),
 }
 # fmt: on
@@ -299,6 +329,10 @@ TYPES = sorted({entry.type for entries in CATEGORIES.values() for entry in entri
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
+
+
+def _joined(firsts: str, seconds: str) -> frozenset[str]:
+    return _words(_each(firsts, seconds).replace("_", ""))
 
 
 _PERSONS = _words(
@@ -332,7 +366,7 @@ _PERSONS = _words(
     "pastor priest congregant underwriter adjuster appraiser surveyor realtor salesman teller bookkeeper "
     "treasurer chairman ceo foreman stylist barber chauffeur deliveryman consignor bidder backer pledger "
     "entrant contestant enrollee retiree pensioner appraisee awardee grantee endorser enquirer inquirer pax "
-    "booker taxpayer responsible householder"
+    "booker taxpayer adopter representative responsible householder"
 )
 # No person, but a `name` in one of these is a person's.
 _ABOUT_SOMEONE = _words(
@@ -340,21 +374,29 @@ _ABOUT_SOMEONE = _words(
     "reservation invitation rsvp participation contactmessage contactsubmission contactform contactrequest "
     "contactinformation coordinator delegate son brother sister baby infant kid intern pilot captain mailing "
     "emergency nok dr usr jobapplication jobapplicant contactus personalinformation donation household "
-    "invitationrequest accessrequest demorequest quoterequest booking nextofkin demographic"
+    "invitationrequest accessrequest demorequest quoterequest booking nextofkin demographic delivery "
+    "registration leader"
 )
+# Forms that someone fills in about themselves. Alone, an application or a registration may be a program's.
+_FORMS_OF_SOMEONE = _joined(
+    "student member membership patient volunteer employee employment candidate career loan credit mortgage "
+    "rental visa scholarship admission event course",
+    "application admission enrollment enrolment onboarding",
+) | _joined("account callback contact appointment membership signup", "request")
 _ADDRESSES = _words("address addr adr home residence residential mailing postal bill billing ship shipping")
 
 OWNERS = {
     "persons": _PERSONS | _words("address addr name"),  # whose title is Dr or Director
-    "people": _PERSONS | _ABOUT_SOMEONE,
+    "people": _PERSONS | _ABOUT_SOMEONE | _FORMS_OF_SOMEONE,
+    "accounts": _words("account identity membership"),  # whose `name` may be a firm's
     # Not in any record that looks like a person's, where `contact` is as often the way to reach them.
     "reached": _PERSONS - {"person"},
-    "workers": _words("employee emp staff personnel person applicant candidate"),
+    "workers": _words("employee emp staff personnel person applicant candidate") | _FORMS_OF_SOMEONE,
     # The `name` in one of these is the writer's.
     "signed": _words("testimonial feedback guestbook formsubmission comment review"),
     "addresses": _ADDRESSES,
     "places": _ADDRESSES | {"location"},
-    "calls": _words("sms call calllog voicemail textmessage smsmessage"),
+    "calls": _words("sms smslog call calllog voicemail textmessage smsmessage"),
     "cards": _words("card cc creditcard paymentmethod pm"),
     "logins": _words("user account device push oauth auth") | {""},
     "messages": _words(
@@ -366,10 +408,17 @@ OWNERS = {
     "papers": _words(
         "passport identification identitydocument iddocument clientidentifier patientidentifier"
     ),
+    # A list of drugs is a catalogue, but a patient's is not.
+    "charted": _joined(
+        "patient prescription prescribed",
+        "drug medicine medication item allergy condition diagnosis problem procedure vaccine symptom",
+    ),
+    "checks": _words("kyc identityverification idverification"),
+    "rides": _words("ride riderequest trip booking delivery"),
     "vehicles": _words("vehicle car truck"),
     "visits": _words("visit appointment admission"),
-    "pay": _words("salary payslip paycheck paystub"),
-    "payments": _words("directdebit directdeposit bank iban sepa mandate"),
+    "pay": _words("salary payslip paycheck paystub payroll"),
+    "payments": _words("directdebit directdeposit bank iban sepa mandate payout withdrawal"),
     "insurance": _words("insurance coverage"),
     "secrets": _words(
         "token tokens secret apikey otp totp hotp totpdevice recoverycode backupcode emailconfirmation "
@@ -389,12 +438,12 @@ OWNERS = {
         "ehr anamnesis checkup dischargesummary laborder labrequest healthprofile healthassessment "
         "healthscreening healthdata healthmetric psychiatric counseling counselling pregnancy maternity "
         "obstetric ophthalmology nursenote doctornote casesheet opd ipd disability familyhistory "
-        "socialhistory"
+        "socialhistory anamnestic"
     ),
 }
 
 # These owners count anywhere in a table's name: patient_evaluations.notes, member_photos.photo.
-THROUGHOUT = ("care", "pay", "pictured")
+THROUGHOUT = ("care", "checks", "pay", "pictured")
 # Every table in a schema of one of these names is about care.
 CARE_SCHEMAS = _words("clin clinical medical ehr emr")
 # These owners may also come last: name_father, city_billing, reason_for_encounter.
@@ -412,6 +461,10 @@ GENERAL = SUMS | _words("number no value identifier hash digest")
 CHOICES = _words(
     "gender nationality marital_status ethnicity belief job_title employer salutation medical health"
 )
+
+# The type or status of one of these kinds is the fact itself: disability_type, citizenship_status.
+GRADED = _words("health ethnicity belief gender nationality sexual_orientation criminal_record")
+GRADES = _words("type kind category class status")
 
 # A column called by one of these may hold someone's name, though as often an id: manager, created_by.
 ROLES = _PERSONS - _words("profile personal driver your relative assistant") | {"by"}
@@ -434,6 +487,12 @@ THINGS = _words(
 )
 NAMED_THINGS = _words(
     "city town county state province region country timezone brand product font color colour"
+)
+# These have an email or a phone as a person does.
+FIRMS = _words(
+    "company organization organisation org enterprise business firm agency institution tenant "
+    "supplier vendor manufacturer merchant store shop restaurant hotel branch office department site venue "
+    "location warehouse school university clinic hospital pharmacy group team"
 )
 OF_GOODS = _words("sku price isbn upc barcode stock")
 # As a parent these wrap any data at all, so they say nothing about what is under them.
@@ -465,8 +524,8 @@ ABOUT = _words(
     "check error regex pattern label field column index strength algorithm algo version source bounced "
     "domain mode style config scope model service server host port queue set present exists score rate "
     "remaining interval timeout days unit currency call ms slug title backend folder dir ssl tls warning "
-    "sequence per when layout theme placeholder prompt reminder alert option component "
-    "cycle period discount fee width color"
+    "sequence per when layout theme placeholder prompt reminder alert option component cycle period discount "
+    "quota restriction fee width color"
 )
 
 TIMES = _words("at on")  # only as the last word: email_checked_at, but phone_at_work
@@ -486,9 +545,14 @@ NEUTRAL = _words(
 # These tell one version of a value from another, and so own nothing: users.former_name, name_en.
 VARIANTS = _words(
     "other former previous original preferred alternate alternative additional short long local native "
-    "private official known maiden married english latin common current present permanent en ar kana"
+    "private official known maiden married english latin common current present permanent en ar kana bn hi "
+    "zh cn ja ko th ru fr es arabic chinese hindi kanji romaji"
 )
-NEUTRAL_OR_VARIANT = NEUTRAL | VARIANTS
+# How a value is stored or measured: diabetes_boolean, weight_kg.
+_FORMS = _words(
+    "boolean bool yn ciphertext cents years kg kgs lb lbs cm ft inches mmhg bpm celsius monthly annual yearly"
+)
+NEUTRAL_OR_VARIANT = NEUTRAL | VARIANTS | _FORMS
 
 BESIDE_A_HEADING = NEUTRAL | OWNERS["people"] | _words("account mobile cell")
 
@@ -502,5 +566,5 @@ TABLE_ENDINGS = NEUTRAL | _words(
 GLUE = _words(
     "superuser of log message queue outgoing incoming office business company order invoice payment reset "
     "sales skip strip bypass archivos microphone headphone earphone smartphone iphone saxophone pro perso "
-    "biz topic picks voicemail"
+    "biz topic picks voicemail callback"
 )

@@ -1,10 +1,10 @@
 """Rates a list of columns by their names. The config's column lists play no part: this is an audit."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from gate.detect.names import Category, rating
+from gate.detect.names import Category, about_people, rating
 from gate.scan.listing import ListedColumn
 
 _TIERS = ("critical", "elevated", "standard")
@@ -76,10 +76,14 @@ class Report(NamedTuple):
 def rate(listing: Iterable[ListedColumn]) -> Report:
     columns = list(dict.fromkeys(listing))
     qualify = len({column.schema for column in columns}) > 1
+    tables = defaultdict(list)
+    for column in columns:
+        tables[column.schema, column.table].append(column.name)
+    of_people = {table for table, names in tables.items() if about_people(names)}
     findings = [
         Finding(".".join(column if qualify else column[1:]), column.name, category)
         for column in columns
-        if (category := rating(column.name, column.table))
+        if (category := rating(column.name, column.table, (column.schema, column.table) in of_people))
     ]
     findings.sort(key=lambda finding: (_TIERS.index(finding.category.tier), finding.category.group))
-    return Report(len({column[:2] for column in columns}), len(columns), findings)
+    return Report(len(tables), len(columns), findings)

@@ -150,3 +150,46 @@ def test_a_flag_stays_unless_it_tells_of_health():
     assert kinds("applicant_has_asthma") == ["medical"]
     flags = "user_has_password prefs_allow_email with_passport requires_prescription patients/has_notes"
     assert set(kinds(flags)) == {None}
+
+
+def test_a_unit_or_a_storage_type_leaves_the_meaning_alone():
+    assert kinds("epilepsy_bool athletes/height_ft staff/name_ja") == ["medical", "health", "full_name"]
+    assert set(kinds("parcels/weight_lbs active_bool products/name_ja")) == {None}
+
+
+def test_the_type_of_a_trait_is_the_trait():
+    assert kinds("disability_type citizenship_status") == ["health", "nationality"]
+    assert set(kinds("disability_type_id gender_quota phone_type passport_status")) == {None}
+
+
+def test_what_a_payroll_adds_up_is_pay():
+    paid = "payroll_lines/commission payslips/total_bonus payrolls/meal_allowance total_wages"
+    assert set(kinds(paid)) == {"salary"}
+    others = "invoices/total_tax orders/commission payroll_settings/tax payrolls/total_hours total_emails"
+    assert set(kinds(others)) == {None}
+
+
+def test_a_form_is_a_persons_only_if_it_says_whose():
+    assert set(kinds("rental_applications/name course_enrollments/name callback_requests/name")) == {
+        "full_name"
+    }
+    assert set(kinds("oauth_applications/name applications/name pull_requests/name")) == {None}
+    assert kinds("accounts/display_name accounts/name") == ["full_name", None]
+
+
+def test_a_patients_list_is_not_a_catalogue():
+    assert kinds("patient_conditions/name prescribed_medicines/name medicines/name") == [
+        "medical",
+        "medical",
+        None,
+    ]
+
+
+def test_papers_and_places_count_in_the_tables_that_tie_them_to_someone():
+    examples = "kyc_requests/document_url trips/dropoff_point candidates/cv_url"
+    assert kinds(examples) == ["photo", "street", "photo"]
+    assert set(kinds("contracts/document_url warehouses/pickup_location uploads/resume_url")) == {None}
+
+
+def test_a_channel_is_a_setting():
+    assert kinds("alerts_via_phone invited_by_email") == [None, "email"]

@@ -79,3 +79,15 @@ def test_a_column_called_after_a_person_is_rated():
         ("approver", "People by role"),
         ("created_by", "People by role"),
     ]
+
+
+def test_a_name_beside_an_email_or_a_birth_date_is_a_persons():
+    tables = {
+        ("a", "entries"): "name title email",
+        ("b", "entries"): "name title",
+        ("a", "roll"): "name born_on",
+        ("a", "branches"): "name email",
+    }
+    report = rate(ListedColumn(*table, name) for table, names in tables.items() for name in names.split())
+    named = [found.label for found in report.findings if found.column in ("name", "title")]
+    assert named == ["a.entries.name", "a.roll.name"]
