@@ -255,6 +255,14 @@ def test_a_note_is_replaced_whole_only_if_scrub_would_leave_somebodys_number_in_
     ]
 
 
+def test_a_location_beside_an_email_is_judged_by_its_values(drafted):
+    choices = drafted(
+        """CREATE TABLE bookings (email text, location text); CREATE TABLE users (location text);
+        INSERT INTO bookings VALUES ('ann@corp.test', 'integrations:video')"""
+    )
+    assert not choices["bookings.location"].rule.hides and choices["users.location"].rule.hides
+
+
 def test_what_only_sounds_personal_stays(rig):
     rig.set_up(
         """CREATE TABLE codes (code text PRIMARY KEY);

@@ -43,6 +43,7 @@ _PART_OF_A_SECRET = re.compile(r"(token|secret|password|key)_(salt|hint|last_(\d
 _GENERIC = ("value", "key", "data", "code", "session_data", "session_key")
 _SESSION_ID = ("id", "sid", "session_id")
 _GUARDING = re.compile(r"(^|_)(auth|security|private|nonce)(_(key|stamp|data|code|hash))?$")
+_COORDINATES = re.compile(r".*\d\.\d{3}.*")
 _RANDOM = re.compile(r"(?=.*[a-zA-Z])(?=.*\d)(?![0-9a-f]{8}-)[\w+/=:.-]{20,}")  # and no UUID
 
 # Shapes that no detector takes for personal in one value, but that a whole column gives away.
@@ -112,6 +113,8 @@ def _named_kind(field: Field) -> str | None:
     category = classify(field.name, field.parent)
     if not category and about_people(field.siblings):
         category = classify(field.name, "address" if name in ("city", "state", "country") else "person")
+    if name == "location" and field.values and not is_role(field.parent) and not field.share(_COORDINATES):
+        return None  # a booking's is as often a room or a video call, so its values must tell
     is_secret = name in _GENERIC and field.column.family in ("text", "bytea") and _SECRET_TABLE.search(parent)
     if not category and (is_secret or _PART_OF_A_SECRET.search(name)):
         return "auth_token"
