@@ -81,6 +81,7 @@ def _other_meaning(field: Field) -> str:
         return r"\d+"
     others = {"gps": r"\d{1,5}|[a-z]{2}(?:[-_][A-Z]{2})?", "email": r"\d{1,3}", "password": "[01]"}
     others["address"] = r"0x[\da-fA-F]{1,16}"  # in memory
+    others["photo"] = r"\d{1,3}"  # a size, or who may change it
     return others.get(field.type or "", "")
 
 

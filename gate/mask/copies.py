@@ -25,6 +25,7 @@ _LOG = re.compile(
 _SUBJECT = re.compile(
     r"(?i)(^|_)(table|tbl|model|entity|relation)(_?(name|type))?$|(item|able|object)_?type$"
 )
+_ANY_CONTENT = frozenset(("value", "data", "key"))  # beside keys that a table lacks, these do not point to it
 _COMMONPLACE = re.compile(r"(.*id|type|name|status|(created|updated|modified|deleted)(at|on)?)")
 
 
@@ -119,6 +120,8 @@ class Copies:
             likely = rows | named
         elif _LOG.search(f"{holder} {column}") or subject_column(self._tables[holder]):
             likely = fitting or set(shared)
+            if others := names - _ANY_CONTENT:
+                likely &= {table for name in others for table in self._having.get(name, ())}
         else:
             likely = rows | (fitting & {key.parent for key in self._tables[holder].foreign_keys})
         found = set()

@@ -1,6 +1,6 @@
 """A mask on only some parts of a value: the groups of a pattern such as `acct:(.+)/\\w+`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -16,10 +16,10 @@ Transform = Callable[[Sequence[str]], Values]
 def problem(pattern: str) -> str | None:
     """It continues a sentence that begins with the column's name."""
     try:
-        groups = _compiled(pattern, True).groups
+        count = _compiled(pattern, True).groups
     except re2.error as error:
         return f"has a pattern that is not valid RE2: {error.args[0].decode(errors='replace')}."
-    return None if groups else "has a pattern without a group. Put what is to be masked in parentheses."
+    return None if count else "has a pattern without a group. Put what is to be masked in parentheses."
 
 
 def in_groups(pattern: str, column: Column, narrowest: int, make: Callable[[Column], Transform]) -> Transform:
@@ -39,6 +39,12 @@ def in_groups(pattern: str, column: Column, narrowest: int, make: Callable[[Colu
         return value
 
     return lambda values: list(map(masked, values))
+
+
+def groups(pattern: str, values: Iterable[str]) -> list[str]:
+    """What the pattern would have masked in these values."""
+    matcher = _compiled(pattern, True)
+    return [value[start:end] for value in values for start, end in _outermost(matcher.fullmatch(value))]
 
 
 def _compiled(pattern: str, minds_case: bool) -> Any:

@@ -112,6 +112,18 @@ def test_a_part_of_a_secret_is_masked_and_its_settings_are_not(drafted):
     assert [choice.rule.mask for choice in choices.values()] == ["token", "token", "keep", "keep"]
 
 
+def test_the_server_in_everybodys_login_stays_though_it_sounds_like_a_name(rig):
+    rig.set_up(
+        "CREATE TABLE users (name text); CREATE TABLE events (body jsonb)",
+        """INSERT INTO users SELECT '@sgould' || n || ':harris.example' FROM generate_series(1, 9) n;
+        INSERT INTO events SELECT jsonb_build_object(name, 50, 'm.room.avatar', 50) FROM users""",
+    )
+    rig.sync()
+    joined = rows(rig.target, "SELECT name, body -> 'm.room.avatar' FROM users JOIN events ON body ? name")
+    assert [(re.sub(r"tok_\w+", "", name), level) for name, level in joined] == [("@:harris.example", 50)] * 9
+    assert rig.audit().clean
+
+
 def test_one_late_row_decides_against_keep(drafted):
     choices = drafted(
         """CREATE TABLE t (status text, old_status text, object_id text, parent_id text, late text, deep text);

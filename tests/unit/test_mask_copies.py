@@ -57,6 +57,7 @@ def masked(holder, document, rules=RULES, **cells):
         ("widgets", [{"type": "h1", "value": "Hi"}]),
         ("carts", {"title": "Wishes", "shared": True, "colour": "red"}),
         ("revisions", PAGE),
+        ("revisions", {"set_tweak": "sound", "value": "default"}),
         ("revisions", PAGE | {"body": json.dumps(PAGE["body"])}),
     ],
 )

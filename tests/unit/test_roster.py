@@ -234,6 +234,21 @@ def test_other_numbers(finder):
         assert replaced(finder, text) == text
 
 
+def test_a_login_with_signs_at_its_ends_still_joins():
+    finder = finder_for({"login": ["_sgould_", "@kvasari:chat.example"]})
+    both = f"{token('_sgould_')} {token('@kvasari:chat.example')}"
+    assert replaced(finder, "{_sgould_ @kvasari:chat.example}") == f"{{{both}}}"
+    assert replaced(finder, "u=%5Fsgould%5F") == f"u={token('_sgould_').replace('_', '%5F')}"
+    assert replaced(finder, "_sgould_sgould_") == token("_sgould_") * 2 + "_"
+
+
+def test_the_personal_part_of_a_structured_login_is_known_alone():
+    rules = {"login": {"mask": "token", "pattern": "@(.+):chat.example"}}
+    finder = finder_for({"login": ["@kvasari:chat.example"]}, rules=rules)
+    text = "{0} is @{0}:chat.example"
+    assert replaced(finder, text.format("kvasari")) == text.format(token("kvasari"))
+
+
 def test_logins_and_emails_still_join(finder):
     for value in ("sgould", "acct:valerie.austin/emea", "bill", "will.page", "Tom.W85@Gmail.com"):
         assert replaced(finder, value) == token(value)

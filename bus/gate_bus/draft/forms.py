@@ -12,6 +12,7 @@ _FIXED = re.compile(r"[A-Za-z][A-Za-z0-9.-]{0,40}|")
 
 MOST_SPELLINGS = 12  # of one fixed part: emea, apac, amer
 PEOPLE_PER_SPELLING = 4  # a part that fewer people share may be their own
+EVERYBODY = 8  # a part that so many people share, and nobody lacks, is their server's or their firm's
 LONGEST_TAG = 6  # with too few values to compare, only a part as short as this is taken for a fixed one
 NEARLY_ALL = 0.8  # of the values have the same separators; the others are masked whole
 
@@ -39,6 +40,8 @@ def _pattern(values: Sequence[str], separators: re.Pattern[str], name_words: Con
 
 
 def _part(spellings: Sequence[str], people: int, name_words: Container[str]) -> str:
+    if len(spellings) == 1 and people >= EVERYBODY and _FIXED.fullmatch(spellings[0]):
+        return _literal(spellings[0])
     is_shared = len(spellings) <= min(MOST_SPELLINGS, people // PEOPLE_PER_SPELLING)
     is_tag = len(spellings) == 1 and len(spellings[0]) <= LONGEST_TAG
     if (is_shared or is_tag) and all(_is_nobodys(spelling, name_words) for spelling in spellings):

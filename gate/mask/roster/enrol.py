@@ -13,6 +13,7 @@ import numpy as np
 from gate.detect.accounts import BUILT_IN
 from gate.mask.copytext import Values
 from gate.mask.key import Key
+from gate.mask.pattern import groups
 from gate.mask.roster.hashes import RunHasher, Runs
 from gate.mask.roster.letters import Letters
 from gate.mask.roster.numbers import national
@@ -74,6 +75,8 @@ class Enrolment:
             placeholder = origin.parts[0].rule.value or ""
             digits = national(filter(None, values), are_phones=placeholder == "[PII:phone]")
             self._enter(Letters(digits), Role.NUMBER, None, [placeholder] * len(digits))
+        elif origin.pattern:
+            self.add(number, groups(origin.pattern, filter(None, values)))
         elif family:
             pairs = zip(values, *family, strict=True)
             self.add(number, (one + BETWEEN_PARTS + other for one, other in pairs if one and other))

@@ -12,7 +12,7 @@ from gate.find.finding import Finding
 from gate.mask.key import Key
 from gate.mask.roster import judge, numbers, writing
 from gate.mask.roster.distinct import ONE_TO_ONE
-from gate.mask.roster.letters import Letters, fold, unfold
+from gate.mask.roster.letters import Letters, fold, unfold, whole_words
 from gate.mask.roster.markup import Reading, readings
 from gate.mask.roster.parts import halves
 from gate.mask.roster.people import Origin
@@ -77,9 +77,7 @@ class RosterFinder:
                 own = reading.encode(writing.write(seen, masked), seen.start, seen.end) if masked else None
                 type_ = _TYPES.get(seen.record.role, "name")
                 reason = ONE_TO_ONE if self._is_one_to_one(seen) else "the source holds it"
-                is_number = seen.record.role is Role.NUMBER
-                start = numbers.start_of(batch[hit.text], hit.start) if is_number else None
-                finding = Finding(hit.start if start is None else start, -hit.before_end, type_, reason, own)
+                finding = Finding(hit.start, -hit.before_end, type_, reason, own)
                 found.setdefault(batch[hit.text], []).append(finding)
         return {index: found[text] for index, text in enumerate(texts) if text in found} if found else {}
 
@@ -97,13 +95,16 @@ class RosterFinder:
             first += len(batch)
         records = {ref: self.roster.record(ref) for ref in {hit.ref for hit in hits}}
         done = (0, 0)
-        for (text, start, before_end), alike in groupby(sorted(hits), lambda hit: hit[:3]):
+        for (text, start, _), alike in groupby(sorted(hits), lambda hit: hit[:3]):
             if (text, start) < done:
                 continue
             seen = (_sight(hit, windows[hit.window].reading.text, records[hit.ref]) for hit in alike)
             if people := [person for person in seen if person and judge.is_person(person.seen)]:
-                yield min(people, key=_precedence) if people[1:] else people[0]
-                done = (text, -before_end)
+                earliest = done[1] if done[0] == text else 0
+                people = [_widened(person, windows[person.hit.window], earliest) for person in people]
+                person = min(people, key=_precedence) if people[1:] else people[0]
+                yield person
+                done = (text, -person.hit.before_end)
 
     def _hits(self, windows: Sequence[Window], first: int, texts: Sequence[str]) -> Iterator[Hit]:
         letters = Letters(texts)
@@ -164,12 +165,36 @@ def _sight(hit: Hit, text: str, record: Record) -> Person | None:
     return Person(hit, Sighting(text, start, end, turn, hit.letters, record, value)) if value else None
 
 
+def _widened(person: Person, window: Window, earliest: int) -> Person:
+    """With what belongs to the value though it is outside the run, unless another finding has taken that."""
+    hit, seen = person
+    if seen.record.role is Role.NUMBER:
+        start, end = numbers.start_of(seen), seen.end
+    elif seen.record.role is Role.LOGIN and not seen.turn:
+        start, end = _with_own_signs(seen)
+    else:
+        return person
+    left, right = (window.offset + place for place in window.reading.span(start, end))
+    if left < earliest:
+        return person
+    return Person(hit._replace(start=left, before_end=-right), seen._replace(start=start, end=end))
+
+
+def _with_own_signs(seen: Sighting) -> tuple[int, int]:
+    """A run starts and ends with a letter, but `@ann:chat.example` and `_ann_` do not."""
+    words, login = whole_words(seen.value), seen.value.strip()
+    before, after = login[: login.index(words[0])], login[login.rindex(words[-1]) + len(words[-1]) :]
+    start = seen.start - len(before) * seen.text.endswith(before, 0, seen.start)
+    return start, seen.end + len(after) * seen.text.startswith(after, seen.end)
+
+
 def _precedence(person: Person) -> tuple[object, ...]:
     """It depends on the values alone, and not on the order in which they were read."""
     seen = person.seen
     role, origin, text = seen.record
     is_given_after_title = role is Role.GIVEN and judge.follows_title(seen)
     return (
+        (person.hit.start, person.hit.before_end),
         not seen.is_exact,
         is_given_after_title,
         bool(seen.turn),

@@ -39,10 +39,15 @@ def is_number(seen: Sighting) -> bool:
         return False
     if sum(map(str.isdigit, seen.written)) != len(seen.letters) or _OTHER_MEANING.match(seen.written):
         return False
-    return start_of(seen.text, seen.start) is not None and not _GOES_ON.match(seen.text, seen.end)
+    return bool(_dialled_before(seen)) and not _GOES_ON.match(seen.text, seen.end)
 
 
-def start_of(text: str, national_start: int) -> int | None:
-    """Where the number begins with what is dialled before it. None if it is the end of something else."""
-    dialled = _DIALLED.search(text, max(national_start - _LONGEST_PREFIX, 0), national_start)
-    return dialled.start() if dialled else None
+def start_of(seen: Sighting) -> int:
+    """Where the number begins, with its 0 or its country's code."""
+    dialled = _dialled_before(seen)
+    return dialled.start() if dialled else seen.start
+
+
+def _dialled_before(seen: Sighting) -> re.Match[str] | None:
+    """None if the digits are the end of something else."""
+    return _DIALLED.search(seen.text, max(seen.start - _LONGEST_PREFIX, 0), seen.start)

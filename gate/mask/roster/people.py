@@ -58,6 +58,7 @@ class Origin(NamedTuple):
     role: Role
     parts: tuple[Part, ...]
     fields: tuple[Part, ...] | None = None  # under `template`, the other columns that it is filled from
+    pattern: str | None = None  # the values are then what its groups find in the column's
 
     def fill(self, row: Mapping[str, Values], key: Key | None) -> Values:
         """The stand-ins under `template`, which no value gives without its row."""
@@ -146,6 +147,9 @@ class People:
                     yield Origin(role, (Part(rule, column),), fields)
                 elif part.rule.mask != "keep":
                     yield Origin(role, (part,))
+                    if part.rule.pattern and role_of(category) is Role.LOGIN:  # `ann`, of `acct:ann/emea`
+                        bare = Part(part.rule.model_copy(update={"pattern": None}), column)
+                        yield Origin(role, (bare,), pattern=part.rule.pattern)
                 if role in halves and not column.array and not (category and category.kind == "middle_name"):
                     halves[role].append(part)
         given, family = halves.values()
