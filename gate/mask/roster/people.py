@@ -147,7 +147,8 @@ class People:
                     yield Origin(role, (Part(rule, column),), fields)
                 elif part.rule.mask != "keep":
                     yield Origin(role, (part,))
-                    if part.rule.pattern and role_of(category) is Role.LOGIN:  # `ann`, of `acct:ann/emea`
+                    # `ann`, of `acct:ann/emea`
+                    if role is Role.LOGIN and part.rule.pattern and part.rule.mask == "token":
                         bare = Part(part.rule.model_copy(update={"pattern": None}), column)
                         yield Origin(role, (bare,), pattern=part.rule.pattern)
                 if role in halves and not column.array and not (category and category.kind == "middle_name"):
@@ -211,7 +212,8 @@ def _role(rule: Rule | None, category: Category | None) -> Role | None:
     if rule and rule.mask == "fake":
         return _ROLES.get(rule.kind or "")
     if role := role_of(category):
-        return role
+        # A name has no fixed parts.
+        return Role.LOGIN if role is Role.NAME and rule and rule.pattern else role
     if not rule or not rule.hides or rule.reads_row or (category and category.type != "id"):
         return None
     if rule.mask in ("partial_name", "partial_email"):
