@@ -227,6 +227,7 @@ def test_short_numbers_that_meet_by_chance_are_no_leak(database):
     ("column", "innocent", "planted"),
     [
         ("city", ["West Jordan", "Lynnwood", "Leeds"], "Valerie Austin"),
+        ("setting", ["integrations:daily"], "Amanda Reyes"),
         ("reference", ["ORD-1000123"], "from 10.0.0.123"),
         ("barcode", [str(4006381333900 + n) for n in range(40)], "card 4111111111111111"),
         ("barcode", [str(4111111111111100 + n) for n in range(40)], "5555555555554444"),
@@ -237,9 +238,12 @@ def test_a_kept_column_meets_real_values_by_chance_and_still_hides_none(database
         f"""CREATE TABLE users (full_name text, login text, ip inet, card_number text);
         INSERT INTO users VALUES ('Jordan West', 'lynnwood', '10.0.0.123', '5555555555554444'),
             ('Valerie Austin', NULL, NULL, NULL);
+        CREATE TABLE bookings (gps text); INSERT INTO bookings VALUES ('integrations:daily'), ('Amanda Reyes');
         CREATE TABLE shops ({column} text)"""
     )
-    policy = Policy.parse(YamlFile("p", f"tables: {{users: skip, shops: {{{column}: keep}}}}".encode()))
+    policy = Policy.parse(
+        YamlFile("p", f"tables: {{users: skip, bookings: skip, shops: {{{column}: keep}}}}".encode())
+    )
 
     def audit(rows):
         body = MaskedPage(entity="shops", columns=[column], families=["text"], key=[], rows=rows)

@@ -68,6 +68,8 @@ def weigh(sighting: Sighting, in_prose: bool) -> Evidence:
             return Evidence(
                 min(_value(sighting), Weight.LEAK if is_code else Weight.DOUBT), Form.MASKED.value
             )
+        case "gps" | "ip" | "phone" | "credit_card" if not re.search(r"[\d@]", sighting.written):
+            return by_its_look(sighting.pieces)  # it is not what its column's name says
         case "ip" if sighting.letters.isdigit() and len(sighting.pieces) != 4:
             return NOTHING  # order 1000123 is not 10.0.0.123
     return Evidence(_value(sighting), str(sighting.tag))
