@@ -101,6 +101,11 @@ def test_the_pieces_of_a_row_that_a_newline_has_broken_all_go():
     assert done.summary.warnings == ["some rows do not line up with their header and are redacted whole"]
 
 
+def test_without_names_only_the_id_and_the_times_of_a_person_stay():
+    done = redact("INSERT INTO employees VALUES (7, 'Li', 91000, '2024-01-02 10:11:12');")
+    assert done.text.endswith("(7, '[PII:unknown]', '[PII:unknown]', '2024-01-02 10:11:12');")
+
+
 def test_duckdb_may_leave_columns_out_and_count_them_below():
     case = (
         "┌───────┬───┬────────────┐\n│  id   │ … │ last_name  │\n│ int32 │ … │  varchar   │\n"

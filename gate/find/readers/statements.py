@@ -71,7 +71,7 @@ def read(text: str, scope: Scope) -> Iterator[Reading]:
     for table, node in nodes.items():
         above = scope.fields.named(table)
         fields = scope.fields.record(tuple(node.children), above)
-        # With no names to go by, any text in a table of people may be personal.
+        # With no names to go by, any value in a table of people may be personal.
         fields = [UNKNOWN if not field.name and is_role(table) else field for field in fields]
         yield Reading(0, 0, node.columns(above, scope.fields, fields))
 
@@ -102,11 +102,15 @@ def _inserted(text: str, at: int, names: Sequence[str], node: Node) -> tuple[lis
             name = names[value.position] if value.position < len(names) else ""
             if value.spelling is None:
                 slots.append(name)
-            elif name or (
-                value.spelling is SQL_STRING and not re.fullmatch(r"[\d-]+[ T][\d:.+Z-]+", value.raw)
-            ):
+            elif name or not _is_bookkeeping(value):
                 node.child(name, value.start).add(value.raw, value.start, value.spelling)
     return slots, at, rows
+
+
+def _is_bookkeeping(value: _Value) -> bool:
+    """A leading id or a timestamp. In a row without names, any other value may be personal."""
+    is_id = value.spelling is SQL_LITERAL and not value.position
+    return is_id or re.fullmatch(r"[\d-]+[ T][\d:.+Z-]+", value.raw) is not None
 
 
 def _compared(text: str, at: int, limit: int, node: Node) -> tuple[list[str], int]:
