@@ -86,6 +86,10 @@ def transform(rule: Rule, column: Column, key: Key | None) -> Transform:
     if each := _PARTIAL.get(rule.mask):
         return lambda values: [each(value)[: column.length] for value in values]
     assert key
+    return _keyed(rule, column, key)
+
+
+def _keyed(rule: Rule, column: Column, key: Key) -> Transform:
     if rule.mask == "fake":
         return lambda values: fake.fakes(key, values, rule.kind or "", column.length)
     if rule.mask == "noise":
@@ -175,6 +179,11 @@ def _bad_options(rule: Rule, mask: Mask) -> Iterator[str]:
         yield from _bad_template(rule)
     elif rule.mask == "password":
         yield from _bad_password(rule)
+    yield from _bad_values(rule)
+    yield from _bad_paths(rule)
+
+
+def _bad_values(rule: Rule) -> Iterator[str]:
     if rule.mask == "noise" and (rule.percent is None) == (rule.amount is None):
         yield "needs either 'percent' or 'amount'. Write {mask: noise, percent: 10}."
     if rule.min is not None and rule.max is not None and rule.min > rule.max:
@@ -185,6 +194,9 @@ def _bad_options(rule: Rule, mask: Mask) -> Iterator[str]:
         yield "has both 'label' and 'paths'. Keep one."
     if rule.mask == "fake" and rule.kind not in fake.KINDS:
         yield f"needs {{mask: fake, kind: KIND}}. {suggestion(rule.kind or '', fake.KINDS)}"
+
+
+def _bad_paths(rule: Rule) -> Iterator[str]:
     for path, inner in (rule.paths or {}).items():
         if any(not step or "[" in step for step in path_steps(path)):
             yield f"has the path '{path}', which is not keys joined by dots. Write it like contacts[*].email."

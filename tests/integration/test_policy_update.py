@@ -223,6 +223,15 @@ def test_a_rule_follows_the_columns_that_it_reads(migrate):
     assert masks["users.pin"] not in ("keep", "noise") and report.problems == []
 
 
+def test_a_built_in_login_is_still_spared_after_a_rename(migrate):
+    policy = POLICY.replace(
+        "pin: fpe", """login: {mask: token, unless: "login IN ('admin')"}\n        pin: fpe"""
+    )
+    migrate("ALTER TABLE users ADD login text; UPDATE users SET login = 'admin'", policy)
+    _, _, text = migrate("ALTER TABLE users RENAME login TO username", policy)
+    assert r"""username: {mask: token, unless: "\"username\" IN ('admin')"}""" in text
+
+
 def test_an_unrelated_table_is_not_called_a_rename(migrate):
     report, _, _ = migrate("DROP TABLE tags; CREATE TABLE rates (day date, percent int)")
     assert (report.renamed, report.retired) == ({}, ["tags"])

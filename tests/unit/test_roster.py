@@ -249,6 +249,11 @@ def test_the_personal_part_of_a_structured_login_is_known_alone():
     assert replaced(finder, text.format("kvasari")) == text.format(token("kvasari"))
 
 
+def test_a_built_in_login_is_nobody():
+    text = "superadmin has Authenticated,SuperAdmin"
+    assert replaced(finder_for({"login": ["superadmin", "sgould"]}), text) == text
+
+
 def test_logins_and_emails_still_join(finder):
     for value in ("sgould", "acct:valerie.austin/emea", "bill", "will.page", "Tom.W85@Gmail.com"):
         assert replaced(finder, value) == token(value)

@@ -1,4 +1,4 @@
-"""The source's real names, streets and logins as keyed hashes, and the search for them in free text.
+"""The source's real names, streets, logins and numbers as keyed hashes, and the search for them in text.
 
 `people` says which columns and keys hold them, `enrol` turns their values into a `store.Roster`, and `finder`
 replaces them: `markup` decodes a text, `search` looks up its runs of words, `judge` tells a person from an
