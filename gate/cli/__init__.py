@@ -14,7 +14,7 @@ COMMANDS = {
     "copy": ("gate_bus.cli.copy:copy", "Make a masked, audited copy of a database, in a database or a file"),
     "seed": ("gate_seed.cli:seed", "Create the made-up bank in a database"),
     "bus": ("gate_bus.cli.bus:bus", "Set up, inspect or prune the mailbox"),
-    "policy": ("gate_bus.cli.policy:policy", "Draft or check a masking policy"),
+    "policy": ("gate_bus.cli.policy:policy", "Draft, update, check or preview a masking policy"),
     "producer": ("gate_bus.cli.producer:producer", "Answer requests on the bus with masked rows"),
     "sync": ("gate_bus.cli.sync:sync", "Bring a target database in step with masked production"),
     "status": ("gate_bus.cli.status:status", "Tell how fresh a target is, and its sync's last error"),

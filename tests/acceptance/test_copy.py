@@ -113,3 +113,9 @@ def test_the_other_commands_find_the_key_beside_the_policy_unless_one_is_given(r
     assert token in gate(*preview).stdout
     other = gate(*preview, env={"GATE_MASK_KEY": "9f" * 32})
     assert "tok_" in other.stdout and token not in other.stdout
+
+
+def test_a_server_that_is_down_is_named_as_such_and_nothing_is_saved(gate, tmp_path):
+    done = gate("copy", "--source", "postgresql:///shop?host=/no-such-folder", "--output", "masked.sql")
+    assert done.returncode == 2 and "source: no server is listening" in done.stderr
+    assert list(tmp_path.glob("gate-policy*")) == []

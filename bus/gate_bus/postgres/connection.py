@@ -1,6 +1,8 @@
 """Connections that read and write values alike at every end."""
 
+import errno
 import logging
+import os
 import re
 from contextlib import ExitStack
 from typing import Any
@@ -51,6 +53,8 @@ def _open(options: dict[str, Any], place: str) -> Connection:
         return psycopg.connect(autocommit=True, **options)
     except psycopg.Error as error:
         reason = str(error).partition("\n")[0].rpartition("failed: ")[2].removeprefix("FATAL:").strip()
+        if reason == os.strerror(errno.ENOENT):
+            reason = "no server is listening on that socket"
         raise Unreachable(f"cannot connect to the {place}: {reason}. Check --{place}.") from None
 
 
