@@ -291,7 +291,7 @@ def test_a_coding_task_runs_the_same_with_the_net_as_without(agent):
 
     def transcript():
         return [
-            re.sub(r"(?m)(Chunk ID|Wall time|PGID): [^\n\\]*|(shell|call)_?[iI]d: \w+", "", r)
+            re.sub(r"(?m)(Chunk ID|Wall time|PGID): [^\n\\]*|(shell|call)_?[iI]d: \w+|_\d{13}_", "", r)
             for r in agent.run(*steps)
         ]
 
