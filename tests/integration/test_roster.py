@@ -172,6 +172,21 @@ def test_a_login_that_is_one_of_postgres_own_words_stops_no_schema(rig):
         rig.sync()
 
 
+@pytest.mark.parametrize("personal", ["SELECT 'max_price'::text AS x", "SELECT 1 AS tomasz_page"])
+def test_a_column_that_sounds_like_a_customer_stops_no_schema(rig, personal):
+    rig.set_up(
+        "CREATE TABLE users (full_name text, max_price int)",
+        "INSERT INTO users VALUES ('Max Price'), ('Tomasz Page')",
+        "schema: true\ntables: {users: {full_name: {mask: fake, kind: full_name}, max_price: keep}}",
+        "SELECT",
+    )
+    rig.sync()
+    assert rig.audit().clean
+    rig.migrate(f"CREATE VIEW v AS {personal}")
+    with pytest.raises(GateError, match="view v holds what looks like personal data"):
+        rig.sync()
+
+
 def test_a_number_in_another_tables_note_goes_and_the_note_stays(rig):
     rig.set_up(
         "CREATE TABLE users (phone text, ssn int); CREATE TABLE notes (body text)",

@@ -1,5 +1,6 @@
 """The roster of a producer, kept up from one request to the next and shared by its threads."""
 
+import re
 import secrets
 from collections.abc import Sequence
 from functools import cached_property
@@ -8,6 +9,7 @@ from typing import NamedTuple
 
 from gate.mask.key import Key
 from gate.mask.policy import Policy
+from gate.mask.roster.everyday import Standing, standing
 from gate.mask.roster.finder import RosterFinder
 from gate.mask.roster.people import People, scrubbed_columns
 from gate.mask.roster.store import Roster
@@ -77,6 +79,7 @@ class SourceRoster:
             (index, hit.type, texts[index][hit.start : hit.end])
             for index, found in self._edition.finder(texts).items()
             for hit in found
+            if not _is_a_programmers_name(texts[index], hit.start, hit.end)
         ]
         # Among many logins are `pkey` and `btree`.
         own = self._snapshot.connection.execute(SQL["own_words"]).fetchall() if hits else []
@@ -107,3 +110,11 @@ class SourceRoster:
 
     def _scrubbed(self, table: Table) -> list[str]:
         return scrubbed_columns(table, self._policy.tables.get(table.label) or {})
+
+
+def _is_a_programmers_name(definition: str, start: int, end: int) -> bool:
+    """A column max_price is not the customer Max Price. In a string it may be."""
+    name, is_in_string = definition[start:end], definition.count("'", 0, start) % 2
+    if is_in_string or not re.fullmatch(r"[a-z]+(_[a-z]+)+", name):
+        return False
+    return Standing.NAME not in map(standing, name.split("_"))
