@@ -107,7 +107,7 @@ class Table:
     def label(self) -> str:
         return label(self.schema, self.name)
 
-    @property
+    @cached_property
     def stored(self) -> tuple[Column, ...]:
         """The columns that cross the bus. The target computes generated ones from masked values."""
         return tuple(column for column in self.columns if not column.generated)

@@ -4,6 +4,7 @@ import base64
 import re
 from collections import Counter
 from collections.abc import Mapping
+from functools import lru_cache
 from itertools import pairwise
 
 from gate.detect import lexicon
@@ -80,16 +81,16 @@ def scrubbed(field: Field, people: People, content: Content = Content.TEXT) -> G
         if not field.share(_PROSE):
             return Guess(content, f"{reason}, which is replaced")
         return Guess(content, f"{reason}; what else they tell stays", Doubt(Risk.PEOPLE, holders / total))
-    is_about_people = about_people(field.siblings) or any(is_role(_stem(name)) for name in field.siblings)
     is_written = field.share(_PROSE) > 0.5 or (content is Content.TEXT and _WRITTEN.search(snake(field.name)))
-    if field.values and is_about_people and is_written:
+    if field.values and is_written and _is_about_people(tuple(field.siblings)):
         reason = f"people write in {field.label}, though its sample names nobody"
         return Guess(content, reason, Doubt(Risk.UNSEEN, field.share(_PROSE)))
     return Guess(content, "")
 
 
-def _stem(name: str) -> str:
-    return snake(name).removesuffix("_id")
+@lru_cache(maxsize=1)  # each column of a wide table asks
+def _is_about_people(columns: tuple[str, ...]) -> bool:
+    return about_people(columns) or any(is_role(snake(name).removesuffix("_id")) for name in columns)
 
 
 def _label(field: Field, neighbours: Mapping[str, Field], is_past: bool) -> str | None:
@@ -112,9 +113,9 @@ def _label(field: Field, neighbours: Mapping[str, Field], is_past: bool) -> str 
 
 
 def _is_labelled_by_an_id(field: Field) -> bool:
-    has_id = any(_FIELD_ID.search(snake(name)) for name in field.siblings)
-    is_value = bool(_HOLDS_A_FIELD.search(snake(field.name)))
-    return bool(field.values) and has_id and is_value and "product" not in field.parent.lower()
+    if not field.values or not _HOLDS_A_FIELD.search(snake(field.name)) or "product" in field.parent.lower():
+        return False
+    return any(_FIELD_ID.search(snake(name)) for name in field.siblings)
 
 
 def _holds_captions(field: Field) -> bool:

@@ -42,11 +42,14 @@ class Demands:
         self._connection, self._table = connection, table
         self._columns = {name: _Column(*facts) for name, *facts in self._ask("columns")}
         self._listed = [*self._of_columns(), *self._checks(), *self._indexes()]
+        self._order = {column.name: place for place, column in enumerate(table.stored)}
+        self._inputs = [set(self.inputs(demand)) for demand in self._listed]
 
     def on(self, names: Iterable[str]) -> list[Demand]:
         """Those that a change to these stored columns can break, and those that a change elsewhere can."""
         changed = set(names)
-        found = [c for c in self._listed if c.calls_user_code or changed.intersection(self.inputs(c))]
+        listed = zip(self._listed, self._inputs, strict=True)
+        found = [c for c, inputs in listed if c.calls_user_code or not changed.isdisjoint(inputs)]
         if changed.intersection(self._partition_columns):
             leaves = [f"({bounds})" for is_leaf, bounds in self._bounds.values() if is_leaf]
             taken = f"({' OR '.join(leaves or ['true'])}) IS TRUE"
@@ -56,7 +59,7 @@ class Demands:
     def inputs(self, demand: Demand) -> list[str]:
         """The stored columns that decide it, in the table's order."""
         names = {name for read in demand.reads for name in (read, *self._columns[read].inputs)}
-        return [column.name for column in self._table.stored if column.name in names]
+        return sorted(filter(self._order.__contains__, names), key=self._order.__getitem__)
 
     def listing(self, name: str) -> list[str]:
         """The text of the CHECKs on this column alone, and on its domains."""
