@@ -145,12 +145,12 @@ def _split(name: str) -> list[str]:
 
 
 def _is_flag_or_count(words: list[str]) -> bool:
-    """`has_password`, `number_of_emails`, `reachable_by_phone`."""
+    """`has_password`, `number_of_emails`, `reachable_by_phone`, `same_as_home_address`."""
     if len(words) == 1 or "".join(words) in _phrases():
         return False
     verb, link = ["", *words][-3:-1]
     is_channel = link == "via" or (link == "by" and verb in vocabulary.REACHING)
-    return is_channel or words[0] in vocabulary.FLAGS or words[:2] == ["number", "of"]
+    return is_channel or words[0] in vocabulary.FLAGS or words[:2] == ["number", "of"] or "same" in words
 
 
 def _of_column(words: list[str], parent: str) -> Category | None:

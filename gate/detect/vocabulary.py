@@ -20,7 +20,7 @@ def _each(firsts: str, seconds: str) -> str:
 _SERVICES = (
     "google facebook fb twitter github gitlab apple microsoft azure slack discord telegram linkedin okta "
     "auth cognito firebase oauth supabase keycloak stripe paypal braintree square gateway intercom steam "
-    "kakao vk hubspot salesforce"
+    "kakao hubspot salesforce"
 )
 _FREE_TEXT = (
     "note comment remark description summary details info information text narrative reason observation "
@@ -80,8 +80,8 @@ CATEGORIES = {
         Entry("last_name", "name", "last_name family_name surname maiden_name name_last lname nachname "
               "familienname apellido cognome sobrenome achternaam", owned="last family maiden"),
         Entry("full_name", "name", "legal_name preferred_name real_name birth_name nick_name name_on_card "
-              "card_holder account_holder contact_person name_full name_on_account name_on_check "
-              "account_title cc_owner card_owner nombre_completo nome_completo nama_lengkap",
+              "card_holder account_holder contact_person name_full name_on_account banking_name "
+              "name_on_check account_title cc_owner card_owner nombre_completo nome_completo nama_lengkap",
               "full_name bill_to ship_to sold_to invoice_to bill_to_name ship_to_name invoice_to_name pay_to "
               "pay_to_name received_from_name comment_author attention attn beneficiary payee payer "
               "signed_by signatory",
@@ -190,7 +190,7 @@ CATEGORIES = {
         Entry("card_expiry", "expiry", "", "", "expiry expiration exp exp_month exp_year expiry_date expires "
               "expiry_month expiry_year expiration_date expiration_month expiration_year exp_date", "cards"),
         Entry("bank_account", "bank_account", "bank_account account_number bban clabe kontonummer "
-              "bank_details bank_info bank_information bank_number"),
+              "bank_details bank_info bank_information bank_number society_roll_number"),
         Entry("bank_account", "bank_account", "", owned="account", owners="payments"),
         Entry("routing_number", "bank_account", "routing_number sort_code bank_code transit_number", "bsb "
               "aba ifsc"),
@@ -270,7 +270,8 @@ CATEGORIES = {
               "company company_name"),
         Entry("photo", "id", "", owned="cv resume curriculum_vitae cover_letter", owners="workers"),
         Entry("staff_number", "id", "employee_number staff_number student_number badge_number payroll_number "
-              "matriculation_number pension_number pf_number epf_number esi_number membership_number"),
+              "matriculation_number prisoner_number inmate_number pension_number pf_number epf_number "
+              "esi_number membership_number"),
     ),
     ("Family & relationships", "elevated"): (
         Entry("next_of_kin", "next_of_kin", "next_of_kin", "spouse",
@@ -300,7 +301,7 @@ CATEGORIES = {
         Entry("social_profile", "username", "", "twitter facebook linkedin instagram skype telegram",
               "website homepage www blog github mastodon discord youtube tiktok snapchat pinterest wechat "
               "jabber xmpp icq bluesky qq weibo viber venmo social_link social_media social_profile "
-              "profile_url discord_tag yahoo msn twitch reddit vk"),
+              "profile_url discord_tag identity_url yahoo msn twitch reddit"),
         Entry("social_profile", "username", "", owned=_each(_SERVICES, "profile handle"), owners="persons"),
         Entry("account_id", "id", "", "openid orcid social_id provider_uid oauth_id oauth_uid sso_id saml_id "
               "ldap_dn external_user_id clerk_user_id external_customer_id remote_user_id provider_user_id "
@@ -315,8 +316,8 @@ CATEGORIES = {
         # Postgres keeps samples of every column in pg_stats.
         Entry("sample", "cell", "most_common_val most_common_elems histogram_bounds stavalues"),
         Entry("photo", "photo", "avatar profile_picture profile_photo profile_image profile_pic headshot "
-              "profile_img id_front id_back id_photo id_image selfie", "gravatar", "image img image_file "
-              "signature_image"),
+              "gravatar_id profile_img id_front id_back id_photo id_image selfie", "gravatar", "image img "
+              "thumbnail image_file signature_image"),
         Entry("photo", "photo", "", owned="photo photo_file foto picture picture_file portrait pic "
               "photograph", owners="pictured"),
     ),
@@ -391,7 +392,8 @@ OWNERS = {
     "accounts": _words("account identity membership"),  # whose `name` may be a firm's
     # Not in any record that looks like a person's, where `contact` is as often the way to reach them.
     "reached": _PERSONS - {"person"},
-    "workers": _words("employee emp staff personnel person applicant candidate") | _FORMS_OF_SOMEONE,
+    "workers": _words("employee emp staff personnel person applicant candidate contact lead")
+    | _FORMS_OF_SOMEONE,
     # The `name` in one of these is the writer's.
     "signed": _words("testimonial feedback guestbook formsubmission comment review"),
     "addresses": _ADDRESSES,
@@ -490,9 +492,9 @@ NAMED_THINGS = _words(
 )
 # These have an email or a phone as a person does.
 FIRMS = _words(
-    "company organization organisation org enterprise business firm agency institution tenant "
-    "supplier vendor manufacturer merchant store shop restaurant hotel branch office department site venue "
-    "location warehouse school university clinic hospital pharmacy group team"
+    "company organization organisation org enterprise business firm agency institution tenant supplier "
+    "vendor manufacturer merchant store shop restaurant hotel branch office department site venue location "
+    "warehouse school university clinic hospital pharmacy group team"
 )
 OF_GOODS = _words("sku price isbn upc barcode stock")
 # As a parent these wrap any data at all, so they say nothing about what is under them.
@@ -505,7 +507,7 @@ ENVELOPES = _words(
 FLAGS = _words(
     "is has have can cannot must should allow allows show hide use uses enable disable require requires need "
     "needs send include accept accepts receive wants num count n nb total no non force notify max min with "
-    "without"
+    "without provide requesting"
 )
 # These flags say what someone is or has, and not what to do.
 HAVING = _words("is has have")
@@ -518,14 +520,14 @@ REACHING = _words("reachable contact contactable notify notification remind remi
 ABOUT = _words(
     "id uuid guid fk pk sk key count cnt total type kind category class status state flag enum verified "
     "confirmed validated valid invalid enabled disabled required allowed visible visibility public opt optin "
-    "optout consent subscribed sent date time timestamp ts updated changed created modified expires expired "
-    "expiry expiration ttl length len size format template subject campaign provider method policy setting "
-    "preference frequency notification promotion attempts limit usage used brand network issuer response "
-    "check error regex pattern label field column index strength algorithm algo version source bounced "
-    "domain mode style config scope model service server host port queue set present exists score rate "
-    "remaining interval timeout days unit currency call ms slug title backend folder dir ssl tls warning "
-    "sequence per when layout theme placeholder prompt reminder alert option component cycle period discount "
-    "quota restriction fee width color"
+    "optout consent consented mandatory match subscribed sent date time timestamp ts updated changed created "
+    "modified expires expired expiry expiration ttl length len size format template subject campaign "
+    "provider method policy setting preference frequency notification promotion attempts limit usage used "
+    "brand network issuer response check error regex pattern label field column index strength algorithm "
+    "algo version source bounced domain mode style config scope model service server host port queue set "
+    "present exists score rate remaining interval timeout days unit currency call ms slug title backend "
+    "folder dir ssl tls warning sequence per when layout theme placeholder prompt reminder alert option "
+    "component cycle period discount quota restriction fee width color"
 )
 
 TIMES = _words("at on")  # only as the last word: email_checked_at, but phone_at_work
@@ -545,8 +547,8 @@ NEUTRAL = _words(
 # These tell one version of a value from another, and so own nothing: users.former_name, name_en.
 VARIANTS = _words(
     "other former previous original preferred alternate alternative additional short long local native "
-    "private official known maiden married english latin common current present permanent en ar kana bn hi "
-    "zh cn ja ko th ru fr es arabic chinese hindi kanji romaji"
+    "private official known maiden married english latin common current present permanent en ar kana social "
+    "small medium large bn hi zh cn ja ko th ru fr es arabic chinese hindi kanji romaji"
 )
 # How a value is stored or measured: diabetes_boolean, weight_kg.
 _FORMS = _words(

@@ -193,3 +193,8 @@ def test_papers_and_places_count_in_the_tables_that_tie_them_to_someone():
 
 def test_a_channel_is_a_setting():
     assert kinds("alerts_via_phone invited_by_email") == [None, "email"]
+
+
+def test_a_comparison_is_a_flag():
+    assert set(kinds("same_as_home_address postal_address_same passwords_match")) == {None}
+    assert kinds("guests/small_image authors/social_github") == ["photo", "social_profile"]
