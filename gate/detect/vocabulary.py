@@ -186,6 +186,7 @@ CATEGORIES = {
     ("Financial", "critical"): (
         Entry("credit_card", "credit_card", "credit_card debit_card card_number cc_number", "pan",
               "number last last_four last_digits", "cards"),
+        Entry("credit_card", "credit_card", "", owned="last last_four last_digits", owners="charges"),
         Entry("cvv", "cvv", "cvv cvc card_verification", "security_code"),
         Entry("card_expiry", "expiry", "", "", "expiry expiration exp exp_month exp_year expiry_date expires "
               "expiry_month expiry_year expiration_date expiration_month expiration_year exp_date", "cards"),
@@ -229,12 +230,12 @@ CATEGORIES = {
               owned="reason complaint finding treatment assessment examination bp pulse weight height"),
         Entry("health", "health", "disability disability_status health_condition mental_health health_file "
               "pregnancy hiv hiv_status systolic diastolic heart_rate hba glycemia blood_glucose blood_sugar "
-              "dietary_requirements dietary_restriction special_needs accessibility_needs viral_load "
-              "creatinine haemoglobin hemoglobin triglycerides oxygen_saturation respiratory_rate "
+              "dietary_requirements dietary_restriction special_needs special_education accessibility_needs "
+              "viral_load creatinine haemoglobin hemoglobin triglycerides oxygen_saturation respiratory_rate "
               "smoking_status alcohol_consumption waist_circumference gestational_age menstrual_period "
               "pulse_rate body_temperature body_weight birth_weight head_circumference body_fat "
               "visual_acuity tobacco_use alcohol_use drug_use food_intolerance dietary_needs gravida apgar",
-              "bmi pregnant smoker", _OF_HEALTH),
+              "bmi pregnant smoker symptomatic", _OF_HEALTH),
         Entry("npi", "npi", "npi dea_number"),
     ),
     ("Biometric", "critical"): (
@@ -280,8 +281,9 @@ CATEGORIES = {
     ),
     ("Sensitive traits", "critical"): (
         Entry("ethnicity", "demographic", "ethnicity ethnic_group ethnic_origin ethnoracial racial "
-              "is_hispanic indigenous_status caste",
-              "ethnic race"),
+              "is_hispanic indigenous_status hispanic african_american american_indian pacific_islander "
+              "caste",
+              "ethnic race", "asian white black latino", "persons"),
         Entry("belief", "demographic", "religion political_affiliation agama religious_affiliation "
               "political_party union_membership"),
         Entry("sexual_orientation", "demographic", "sexual_orientation sexuality"),
@@ -304,8 +306,9 @@ CATEGORIES = {
               "profile_url discord_tag identity_url yahoo msn twitch reddit"),
         Entry("social_profile", "username", "", owned=_each(_SERVICES, "profile handle"), owners="persons"),
         Entry("account_id", "id", "", "openid orcid social_id provider_uid oauth_id oauth_uid sso_id saml_id "
-              "ldap_dn external_user_id clerk_user_id external_customer_id remote_user_id provider_user_id "
-              "provider_account_id federated_user_id extern_uid payer_id auth_backend_identifier"),
+              "ldap_dn ldap_path external_user_id clerk_user_id external_customer_id remote_user_id "
+              "provider_user_id provider_account_id federated_user_id extern_uid payer_id "
+              "auth_backend_identifier"),
         Entry("account_id", "id", "", owned="uid subject sub external_id remote_id", owners="identities"),
         Entry("account_id", "id", "", owned=_each(_SERVICES, "id uid") + " external_identifier",
               owners="persons"),
@@ -367,7 +370,7 @@ _PERSONS = _words(
     "pastor priest congregant underwriter adjuster appraiser surveyor realtor salesman teller bookkeeper "
     "treasurer chairman ceo foreman stylist barber chauffeur deliveryman consignor bidder backer pledger "
     "entrant contestant enrollee retiree pensioner appraisee awardee grantee endorser enquirer inquirer pax "
-    "booker taxpayer adopter representative responsible householder"
+    "booker taxpayer adopter educator representative responsible householder"
 )
 # No person, but a `name` in one of these is a person's.
 _ABOUT_SOMEONE = _words(
@@ -400,6 +403,7 @@ OWNERS = {
     "places": _ADDRESSES | {"location"},
     "calls": _words("sms smslog call calllog voicemail textmessage smsmessage"),
     "cards": _words("card cc creditcard paymentmethod pm"),
+    "charges": _words("payment charge"),
     "logins": _words("user account device push oauth auth") | {""},
     "messages": _words(
         "email mail sent delivered emaillog maillog emailmessage mailqueue inbox outbox emailqueue"
@@ -427,7 +431,7 @@ OWNERS = {
         "invitation invite passwordreset emailverification oauthgrant accessgrant magiclink"
     ),
     "identities": _words(
-        "identity socialaccount socialauth authentication oauthaccount externalaccount sso signon"
+        "identity socialaccount socialauth authentication oauthaccount externalaccount sso signon openid"
     ),
     "pictured": _PERSONS - {"your"},
     "care": _words(

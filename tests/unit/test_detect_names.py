@@ -198,3 +198,8 @@ def test_a_channel_is_a_setting():
 def test_a_comparison_is_a_flag():
     assert set(kinds("same_as_home_address postal_address_same passwords_match")) == {None}
     assert kinds("guests/small_image authors/social_github") == ["photo", "social_profile"]
+
+
+def test_a_box_ticked_for_a_race_is_a_trait():
+    assert kinds("applicants/asian hispanic_origin themes/white") == ["ethnicity", "ethnicity", None]
+    assert kinds("charges/last4 pages/last") == ["credit_card", None]
