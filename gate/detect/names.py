@@ -148,9 +148,11 @@ def _is_flag_or_count(words: list[str]) -> bool:
     """`has_password`, `number_of_emails`, `reachable_by_phone`, `same_as_home_address`."""
     if len(words) == 1 or "".join(words) in _phrases():
         return False
-    verb, link = ["", *words][-3:-1]
-    is_channel = link == "via" or (link == "by" and verb in vocabulary.REACHING)
-    return is_channel or words[0] in vocabulary.FLAGS or words[:2] == ["number", "of"] or "same" in words
+    verb, link, last = ["", *words][-3:]
+    is_channel = link in ("by", "via") and verb in vocabulary.REACHING
+    is_channel |= link == "via" and last in vocabulary.CHANNELS
+    is_comparison = last == "same" or ("same", "as") in pairwise(words)
+    return is_channel or is_comparison or words[0] in vocabulary.FLAGS or words[:2] == ["number", "of"]
 
 
 def _of_column(words: list[str], parent: str) -> Category | None:

@@ -168,8 +168,8 @@ CATEGORIES = {
               "personal_code national_code ic_number nrc rut rg bvn uan"),
         Entry("national_id", "national_id", "", owned="number code value identifier document_key",
               owners="papers"),
-        Entry("photo", "national_id", "", "id_document id_scan ktp", "document front back scan utility_bill "
-              "proof", "checks"),
+        Entry("photo", "national_id", "", "id_document_url id_document_path id_scan ktp", "document front "
+              "back scan utility_bill proof", "checks"),
         Entry("national_id", "national_id", "", owned="id_number document_number", owners="checks"),
         Entry("passport", "passport", "passport passport_id"),
         Entry("license", "license", "driver_license driving_license dl_number", "license_number",
@@ -283,7 +283,7 @@ CATEGORIES = {
         Entry("ethnicity", "demographic", "ethnicity ethnic_group ethnic_origin ethnoracial racial "
               "is_hispanic indigenous_status hispanic african_american american_indian pacific_islander "
               "caste",
-              "ethnic race", "asian white black latino", "persons"),
+              "ethnic race", "asian latino", "persons"),
         Entry("belief", "demographic", "religion political_affiliation agama religious_affiliation "
               "political_party union_membership"),
         Entry("sexual_orientation", "demographic", "sexual_orientation sexuality"),
@@ -319,8 +319,8 @@ CATEGORIES = {
         # Postgres keeps samples of every column in pg_stats.
         Entry("sample", "cell", "most_common_val most_common_elems histogram_bounds stavalues"),
         Entry("photo", "photo", "avatar profile_picture profile_photo profile_image profile_pic headshot "
-              "gravatar_id profile_img id_front id_back id_photo id_image selfie", "gravatar", "image img "
-              "thumbnail image_file signature_image"),
+              "gravatar_id profile_img id_front id_back selfie", "gravatar", "image img thumbnail image_file "
+              "signature_image"),
         Entry("photo", "photo", "", owned="photo photo_file foto picture picture_file portrait pic "
               "photograph", owners="pictured"),
     ),
@@ -519,6 +519,7 @@ HAVING = _words("is has have")
 ASKING = HAVING | _words("allow hide require enable disable reject ignore include")
 # Before `by` or `via`, these make a setting of a way to reach someone: reachable_by_email.
 REACHING = _words("reachable contact contactable notify notification remind reminder subscribe")
+CHANNELS = _words("email mail phone mobile fax whatsapp telegram")  # as in alerts_via_email
 
 # After a telling phrase, these say that the column is about the data and does not hold it.
 ABOUT = _words(
@@ -555,10 +556,10 @@ VARIANTS = _words(
     "small medium large bn hi zh cn ja ko th ru fr es arabic chinese hindi kanji romaji"
 )
 # How a value is stored or measured: diabetes_boolean, weight_kg.
-_FORMS = _words(
+_UNITS = _words(
     "boolean bool yn ciphertext cents years kg kgs lb lbs cm ft inches mmhg bpm celsius monthly annual yearly"
 )
-NEUTRAL_OR_VARIANT = NEUTRAL | VARIANTS | _FORMS
+NEUTRAL_OR_VARIANT = NEUTRAL | VARIANTS | _UNITS
 
 BESIDE_A_HEADING = NEUTRAL | OWNERS["people"] | _words("account mobile cell")
 

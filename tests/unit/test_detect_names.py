@@ -154,6 +154,7 @@ def test_a_flag_stays_unless_it_tells_of_health():
 
 def test_a_unit_or_a_storage_type_leaves_the_meaning_alone():
     assert kinds("epilepsy_bool athletes/height_ft staff/name_ja") == ["medical", "health", "full_name"]
+    assert kinds("guests/small_image authors/social_github") == ["photo", "social_profile"]
     assert set(kinds("parcels/weight_lbs active_bool products/name_ja")) == {None}
 
 
@@ -192,14 +193,14 @@ def test_papers_and_places_count_in_the_tables_that_tie_them_to_someone():
 
 
 def test_a_channel_is_a_setting():
-    assert kinds("alerts_via_phone invited_by_email") == [None, "email"]
+    assert kinds("alerts_via_phone invited_by_email via_indirizzo") == [None, "email", "street"]
 
 
 def test_a_comparison_is_a_flag():
     assert set(kinds("same_as_home_address postal_address_same passwords_match")) == {None}
-    assert kinds("guests/small_image authors/social_github") == ["photo", "social_profile"]
+    assert kinds("same_day_delivery_address") == ["street"]
 
 
 def test_a_box_ticked_for_a_race_is_a_trait():
-    assert kinds("applicants/asian hispanic_origin themes/white") == ["ethnicity", "ethnicity", None]
+    assert kinds("applicants/asian hispanic_origin users/whitelist") == ["ethnicity", "ethnicity", None]
     assert kinds("charges/last4 pages/last") == ["credit_card", None]
