@@ -108,6 +108,17 @@ def is_heading(text: str) -> bool:
     )
 
 
+def completed(name: str) -> str:
+    """The personal name that this one is, if it was cut in the middle of a word: `last_nam`. Else itself."""
+    words = re.findall(r"[a-z]+", name.lower())
+    for stem in ("".join(words[at:]) for at in range(len(words)) if not classify(name)):
+        endings = (phrase[len(stem) :] for phrase in _phrases() if len(stem) > 1 and phrase.startswith(stem))
+        ending = min(endings, key=len, default="")
+        if ending and ending not in _known() and classify(name + ending):
+            return name + ending
+    return name
+
+
 def is_id(key: str) -> bool:
     """A key such as `cus_123`, which says nothing about what is under it."""
     return any(map(str.isdigit, key)) and _subject(key) not in _known()

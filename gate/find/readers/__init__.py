@@ -18,7 +18,17 @@ from types import ModuleType
 
 from gate.find.reading import Reading, Scope, Span
 
-OF_STRETCHES = ("documents", "vertical", "ruled", "margins", "spaced", "delimited", "polars", "embedded")
+OF_STRETCHES = (
+    "documents",
+    "vertical",
+    "ruled",
+    "marked",
+    "margins",
+    "spaced",
+    "delimited",
+    "polars",
+    "embedded",
+)
 OF_PLAIN_TEXT = ("messages", "pairs", "markup", "statements", "listings")
 KEYS = "a key"  # the name of the column that a document's keys are searched in
 

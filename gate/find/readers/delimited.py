@@ -15,7 +15,7 @@ from gate.find.records import has_labelled_values, role_of
 # A label stands at one of the line's ends, or it is sqlite's heading of an expression.
 STARTS = (
     rf"""\ufeff?[ "{SIGNS}\d]*+(?:{LABEL}:?"? *+(?:[{SIGNS}]|\r?$)|\w[^\n{SIGNS}]*+[{SIGNS}]"?{LABEL})"""
-    r"|'\w+'[,|]'|COPY |\w+\(.*\)\r?$|\?column\?"
+    r"|'\w+'[,|]'|[,;\t]0[,;\t]1\b|COPY |\w+\(.*\)\r?$|\?column\?"
 )
 MAX_GAP = 25  # lines that do not fit, after which a table has ended
 _COPY = r"COPY (.+?) \((.*)\) FROM stdin;"
@@ -86,6 +86,11 @@ class _Table:
                 self.end, self.is_waiting = at, True
                 return
             fits = bool(line.strip()) and not is_status(line) and self._width_at(at) == self.grid.width
+            if not fits and not gap and self._is_short_row(at):
+                cells, at = self._cutter.row(text, at)
+                self.grid.add_row(cells + [(at - 1, "")] * (self.grid.width - len(cells)))
+                self.end = at
+                continue
             if self._ends_at(at, line, fits=fits, gap=gap):
                 break
             if not fits:
@@ -152,7 +157,7 @@ class _Table:
     def _is_sideways(self) -> bool:
         """Whether a row such as `last_name,Li` is a label with its value, and so no header."""
         names = self.header.names
-        return (
+        return self.header.numbers_records or (
             not self._scope.is_strict
             and len(names) > 1
             and bool(names[1])
@@ -188,6 +193,14 @@ class _Table:
 
     def _width_at(self, at: int) -> int:
         return len(self._cutter.row(self._text, at)[0])
+
+    def _is_short_row(self, at: int) -> bool:
+        """Whether the line lacks only its last cells. In a firm table it counts as broken, and all goes."""
+        return (
+            self.is_personal
+            and not self.is_firm
+            and self.grid.width / 2 < self._width_at(at) < self.grid.width
+        )
 
     def _ends_at(self, at: int, line: str, *, fits: bool, gap: Sequence[tuple[int, str]]) -> bool:
         text, scope = self._text, self._scope

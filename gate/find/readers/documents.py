@@ -37,12 +37,27 @@ def document(text: str, start: int, scope: Scope) -> Reading:
     end, place = (tokens.end, None) if tokens.place is NOWHERE else _cut(tokens, tree, start, len(text))
     columns = [*tree.columns(), _keys(tokens)]
     is_complete = is_json and not any(column.is_guess for column in columns)
+    columns += _flat_hashes(text, start, end, tokens, scope)
     is_object = is_json and text[start] == "{" and tree.is_single
     reading = Reading(start, end, columns, is_complete=is_complete, is_sure=True)
     if place is None:
         return reading._replace(is_one_object=is_object and text[end - 1] == "}")
     lead_in = _opening(place, tree)
     return reading._replace(lead_in=lambda _: lead_in, is_waiting=True, is_one_object=is_object)
+
+
+def _flat_hashes(text: str, start: int, end: int, tokens: Tokens, scope: Scope) -> list[Column]:
+    """They are looked for only if a personal name is among the first items of some array."""
+    items = {
+        raw for place, (cells, _) in tokens.cells.items() if isinstance(place.key, int) for raw in cells[:64]
+    }
+    if not any(
+        re.fullmatch(r'"[a-z][\w.-]{1,40}"', raw) and scope.fields.named(raw[1:-1]).type for raw in items
+    ):
+        return []
+    from gate.find.readers.listings import in_arrays
+
+    return in_arrays(text, start, end, scope)
 
 
 def _is_result(head: str, fields: Fields) -> bool:

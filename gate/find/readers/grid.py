@@ -19,6 +19,7 @@ Cell = tuple[int, str]  # where it starts, and its text
 Spell = Callable[[Column], list[Column]]  # gives a column's cells the spelling of their format
 
 _QUOTES = r"""^"|"\Z|^'(\w+)'\Z"""  # around a heading
+_NUMBERED = r"Row \d+|\d{1,3}"  # the heading of a record, where a table is on its side
 MAX_CELL = 8 * 1024 * 1024  # characters; past it, an open quote counts as a stray one
 SAMPLE = 30  # rows that are looked at to tell what kind of table it is
 
@@ -68,9 +69,27 @@ class Grid:
             for at, (field, raw, starts) in enumerate(zip(fields, self.raw, self.starts, strict=True))
         ]
         columns = explained(members, scope.above, lambda: self.records, scope.fields)
+        if numbered := [at for at, field in enumerate(fields) if re.fullmatch(_NUMBERED, field.name)]:
+            columns += self.transposed(numbered, scope)
         for field, cells in self._others.items():
             columns += self._spell(Column(field, [raw for _, raw in cells], [start for start, _ in cells]))
         return columns
+
+    def transposed(self, positions: Sequence[int], scope: Scope) -> list[Column]:
+        """The columns if each row starts with a label, and these positions hold a record each."""
+        first = next((at for at in range(positions[0]) if any(map(is_label, self.sample(at)))), None)
+        if first is None or not any(map(_is_personal_heading, self.sample(first))):
+            return []
+        labels = tuple(label.strip(SPACE + '"') for label in self.raw[first])
+        return [
+            column
+            for row, field in enumerate(scope.fields.record(labels, scope.above))
+            if field.may_be_personal
+            for at in positions
+            for column in self._spell(
+                Column(field, [self.raw[at][row]], [self.starts[at][row]], is_guess=True)
+            )
+        ]
 
     def labels(self, header: Sequence[str]) -> list[str]:
         """If the rows are like `Date of birth,12/04/1987`: those in the first column that are labels."""

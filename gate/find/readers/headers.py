@@ -24,6 +24,11 @@ class Header(NamedTuple):
     end: int
     is_tight: bool  # written as a program writes one: no indent, no spaces at its delimiters, no code
 
+    @property
+    def numbers_records(self) -> bool:
+        """`,0,1,2` heads a frame that is on its side."""
+        return len(self.names) > 1 and self.names == ["", *map(str, range(len(self.names) - 1))]
+
 
 def header_at(text: str, at: int, scope: Scope) -> Header | None:
     """The line as a header, if it reads as one."""
@@ -95,6 +100,8 @@ def _heads_a_result(header: Header, text: str, fields: Fields) -> bool:
 
 def _is_likely(header: Header, text: str, scope: Scope) -> bool:
     names, start = [name.removesuffix(":") for name in header.names], header.cells[0][0]
+    if header.numbers_records:
+        return True
     if len(names) == 1:
         is_first = start < _TITLES and not scope.above.name and not text[:start].strip().count("\n")
         return is_first and header.is_tight and is_heading(names[0]) and not piped_hash(text)[1:]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from unicodedata import category, east_asian_width
 
+from gate.detect.names import completed
 from gate.find.fields import TEXT, Field
 from gate.find.readers.grid import Cell, Grid, Part, cut, for_pieces, joined, named, part_of
 from gate.find.readers.lines import BARS, JOINTS, RULE, is_label, is_marker, is_rule, is_status, line_at
@@ -14,6 +15,7 @@ from gate.lineage.catalog import heads_description
 
 STARTS = rf"[┌╭┏╔╒+]|[^\n]++\n(?:{RULE}| +List of )| +(?:List of |\w+(?: \w+)? \")"
 _RUNS_ON = "+↵.…"  # psql ends a line of a longer cell so, in place of the padding: a newline, then a wrap
+_NARROWEST_WRAP = 6  # a shorter heading starts some personal name by chance
 _TITLE = r' +(?:List of \w[\w ]*|(?:[A-Z]\w+(?: \w+)?) "[^"\n]+") *\r?\n'  # of psql's \d commands
 # What DuckDB prints under its box.
 _COUNT = r"(?:(?: *(?:\d+ (?:rows?|columns?)|\(\d+ shown\)|use \.last to show entire result))+ *\r?\n)+"
@@ -38,6 +40,7 @@ def read(text: str, at: int, scope: Scope) -> Reading | None:
     names = [raw.strip(SPACE + "*`") for _, raw in header]
     if not _is_header(names, layout, line_at(text, position + len(rule)), scope):
         return None
+    names = names if scope.is_result and scope.fields.is_header(names) else layout.uncut(names)
     fields = [TEXT] * len(names) if title and heads_description(names) else named(names, scope)
     grid = Grid(len(names), layout.spell)
     grid.add_other(
@@ -89,6 +92,9 @@ def _take_rows(
             continue
         line = line_at(text, at)
         below = line_at(text, at + len(line))
+        if layout.is_between_rows(line, below, line_at(text, at + len(line) + len(below))):
+            at += len(line)
+            continue
         cells = layout.cells(at, line)
         if not any(runs_on) and not is_mid_row and layout.ends_at(line, below, fits=len(cells) == grid.width):
             if layout.is_boxed and is_rule(line):
@@ -140,6 +146,16 @@ class _Layout:
         self._sizes = [end - start - 1 for start, end in pairwise([-1, *self._edges, len(rule)])]
         self.width = len(self._sizes)
 
+    def uncut(self, names: list[str]) -> list[str]:
+        """sqlite's --wrap cuts headings to the width that it gives all wide columns. DuckDB marks its cut."""
+        rooms = [size - 2 for size in self._sizes] if self.bar else list(map(len, self._rule.split()))
+        is_capped = rooms.count(room := max(rooms)) > 1 and room >= _NARROWEST_WRAP
+        is_cut = [name.endswith("…") or (is_capped and len(name) == room) for name in names]
+        return [
+            completed(name.rstrip("…")) if cut and name[1:] else name
+            for name, cut in zip(names, is_cut, strict=True)
+        ]
+
     def plain_rows(self, text: str, at: int) -> str:
         """The rows from here on that need no closer look."""
         if not self.bar or self._sides:
@@ -181,6 +197,13 @@ class _Layout:
             if self.is_psql and raw.endswith(tuple(_RUNS_ON)) and _width(raw) in (size, self._sizes[position])
             else ""
         )
+
+    def is_between_rows(self, line: str, below: str, further: str) -> bool:
+        """If any cell has several lines, sqlite's column mode puts an empty line after each row."""
+        if self.bar or line.strip("\r\n") or is_rule(further):
+            return False
+        row = below.rstrip("\r\n")
+        return len(self._rule) in (len(row), _width(row)) and len(self.cells(0, row)) == self.width
 
     def ends_at(self, line: str, below: str, *, fits: bool) -> bool:
         if not line.strip("\r\n") or is_status(line) or is_marker(line) or line.startswith("==="):
