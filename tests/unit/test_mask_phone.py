@@ -79,3 +79,8 @@ def test_a_number_gets_one_result_whatever_else_its_page_holds():
     packed = ColumnMask(Rule(mask="phone"), Column("phone"), Key(KEY))(copytext.decode(cells))
     assert list(packed) == [mask([value], "phone", key=KEY)[0] for value in values]
     assert all(old != new for old, new in zip(values, packed, strict=True) if old)
+
+
+def test_a_number_that_the_permutation_leaves_in_place_moves_within_its_range(monkeypatch):
+    monkeypatch.setattr(ColumnFf1, "permute", lambda self, numbers, sizes, tweaks: numbers)
+    assert mask(["+44 20 7946 0958"], "phone", key=KEY) == ["+44 20 7946 0959"]
