@@ -72,14 +72,6 @@ class Detector:
 
     def find_column(self, cells: Sequence[str | None], column: str = "") -> dict[int, list[Match]]:
         """What `find` gives for each cell that holds anything, by index, in one scan of them all."""
-        distinct = list(dict.fromkeys(cells)) if self._reads_prose else cells
-        hits = self._find_each(distinct, column)
-        if not hits or len(distinct) == len(cells):
-            return hits
-        by_cell = {distinct[index]: matches for index, matches in hits.items()}
-        return {index: list(by_cell[cell]) for index, cell in enumerate(cells) if cell in by_cell}
-
-    def _find_each(self, cells: Sequence[str | None], column: str) -> dict[int, list[Match]]:
         texts = [cell or "" for cell in cells]
         spans = escapes.look_through(("\0" * _GAP).join(texts), partial(self._built_in, column))
         if not spans and not self._patterns:

@@ -2,8 +2,8 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import partial
-from itertools import accumulate, compress, count, repeat
+from functools import cached_property, partial
+from itertools import accumulate, chain, compress, count
 from operator import not_
 from typing import Protocol
 
@@ -33,6 +33,8 @@ from gate.lineage.plan import Plan
 
 MAX_EMBEDDING = 12  # formats inside the cells of other formats
 _OWN_POOL = 500  # cells. Shorter columns share the fixed cost of a search; longer ones would share its hits
+# Where this share of a sample is distinct, as ids and times are, weeding out repeats costs more than it saves.
+_SAMPLE, _MOSTLY = 200, 0.75
 
 Found = dict[int, list[Finding]]  # by the index of a text, at that text's own offsets
 
@@ -52,15 +54,17 @@ class _Pool:
 
     def __init__(self) -> None:
         self.columns: list[tuple[Column, list[str]]] = []
-        self._texts: dict[str, None] = {}
 
     def add(self, column: Column, texts: list[str]) -> None:
         self.columns.append((column, texts))
-        self._texts.update(zip(texts, repeat(None)))
 
-    @property
+    @cached_property
     def texts(self) -> list[str]:
-        return list(self._texts)
+        """Ask once every column has been added."""
+        every = list(chain.from_iterable(texts for _, texts in self.columns))
+        sample = every[:: len(every) // _SAMPLE + 1]
+        is_varied = len(every) >= _OWN_POOL and len(set(sample)) > len(sample) * _MOSTLY
+        return every if is_varied else list(dict.fromkeys(every))
 
     def placed(self, found: Mapping[str, list[Finding]]) -> Iterator[Finding]:
         """What was found in some texts, at every place where one of them stands."""

@@ -36,7 +36,8 @@ class Writer:
             ends.append(last)
         starts = sorted(new_at)
         pieces = [""] * (2 * len(starts) + 1)
-        pieces[::2] = map(text.__getitem__, map(slice, [start, *sorted(ends)], [*starts, end]))
+        kept = zip([start, *sorted(ends)], [*starts, end], strict=True)
+        pieces[::2] = [text[first:last] for first, last in kept]
         pieces[1::2] = map(new_at.__getitem__, starts)
         return "".join(pieces)
 
