@@ -181,14 +181,15 @@ def _is_listed(word: str) -> bool:
     return word in _dictionary() or word in _password_words()
 
 
-def _rank(word: str) -> float:
-    return _dictionary().get(word, _RARE_RANK if word in _password_words() else float("inf"))
+def _rank(word: str) -> int:
+    """In running English. All the rare words have one rank."""
+    return _ranks().get(word, _RARE_RANK)
 
 
-def _ranked(*lists: str) -> dict[str, int]:
+def _ranked(*lists: str, limit: int | None = None) -> dict[str, int]:
     ranks: dict[str, int] = {}
     for name in lists:
-        words = wordlists.by_frequency()[name]
+        words = wordlists.by_frequency()[name][:limit]
         ranks.update(zip(words, range(len(words)), strict=True))
     return ranks
 
@@ -198,13 +199,18 @@ def _lower(entries: list[str]) -> frozenset[str]:
 
 
 @cache
-def _dictionary() -> dict[str, int]:
-    return _ranked(*_RUNNING_ENGLISH)
+def _dictionary() -> frozenset[str]:
+    return frozenset().union(*(wordlists.by_frequency()[name] for name in _RUNNING_ENGLISH))
+
+
+@cache
+def _ranks() -> dict[str, int]:
+    return _ranked(*_RUNNING_ENGLISH, limit=_RARE_RANK)
 
 
 @cache
 def _commonest() -> frozenset[str]:
-    """Apart from the dictionary, which takes a tenth of a short run to build."""
+    """Apart from the dictionary, which is slow to build."""
     lists = wordlists.by_frequency()
     return frozenset(word for name in _RUNNING_ENGLISH for word in lists[name][:_COMMON_RANK])
 

@@ -18,6 +18,7 @@ _UNSPACED = "\u0e00-\u1dff\u2e80-\ud7ff"  # scripts that put no space between wo
 _LETTER_WORD = rf"[^\W\d_{_UNSPACED}]+|[^\W\d_]"
 _WORD = rf"{_LETTER_WORD}|\d+"
 _NUMBER = r"(?<![\w.])\+?\(?\d(?>(?:[()./ -]{0,2}\d){6,16})(?![\w:]|[.-]\d)"
+_WHOLE_NUMBER = r"[\d+()./ -]{7,24}"
 _ASCII_WORD = r"[a-z]+|\d+"  # the same for plain text, and much quicker to compile
 _LONGEST_VALUE = 200
 _LONGEST_PHRASE = 8  # words; a longer value is known by its start
@@ -133,7 +134,9 @@ def terms(type: str, values: Iterable[str]) -> dict[str, str]:
         return {}
     distinct = set(values)
     joined = "\0".join(["", *distinct, ""])
-    numbers = set(re.findall(r"\0([\d+()./ -]{7,24})(?=\0)", joined))
+    if re.fullmatch(rf"(?:\0{_WHOLE_NUMBER})*+\0", joined):  # a column of phone numbers needs no sorting out
+        return dict.fromkeys(_number_terms(distinct), type)
+    numbers = set(re.findall(rf"\0({_WHOLE_NUMBER})(?=\0)", joined))
     names = _plain_names(joined) if type == "name" else set()
     found = dict.fromkeys(_number_terms(numbers), type) | _plain_name_terms(names)
     for value in distinct - numbers - names:
