@@ -33,8 +33,8 @@ from gate.lineage.plan import Plan
 
 MAX_EMBEDDING = 12  # formats inside the cells of other formats
 _OWN_POOL = 500  # cells. Shorter columns share the fixed cost of a search; longer ones would share its hits
-# Where this share of a sample is distinct, as ids and times are, weeding out repeats costs more than it saves.
-_SAMPLE, _MOSTLY = 200, 0.75
+_SAMPLE = 200  # cells
+_VARIED = 0.75  # of a sample is distinct, as ids are. Weeding out repeats then costs more than it saves
 
 Found = dict[int, list[Finding]]  # by the index of a text, at that text's own offsets
 
@@ -63,7 +63,7 @@ class _Pool:
         """Ask once every column has been added."""
         every = list(chain.from_iterable(texts for _, texts in self.columns))
         sample = every[:: len(every) // _SAMPLE + 1]
-        is_varied = len(every) >= _OWN_POOL and len(set(sample)) > len(sample) * _MOSTLY
+        is_varied = len(every) >= _OWN_POOL and len(set(sample)) > len(sample) * _VARIED
         return every if is_varied else list(dict.fromkeys(every))
 
     def placed(self, found: Mapping[str, list[Finding]]) -> Iterator[Finding]:

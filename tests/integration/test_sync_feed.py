@@ -7,10 +7,9 @@ import pytest
 
 from gate.errors import JobError
 from gate_bus.postgres.connection import connect
-from gate_bus.postgres.server import cluster, find_binaries
 from gate_bus.sync.producer.feed import feed, journal
 from gate_bus.sync.vitals import PRODUCER, Vitals
-from tests.rig import rows, until
+from tests.rig import rows, server_for_a_feed, until
 
 SCHEMA = """
 CREATE TABLE people (id int PRIMARY KEY, first_name text, email text UNIQUE, staff boolean);
@@ -27,14 +26,7 @@ SLOTS = "SELECT active_pid FROM pg_replication_slots"
 
 @pytest.fixture(scope="module")
 def postgres():
-    if not (binaries := find_binaries()):
-        pytest.skip("logical decoding needs a server of the tests' own")
-    with cluster(binaries) as server:
-        server.create()
-        with (server.data / "postgresql.conf").open("a") as settings:
-            settings.write("wal_level = logical\nautovacuum = off\n")
-        server.start()
-        yield server
+    yield from server_for_a_feed()
 
 
 @pytest.fixture

@@ -6,8 +6,7 @@ import pytest
 
 from gate.mask.key import Key
 from gate_bus.draft.update import update
-from gate_bus.postgres.server import cluster, find_binaries
-from tests.rig import rows, until
+from tests.rig import rows, server_for_a_feed, until
 
 STEPS = 12
 SCHEMA = """
@@ -74,14 +73,7 @@ TESTERS_ORDERS = "SELECT count(*) FROM users u JOIN orders ON user_id = u.id WHE
 
 @pytest.fixture(scope="module")
 def postgres():
-    if not (binaries := find_binaries()):
-        pytest.skip("logical decoding needs a server of the tests' own")
-    with cluster(binaries) as server:
-        server.create()
-        with (server.data / "postgresql.conf").open("a") as settings:
-            settings.write("wal_level = logical\n")
-        server.start()
-        yield server
+    yield from server_for_a_feed()
 
 
 def productions_rows(url):
