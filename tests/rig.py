@@ -8,6 +8,7 @@ import time
 from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 
+import pytest
 from psycopg.conninfo import conninfo_to_dict
 
 from gate.mask.key import Key
@@ -18,6 +19,7 @@ from gate_bus.draft.draft_text import draft_text
 from gate_bus.mailbox import Mailbox
 from gate_bus.postgres.connection import connect
 from gate_bus.postgres.programs import find_pg_dump, run_pg_dump
+from gate_bus.postgres.server import cluster, find_binaries
 from gate_bus.sync.consumer.sync import Consumer
 from gate_bus.sync.producer.service import Producer
 from gate_bus.verify import verify_wire
@@ -51,6 +53,17 @@ def until(condition, seconds=60):
         assert time.monotonic() < deadline, "waited in vain"
         time.sleep(0.02)
     return result
+
+
+def server_for_a_feed():
+    if not (binaries := find_binaries()):
+        pytest.skip("logical decoding needs a server of the tests' own")
+    with cluster(binaries) as server:
+        server.create()
+        with (server.data / "postgresql.conf").open("a") as settings:
+            settings.write("wal_level = logical\nautovacuum = off\n")
+        server.start()
+        yield server
 
 
 class Rig:
