@@ -167,6 +167,7 @@ def test_a_login_that_is_one_of_postgres_own_words_stops_no_schema(rig):
         "SELECT",
     )
     rig.sync()
+    assert rig.audit().clean
     rig.migrate("CREATE INDEX for_sgould ON users (bio)")
     with pytest.raises(GateError, match="for_sgould holds what looks like personal data"):
         rig.sync()
