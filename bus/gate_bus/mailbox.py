@@ -65,7 +65,7 @@ class Mailbox:
     def __init__(self, url: str, side: Literal["producer", "consumer"], address: str | None = None) -> None:
         self.address = address or side
         self._connection = open_bus(url)
-        self._has_had_pages = False
+        self._large_pages = 0
         with database_errors("bus", GateError):
             self._connection.execute(SQL["require"], [side])
             self._connection.execute(
@@ -88,7 +88,7 @@ class Mailbox:
     def reply(self, request: int, message: messages.Reply, lifetime: float | None = None) -> int:
         rows = message.rows if isinstance(message, messages.MaskedPage) else []
         if len(lines := "\n".join(rows)) > LARGE_PAGE and lines.count("\n") == len(rows) - 1:
-            self._expect_pages()
+            self._count_large_page()
             rest = message.model_copy(update={"rows": []})
             return int(self._one("reply_with_rows", request, rest.body(), lines, lifetime))
         return int(self._one("reply", request, message.body(), lifetime))
@@ -147,14 +147,14 @@ class Mailbox:
             ).fetchone()
         if not row or row[-1] is None:
             return Delivery(*row[:-1]) if row else None
-        self._expect_pages()
+        self._count_large_page()
         delivery = PageDelivery(*row[:-1])
         delivery.lines = row[-1]
         return delivery
 
-    def _expect_pages(self) -> None:
-        if not self._has_had_pages:
-            self._has_had_pages = True
+    def _count_large_page(self) -> None:
+        self._large_pages += 1
+        if self._large_pages == 2:  # it costs more than a round of one page would gain
             heap.keep_here()
             with database_errors("bus"):
                 heap.keep_in_server(self._connection)
