@@ -302,7 +302,7 @@ def test_an_export_is_covered_under_a_source_files_name_unless_it_is_exempt(sh):
 
 
 def test_a_value_too_long_to_judge_does_not_cut_a_backup_short(sh):
-    done = sh("PSQL -Atc \"select repeat('x', 9000000) union all select email from users\" > f")
+    done = sh("PSQL -Atc \"select repeat('x', 12000000) union all select email from users\" > f")
     assert done.returncode == 0 and "was not read" in done.stderr
     assert (sh.folder / "f").read_text().split()[1:] == [email for _, _, email, *_ in PEOPLE]
 

@@ -6,7 +6,7 @@ import pytest
 
 from gate.errors import GateError, JobError
 from gate_bus.sync.consumer import load
-from gate_bus.sync.producer import round as round_
+from gate_bus.sync.producer import opening
 from tests.rig import DEFINITIONS, rows
 
 AWKWARD_SCHEMA, AWKWARD_DATA = (Path(__file__).parents[1] / "data/awkward.sql").read_text().split("\n\n", 1)
@@ -145,7 +145,7 @@ def test_a_swapped_partition_is_noticed_and_a_new_one_reloads_nothing(either):
 
 
 def test_triggers_rules_and_cascades_stay_quiet_and_come_back(either, monkeypatch):
-    monkeypatch.setattr(round_, "LARGE", 0)
+    monkeypatch.setattr(opening, "LARGE", 0)
     rig = either.set_up(
         """CREATE TABLE parent (id int PRIMARY KEY, n int, u int UNIQUE DEFERRABLE INITIALLY DEFERRED);
         CREATE INDEX ON parent (n) WHERE n > 0;

@@ -71,13 +71,19 @@ def test_patterns_need_no_source(bank):
         (page_with(bank, email="dana@example.com"), ("customers.email", "email", "detector")),
         (page_with(bank, dob="078 05 1120"), ("customers.dob", "ssn", "detector")),
         (page_with(bank, email="one\ttoo many dana@corp.example"), ("body.rows", "email", "detector")),
-        ('{"a":' + "[" * 2000 + "]" * 2000 + "}", ("body", "nested too deeply to read", "detector")),
     ]
     planted = [(plant(bank, body), expected) for body, expected in leaks]
     report = verify_wire(bank.bus)
     for message, expected in planted:
         assert expected in found(report, message)
     assert {finding.message for finding in report.findings} == dict(planted).keys()
+
+
+def test_nesting_hides_nothing(bank):
+    """How deep Python can read depends on its version. What it cannot read is a finding too."""
+    message = plant(bank, '{"a":' + "[" * 2000 + '"dana@corp.example"' + "]" * 2000 + "}")
+    types = {type_ for _, type_, _ in found(verify_wire(bank.bus), message)}
+    assert types in ({"email"}, {"nested too deeply to read"})
 
 
 def test_source_values_are_found_where_no_pattern_would(people, gate):

@@ -10,6 +10,7 @@ from gate.mask.schema import Table
 from gate_bus.messages import BadMessage, Offer, Open, Opened, Remind, runs, spell, unspell
 from gate_bus.postgres.catalog import passing_locks, pieces, rows_of
 from gate_bus.postgres.connection import one
+from gate_bus.postgres.errors import database_errors
 from gate_bus.sync import checksums
 from gate_bus.sync.ledgers import is_ledger, structure
 from gate_bus.sync.producer.bookmark import Bookmark
@@ -99,7 +100,8 @@ class Opening:
 
     def sums(self, table: Table, columns: Sequence[str], buckets: int = 1) -> list[str]:
         parts = self._source.rows(table).hashable(columns)
-        return checksums.sums(self._source.connection, parts, list(map(table.column, columns)), buckets)
+        with database_errors(f"source: {table.label}"):
+            return checksums.sums(self._source.connection, parts, list(map(table.column, columns)), buckets)
 
     @cached_property
     def _news(self) -> News | None:
@@ -140,7 +142,7 @@ class Opening:
     def _has_new_rows(self, table: Table) -> bool:
         connection, template = self._source.connection, sql.SQL("SELECT EXISTS (SELECT FROM {} WHERE {})")
         for piece in pieces(table):
-            with passing_locks(connection):
+            with database_errors(f"source: {table.label}"), passing_locks(connection):
                 if one(connection, template.format(rows_of(piece), self.changed(table))):
                     return True
         return False
