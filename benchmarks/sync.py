@@ -31,7 +31,7 @@ UPDATE customers SET created_at = created_at + interval '1 s' WHERE id % {step} 
 INSERT INTO customers (first_name, last_name, email, ssn, dob, created_at)
 SELECT 'A', 'B', gen_random_uuid() || '@corp.example', left(gen_random_uuid()::text, 11), '1980-02-03', now()
 FROM generate_series(1, 1000);
-DELETE FROM customers WHERE id IN (SELECT id FROM customers WHERE id % {step} = 9 AND id <= {rows} LIMIT 100)"""
+DELETE FROM customers WHERE id IN (SELECT id FROM customers WHERE id % {step} BETWEEN 8 AND 15 AND id <= {rows} LIMIT 100)"""
 FINGERPRINT = "SELECT count(*), sum(id), sum(extract(epoch FROM created_at)) FROM customers"
 SHAPES = {
     "1,500 columns, 1,000 rows": "CREATE TABLE t AS SELECT g AS id, "
