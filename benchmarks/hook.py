@@ -22,6 +22,7 @@ LOG = "".join(f"tests/test_orders.py::test_refund_{n} PASSED in 0.{n}s\n" for n 
 SOURCE = Path(argparse.__file__).read_text()
 RESULTS = [  # work, tool, its arguments, its result, and whether that must change
     ("10 KB of test output", "Bash", {"command": "make test"}, LOG, False),
+    ("10 KB of sentences", "Bash", {"command": "make help"}, argparse.__doc__ * 5, False),
     ("10 KB source file, read", "Read", {"file_path": argparse.__file__}, SOURCE, False),
     ("10 KB source file, by cat", "Bash", {"command": f"cat {argparse.__file__}"}, SOURCE, False),
     ("10 KB of people as CSV", "Bash", {"command": "python report.py"}, ROWS, True),

@@ -5,6 +5,7 @@ import pickle
 import random
 import string
 from dataclasses import replace
+from functools import partial
 from unicodedata import normalize
 
 import pytest
@@ -19,6 +20,7 @@ from gate.mask.roster.enrol import DIGESTS, Enrolment
 from gate.mask.roster.finder import RosterFinder
 from gate.mask.roster.letters import Letters, fold, unfold
 from gate.mask.roster.people import BETWEEN_PARTS, People
+from gate.mask.roster.search import search
 from gate.mask.roster.store import Roster
 from gate.mask.schema import Column, Table
 
@@ -410,3 +412,17 @@ def test_findings_lie_apart_and_do_not_depend_on_the_page(finder, texts):
         assert found.get(index) == finder([text]).get(0)
         edges = [edge for finding in found.get(index, ()) for edge in finding[:2]]
         assert edges == sorted(edges) and all(0 <= edge <= len(text) for edge in edges)
+
+
+@pytest.mark.parametrize(
+    ("first", "later", "stand_in"),
+    [("token", RULES["full_name"], token), (RULES["full_name"], "token", partial(fake, "full_name"))],
+)
+def test_a_name_in_many_columns_is_judged_once_and_masked_as_in_the_first(first, later, stand_in):
+    rules = {"full_name": first, **{f"contact_name_{n}": later for n in range(30)}}
+    finder = finder_for({column: ["Priya Raghunathan"] for column in rules}, rules=rules)
+    alone = finder_for({"full_name": ["Priya Raghunathan"]}, rules=rules)
+    text = "Ask Priya Raghunathan."
+    found, found_alone = (search(one.roster, one.secret, Letters([text]))[1] for one in (finder, alone))
+    assert len(found) == len(found_alone)
+    assert replaced(finder, text) == f"Ask {stand_in('Priya Raghunathan')}."

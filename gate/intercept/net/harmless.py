@@ -91,7 +91,7 @@ class Harmless:
             if diff_passes is not None:
                 yield diff_passes, line
             else:
-                is_source = not source_lines.isdisjoint(
+                is_source = bool(source_lines) and not source_lines.isdisjoint(
                     (line.strip(), re.sub(_MARGIN, "", line, count=1).strip())
                 )
                 yield is_source or (uses_git and self._names_an_author(line)), line

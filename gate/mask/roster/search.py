@@ -9,7 +9,7 @@ from gate.mask.packed import Positions
 from gate.mask.roster.hashes import HEAD, RunHasher, Runs
 from gate.mask.roster.letters import Letters, Sign, spread
 from gate.mask.roster.numbers import FEWEST_DIGITS, MOST_NATIONAL_DIGITS
-from gate.mask.roster.store import Refs, Roster
+from gate.mask.roster.store import Refs, Role, Roster
 
 # How many words stand before and after the turn in `Lee Ann`, `Lee Mary Ann` and `Van Dyke Ann`.
 _TURNS = ((1, 1), (1, 2), (2, 1))
@@ -22,12 +22,24 @@ SHORTEST_ENCLOSED = 10  # letters, with others on both sides
 
 
 def search(roster: Roster, secret: bytes, letters: Letters) -> tuple[Runs, Refs]:
-    """Each run that the roster holds, once for each of its records."""
+    """Each run that the roster holds, once for each of its records that could give the stand-in."""
     words = _Words(roster, RunHasher(secret, letters), letters)
     sorts = [words.in_order(), *words.turned(), words.around_middle_names(), words.inside()]
     runs = Runs.together([*sorts, *words.ends_of_numbers()])
     which, refs = words.look_up(runs)
-    return runs.only(which), refs
+    kept = _without_later_origins(roster, which, refs)
+    return runs.only(which.take(kept)), refs.take(kept)
+
+
+def _without_later_origins(roster: Roster, which: Positions, refs: Refs) -> Positions:
+    """Fifty columns may hold one name. Their records would be judged alike, and the first would win."""
+    distinct, places = np.unique(refs, return_inverse=True)
+    records = [roster.record(ref) for ref in distinct.tolist()]
+    sorts: dict[tuple[Role, bool, str], int] = {}
+    numbers = [sorts.setdefault((role, origin is None, text), len(sorts)) for role, origin, text in records]
+    alike = which * len(sorts) + np.array(numbers, np.intp).take(places)
+    order = np.array([record.origin or 0 for record in records], np.intp).take(places).argsort(kind="stable")
+    return order.take(np.unique(alike.take(order), return_index=True)[1])
 
 
 class _Words:
