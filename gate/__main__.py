@@ -1,5 +1,5 @@
 import sys
 
-from gate.cli import main
+from gate.cli import program
 
-sys.exit(main())
+sys.exit(program())

@@ -6,6 +6,7 @@ import os
 import sys
 from importlib import import_module
 
+from gate.ending import with_safe_exit
 from gate.errors import GateError, unexpected
 
 # name: ("module:function", summary). The function takes the remaining arguments and returns the exit code.
@@ -38,6 +39,11 @@ COMMANDS = {
     "retro": ("gate.cli.retro:retro", "Tally what has been redacted so far"),
     "version": ("gate.cli:version", "Print gate's version"),
 }
+
+
+def program() -> int:
+    """`main`, as all that this process does."""
+    return with_safe_exit(main)
 
 
 def main() -> int:

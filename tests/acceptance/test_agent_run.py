@@ -103,8 +103,8 @@ def test_the_mcp_server_ends_with_its_client_even_in_a_long_wait(bank, bare_envi
     for message in messages:
         print(json.dumps({"jsonrpc": "2.0"} | message), file=server.stdin, flush=True)
     assert json.loads(server.stderr.readline())["event"] == "call"
-    server.communicate(timeout=30)
-    assert server.returncode == 0
+    _, errors = server.communicate(timeout=30)
+    assert server.returncode == 0, errors
 
 
 def test_references_pass_from_one_process_to_the_next(bank, gate):

@@ -14,6 +14,7 @@ from multiprocessing.connection import Connection as Pipe
 from threading import Thread
 from typing import NamedTuple
 
+from gate.ending import with_safe_exit
 from gate.errors import GateError, unexpected
 from gate.mask.key import Key
 from gate_bus import upkeep
@@ -50,7 +51,7 @@ class Stage(NamedTuple):
 def backstage(order: Order) -> Iterator[Stage]:
     context = multiprocessing.get_context("spawn")
     ours, theirs = context.Pipe()
-    process = context.Process(target=_run, args=(order, theirs))
+    process = context.Process(target=with_safe_exit, args=[partial(_run, order, theirs)])
     process.start()
     theirs.close()
     try:
@@ -67,7 +68,7 @@ def backstage(order: Order) -> Iterator[Stage]:
         process.kill()
 
 
-def _run(order: Order, pipe: Pipe) -> None:
+def _run(order: Order, pipe: Pipe) -> int:
     os.setsid()  # a signal to the copy's group must leave this process to clear up
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with ExitStack() as stack, suppress(EOFError, OSError, KeyboardInterrupt):
@@ -75,10 +76,11 @@ def _run(order: Order, pipe: Pipe) -> None:
             stage = _set_up(order, stack)
         except Exception as error:
             pipe.send(str(error) if isinstance(error, GateError) else unexpected(error))
-            return
+            return 1
         Thread(target=_produce, args=(order, stage), daemon=True).start()
         pipe.send(stage)
         pipe.recv()  # nothing comes: it ends when the other end closes
+    return 0
 
 
 def _set_up(order: Order, stack: ExitStack) -> Stage:
