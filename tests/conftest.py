@@ -72,12 +72,10 @@ def rig(postgres, admin, tmp_path, bare_environment):
 
 
 @pytest.fixture(params=["owner", "replica"])
-def either(request, rig, postgres):
+def either(request, rig):
     """The rig, with a consumer that may use replica mode and with one that may not."""
-    if request.param == "replica" and rig.version >= 15:
-        rows(postgres.url(), f"GRANT SET ON PARAMETER session_replication_role TO {rig.consumer}")
-    elif request.param == "replica":
-        rows(postgres.url(), f"ALTER ROLE {rig.consumer} SUPERUSER")
+    if request.param == "replica":
+        rig.allow_replica_mode()
     return rig
 
 

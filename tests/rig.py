@@ -77,6 +77,18 @@ class Rig:
         self.key = KEY
         self.producer, self.consumer = self.role(), self.role()
 
+    def needs(self, version):
+        if self.version < version:
+            pytest.skip(f"needs Postgres {version}")
+
+    def needs_icu(self):
+        if not rows(self._server.url(), "SELECT 1 FROM pg_collation WHERE collprovider = 'i'"):
+            pytest.skip("needs a Postgres with ICU")
+
+    def allow_replica_mode(self):
+        grant = f"GRANT SET ON PARAMETER session_replication_role TO {self.consumer}"
+        rows(self._server.url(), grant if self.version >= 15 else f"ALTER ROLE {self.consumer} SUPERUSER")
+
     def set_up(self, schema, data="", policy=None, target_schema=None):
         """The policy is YAML text, or else it is drafted. The target's owner is no superuser."""
         self.source, self.bus = self.database(), self.database()

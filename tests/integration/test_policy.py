@@ -196,6 +196,8 @@ def test_the_key_file_may_be_saved_on_windows(rig, gate, tmp_path):
     ],
 )  # fmt: skip
 def test_the_draft_loads_whatever_the_constraints(rig, columns, values):
+    if "NULLS NOT DISTINCT" in columns:
+        rig.needs(15)
     rig.set_up(
         f"CREATE DOMAIN letter AS text CHECK (VALUE IN ('M', 'F')); CREATE TABLE people ({columns})",
         f"INSERT INTO people SELECT {values} FROM generate_series(1, 1100) n",

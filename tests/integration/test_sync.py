@@ -273,7 +273,7 @@ def test_four_writers_leave_nothing_missing_stale_or_undeleted(rig):
             difference = "SELECT (SELECT sum(total) FROM parent) - (SELECT sum(total) FROM child)"
             torn.extend(filter(None, rows(rig.target, difference)[0]))
 
-    rows(rig.target, f"GRANT SET ON PARAMETER session_replication_role TO {rig.consumer}")
+    rig.allow_replica_mode()
     threads = [threading.Thread(target=read), *(threading.Thread(target=write, args=[n]) for n in range(4))]
     with rig.serving():
         rig.consume()

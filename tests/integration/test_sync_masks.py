@@ -47,6 +47,7 @@ def problems(rig):
     ],
 )
 def test_values_that_a_collation_takes_as_equal_still_join(rig, locale, parents, spellings):
+    rig.needs_icu()
     set_up(
         rig,
         f"""CREATE COLLATION loose (provider = icu, locale = '{locale}', deterministic = false);

@@ -192,9 +192,13 @@ def test_a_role_that_does_not_own_the_target_is_given_each_grant(rig):
             break
         except GateError as error:
             for line in str(error).splitlines():
-                grants.append(line[line.index("GRANT") :])
+                if rig.version < 15 and line.endswith("or as a superuser."):
+                    grants.append(f"ALTER ROLE {rig.consumer} SUPERUSER")
+                else:
+                    grants.append(line[line.index("GRANT") :])
                 rows(rig.target, grants[-1])
-    assert any("session_replication_role" in grant for grant in grants) and rig.same("TABLE c")
+    last = "session_replication_role" if rig.version >= 15 else "SUPERUSER"
+    assert any(last in grant for grant in grants) and rig.same("TABLE c")
 
 
 def test_a_target_that_differs_is_reported_column_by_column(rig):

@@ -10,11 +10,6 @@ KEEP_T = "tables: {t: {id: keep, n: keep}}"
 T = "CREATE TABLE t (id int PRIMARY KEY, n int)"
 
 
-def needs(rig, version):
-    if rig.version < version:
-        pytest.skip(f"needs Postgres {version}")
-
-
 @pytest.mark.parametrize("mode", ["", "ALWAYS"])
 def test_a_partitions_cloned_trigger_stays_quiet_and_comes_back(either, mode):
     schema = """CREATE TABLE t (id int PRIMARY KEY, n int) PARTITION BY RANGE (id);
@@ -25,7 +20,7 @@ def test_a_partitions_cloned_trigger_stays_quiet_and_comes_back(either, mode):
     rig = either.set_up(schema, "INSERT INTO t VALUES (1, 0)", KEEP_T)
     if mode:
         if not rows(rig.url(rig.consumer, rig.target), "SELECT current_setting('is_superuser')::bool")[0][0]:
-            needs(rig, 15)  # before that, only a superuser can give a clone its mode
+            rig.needs(15)  # before that, only a superuser can give a clone its mode
         for url in (rig.source, rig.target):
             rows(url, f"ALTER TABLE t ENABLE {mode} TRIGGER bump")
     rig.sync()
@@ -98,7 +93,7 @@ def test_a_sequence_that_cannot_be_read_goes_past_its_ids_or_is_warned_of(rig):
 
 
 def test_a_temporal_foreign_key_must_be_covered(either):
-    needs(either, 18)
+    either.needs(18)
     rig = either.set_up(
         """CREATE TABLE p (id int4range, valid daterange, PRIMARY KEY (id, valid WITHOUT OVERLAPS));
         CREATE TABLE c (id int4range, valid daterange, FOREIGN KEY (id, PERIOD valid) REFERENCES p (id, PERIOD valid))""",
@@ -113,8 +108,7 @@ def test_a_temporal_foreign_key_must_be_covered(either):
 
 
 def test_a_foreign_key_is_checked_under_its_parents_collation(either):
-    if not rows(either.database(), "SELECT 1 FROM pg_collation WHERE collprovider = 'i'"):
-        pytest.skip("needs a Postgres with ICU")
+    either.needs_icu()
     child = "COLLATE ci" if either.version >= 18 else 'COLLATE "C"'
     rig = either.set_up(
         f"""CREATE COLLATION ci (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
@@ -148,7 +142,7 @@ def test_old_values_pass_a_domains_not_valid_check(either, type_, value):
 
 
 def test_old_nulls_pass_a_not_null_that_is_not_valid(either):
-    needs(either, 18)
+    either.needs(18)
     table, rule = (
         "CREATE TABLE t (id int UNIQUE, n int)",
         "ALTER TABLE t ADD CONSTRAINT nn NOT NULL id NOT VALID",

@@ -86,6 +86,8 @@ class Guards:
             if not owned:
                 role = sql.Identifier(self._connection.info.user).as_string()
                 grant = f", or run: GRANT SET ON PARAMETER session_replication_role TO {role};"
+                if self._connection.info.server_version < 150000:  # which has no such grant
+                    grant = ", or as a superuser."
                 raise GateError(
                     f"target: {name} must be held back during a sync. "
                     f"Connect as its owner{'.' if self._replica else grant}"

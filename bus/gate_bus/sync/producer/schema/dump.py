@@ -15,6 +15,7 @@ from gate_bus.postgres.connection import one
 from gate_bus.postgres.errors import Interrupted
 from gate_bus.postgres.programs import find_pg_dump, run_pg_dump
 from gate_bus.sync.producer.cursor import digest
+from gate_bus.sync.producer.schema.attachments import with_separate_attachments
 from gate_bus.sync.producer.snapshot import Snapshot
 from gate_sql import queries
 
@@ -98,7 +99,7 @@ def _archive(url: str, snapshot: Snapshot, arguments: list[str]) -> list[Entry]:
                 raise Interrupted("pg_dump was cut short, by a migration or by the network. Try again.")
             raise JobError(f"pg_dump failed: {cause}. Mend that, or set 'schema: false' in the policy.")
         try:
-            return pgdumplib.load(path).entries
+            return list(with_separate_attachments(pgdumplib.load(path).entries))
         except ValueError:
             raise GateError(f"{program} writes a format that gate cannot read yet. Upgrade gate.") from None
 
