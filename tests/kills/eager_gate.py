@@ -2,7 +2,7 @@
 
 import sys
 
-from gate.cli import main
+from gate.cli import program
 from gate_bus.sync.producer.jobs import crew, shares
 
 
@@ -17,4 +17,4 @@ class AwaitedWorker(crew.WorkerProcess):
 
 crew.WorkerProcess, crew.AHEAD = AwaitedWorker, 2**18
 shares.SHARE, shares.LEAST, shares.WORTH_A_PROCESS = 2**16, 1, 2**16
-sys.exit(main())
+sys.exit(program())

@@ -17,6 +17,7 @@ from gate_bus.sync.consumer.references import Reference, Touched
 from gate_sql import queries
 
 SQL = queries("target")
+_PARAMETER_GRANTS = 150_000  # the first server version that has them
 
 
 class HeldCheck(NamedTuple):
@@ -84,16 +85,18 @@ class Guards:
         """Gives each thing's name, and the statement that turns it on again."""
         for name, owned, off, on in self._connection.execute(SQL[what], {"parts": list(table.parts)}):
             if not owned:
-                role = sql.Identifier(self._connection.info.user).as_string()
-                grant = f", or run: GRANT SET ON PARAMETER session_replication_role TO {role};"
-                if self._connection.info.server_version < 150000:  # which has no such grant
-                    grant = ", or as a superuser."
-                raise GateError(
-                    f"target: {name} must be held back during a sync. "
-                    f"Connect as its owner{'.' if self._replica else grant}"
-                )
+                raise GateError(f"target: {name} must be held back during a sync. {self._remedy()}")
             self._connection.execute(off)
             yield name, on
+
+    def _remedy(self) -> str:
+        info = self._connection.info
+        if self._replica:
+            return "Connect as its owner."
+        if info.server_version < _PARAMETER_GRANTS:
+            return "Connect as its owner, or as a superuser."
+        role = sql.Identifier(info.user).as_string()
+        return f"Connect as its owner, or run: GRANT SET ON PARAMETER session_replication_role TO {role};"
 
     def _take_off_checks(self, what: str, scope: dict[str, list[int]]) -> None:
         """Those that may refuse a row of the source: the NOT VALID, and those that read another table."""
