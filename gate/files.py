@@ -6,7 +6,7 @@ import stat
 from gate.errors import GateError
 
 
-def write_atomic(path: str | os.PathLike[str], text: str, *, mode: int = 0o666) -> None:
+def write_atomic(path: str | os.PathLike[str], text: str | bytes, *, mode: int = 0o666) -> None:
     """Write `text` as it is, through any symlink. An existing file keeps its mode and owner.
 
     `mode`, less the umask, is for a new file.
@@ -25,7 +25,7 @@ def write_atomic(path: str | os.PathLike[str], text: str, *, mode: int = 0o666) 
             if old:
                 os.fchown(descriptor, old.st_uid, old.st_gid)
                 os.fchmod(descriptor, stat.S_IMODE(old.st_mode))
-            file.write(text.encode())
+            file.write(text.encode() if isinstance(text, str) else text)
             file.flush()
             os.fsync(descriptor)
         os.replace(temporary, target)

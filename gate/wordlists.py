@@ -31,6 +31,12 @@ def by_frequency() -> dict[str, list[str]]:
     return dict(module.FREQUENCY_LISTS)
 
 
+@cache
+def sources() -> list[str]:
+    """Files that change whenever the lists do, or the way in which they are read."""
+    return [__file__, _path("zxcvbn", "frequency_lists.py"), _path("mimesis", "__init__.py")]
+
+
 def english(file: str, *keys: str) -> list[str]:
     """One of mimesis's English lists, such as ("address", "city")."""
     return list(_entries(_dataset("en", file), keys))

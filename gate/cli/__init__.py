@@ -39,11 +39,12 @@ COMMANDS = {
     "retro": ("gate.cli.retro:retro", "Tally what has been redacted so far"),
     "version": ("gate.cli:version", "Print gate's version"),
 }
+_AWAITED = ("run", "hook", "edge")  # an agent waits for one of these at every step
 
 
 def program() -> int:
     """`main`, as all that this process does."""
-    return with_safe_exit(main)
+    return with_safe_exit(main, at_once=any(name in _AWAITED for name in sys.argv[1:2]))
 
 
 def main() -> int:
@@ -93,6 +94,8 @@ def _dispatch(argv: list[str]) -> int:
         raise GateError(f"no command{shown}.{hint} See 'gate --help'.")
     module, function = COMMANDS[name][0].split(":")
     gc.disable()  # what imports make stays for good, so the collector need never look at it
+    if name in _AWAITED:
+        import_module("gate.cli.regexes").use_prepared()
     command = getattr(import_module(module), function)
     gc.freeze()
     gc.set_threshold(50_000)  # pages and columns are large lists without cycles

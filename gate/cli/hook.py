@@ -1,6 +1,5 @@
 """`gate hook`. Any failure ends in exit 2 with a reason, which the filter turns into a denial."""
 
-import gc
 import json
 import os
 import signal
@@ -40,7 +39,6 @@ def hook(argv: list[str]) -> int:
         reply = _before(call, fields, options.format, config, fault)
     if reply:
         print(json.dumps(reply))
-    gc.freeze()  # nothing is worth collecting on the way out
     return 0
 
 

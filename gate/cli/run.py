@@ -1,6 +1,5 @@
 """`gate run`: a command's output, or stdin, with personal data replaced."""
 
-import gc
 import os
 import signal
 import sys
@@ -67,7 +66,6 @@ def run(argv: list[str]) -> int:
         overhead_us=int(time.process_time() * 1e6),
         low_confidence=summary.low_confidence,
     )
-    gc.freeze()  # nothing is worth collecting on the way out
     return code
 
 

@@ -2,7 +2,11 @@
 
 import re
 from collections.abc import Collection, Iterable
-from ipaddress import IPv4Network, IPv6Network, ip_interface, ip_network
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:  # slow to import, and most output holds no IP address
+    from ipaddress import IPv4Network, IPv6Network
 
 PRIVATE_IPS = "private_ips"
 
@@ -17,7 +21,6 @@ class Exemptions:
 
     def __init__(self, types: Collection[str], values: Collection[str]) -> None:
         self._types, self._values = types, values
-        self._networks = networks(values)
         self._has_plain_values = any(
             value != PRIVATE_IPS and not re.fullmatch(_RANGE, value) for value in values
         )
@@ -34,9 +37,16 @@ class Exemptions:
             return email[1] in self._values
         return type in ("ip", "address") and self._in_range(value)
 
+    @cached_property
+    def _networks(self) -> "list[IPv4Network | IPv6Network]":
+        private = _PRIVATE_RANGES if PRIVATE_IPS in self._values else ()
+        return networks([*private, *self._values])
+
     def _in_range(self, value: str) -> bool:
-        if not self._networks or " " in value:
+        if " " in value or not self._networks:
             return False
+        from ipaddress import ip_interface
+
         try:
             address = ip_interface(value).ip  # Postgres prints an inet with its prefix length
         except ValueError:
@@ -45,17 +55,21 @@ class Exemptions:
         return any(address in network for network in self._networks)
 
 
-def networks(values: Iterable[str]) -> list[IPv4Network | IPv6Network]:
-    """The address ranges among `values`. Raises ValueError, with the rest of a sentence, for a bad one."""
-    ranges: list[str] = []
+def networks(values: Iterable[str]) -> "list[IPv4Network | IPv6Network]":
+    """The ranges spelt out in `values`. Raises ValueError, with the rest of a sentence, for a bad one."""
+    ranges = []
     for value in values:
-        if value == PRIVATE_IPS:
-            ranges += _PRIVATE_RANGES
-        elif re.fullmatch(r"private[\W_]?ips?", value):
+        if value != PRIVATE_IPS and re.fullmatch(r"private[\W_]?ips?", value):
             raise ValueError(f"has '{value}'. Did you mean '{PRIVATE_IPS}'?")
-        elif re.fullmatch(_RANGE, value):
-            ranges.append(value)
+        if re.fullmatch(_RANGE, value):
+            ranges.append(_network(value))
+    return ranges
+
+
+def _network(text: str) -> "IPv4Network | IPv6Network":
+    from ipaddress import ip_network
+
     try:
-        return [ip_network(text, strict=False) for text in ranges]
+        return ip_network(text, strict=False)
     except ValueError:
         raise ValueError("has an address range that is not valid. Write it as in 10.0.0.0/8.") from None

@@ -1,10 +1,11 @@
 """What a single word is, by the word lists: a name, an ordinary word, either, or neither."""
 
 from enum import Enum
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from gate import wordlists
 from gate.detect import grammar
+from gate.word_index import indexed
 
 
 class Kind(Enum):
@@ -88,8 +89,8 @@ def is_familiar(word: str) -> bool:
 
 def are_frequent(given: str, surname: str) -> bool:
     """Whether so many people have each that together they are a name, though both are words: Frank Stone."""
-    ranks = (_us_given().get(given.lower()), _us_surnames().get(surname.lower()))
-    return all(rank is not None and rank < _FREQUENT_RANK for rank in ranks)
+    listed = ((given.lower(), _us_given()), (surname.lower(), _us_surnames()))
+    return all(name in ranks and ranks[name] < _FREQUENT_RANK for name, ranks in listed)
 
 
 def is_place(words: str) -> bool:
@@ -126,7 +127,6 @@ def _kind(word: str) -> Kind:
         return Kind.GIVEN if is_given else Kind.SURNAME
     if word in _commonest():
         return Kind.SURNAME_OR_WORD if word in _english_surnames() else Kind.WORD  # Park, Day
-    # Asked first, so that plain English never needs the other languages' lists, which are slow to load.
     return Kind.WORD if _is_plain_english(word) else _kind_worldwide(word)
 
 
@@ -183,7 +183,8 @@ def _is_listed(word: str) -> bool:
 
 def _rank(word: str) -> int:
     """In running English. All the rare words have one rank."""
-    return _ranks().get(word, _RARE_RANK)
+    ranks = _ranks()
+    return ranks[word] if word in ranks else _RARE_RANK  # noqa: SIM401 (no dict)
 
 
 def _ranked(*lists: str, limit: int | None = None) -> dict[str, int]:
@@ -194,79 +195,78 @@ def _ranked(*lists: str, limit: int | None = None) -> dict[str, int]:
     return ranks
 
 
-def _lower(entries: list[str]) -> frozenset[str]:
-    return frozenset("\n".join(entries).lower().split("\n"))
+def _lower(entries: list[str]) -> dict[str, int]:
+    """In no order, so all have one rank."""
+    return dict.fromkeys("\n".join(entries).lower().split("\n"), 0)
 
 
-@cache
-def _dictionary() -> frozenset[str]:
-    return frozenset().union(*(wordlists.by_frequency()[name] for name in _RUNNING_ENGLISH))
+@indexed
+def _dictionary() -> dict[str, int]:
+    return _ranked(*_RUNNING_ENGLISH)
 
 
-@cache
+@indexed
 def _ranks() -> dict[str, int]:
     return _ranked(*_RUNNING_ENGLISH, limit=_RARE_RANK)
 
 
-@cache
-def _commonest() -> frozenset[str]:
-    """Apart from the dictionary, which is slow to build."""
-    lists = wordlists.by_frequency()
-    return frozenset(word for name in _RUNNING_ENGLISH for word in lists[name][:_COMMON_RANK])
+@indexed
+def _commonest() -> dict[str, int]:
+    return _ranked(*_RUNNING_ENGLISH, limit=_COMMON_RANK)
 
 
-@cache
-def _password_words() -> frozenset[str]:
+@indexed
+def _password_words() -> dict[str, int]:
     """Words that rank higher as passwords, such as `dragon`. Further down that list, most are names."""
-    return frozenset(wordlists.by_frequency()["passwords"][:_RARE_RANK])
+    return _ranked("passwords", limit=_RARE_RANK)
 
 
-@cache
+@indexed
 def _us_given() -> dict[str, int]:
     return _ranked("female_names", "male_names")
 
 
-@cache
+@indexed
 def _us_surnames() -> dict[str, int]:
     return _ranked("surnames")
 
 
-@cache
-def _web_words() -> frozenset[str]:
+@indexed
+def _web_words() -> dict[str, int]:
     return _lower(wordlists.english("text", "words"))
 
 
-@cache
-def _english_given() -> frozenset[str]:
+@indexed
+def _english_given() -> dict[str, int]:
     return _lower(wordlists.english("person", "names"))
 
 
-@cache
-def _english_surnames() -> frozenset[str]:
+@indexed
+def _english_surnames() -> dict[str, int]:
     return _lower(wordlists.english("person", "surnames"))
 
 
-@cache
-def _given() -> frozenset[str]:
+@indexed
+def _given() -> dict[str, int]:
     return _lower(wordlists.worldwide("person", "names"))
 
 
-@cache
-def _surnames() -> frozenset[str]:
+@indexed
+def _surnames() -> dict[str, int]:
     return _lower(wordlists.worldwide("person", "surnames"))
 
 
-@cache
-def _occupations() -> frozenset[str]:
-    return frozenset(title.lower().split()[-1] for title in wordlists.english("person", "occupation"))
+@indexed
+def _occupations() -> dict[str, int]:
+    return _lower([title.split()[-1] for title in wordlists.english("person", "occupation")])
 
 
-@cache
-def _regions() -> frozenset[str]:
+@indexed
+def _regions() -> dict[str, int]:
     lists = (("country", "name"), ("state", "name"), ("continent",))
     return _lower([name for keys in lists for name in wordlists.english("address", *keys)])
 
 
-@cache
-def _towns() -> frozenset[str]:
+@indexed
+def _towns() -> dict[str, int]:
     return _lower(wordlists.worldwide("address", "city"))

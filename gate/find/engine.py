@@ -26,7 +26,6 @@ from gate.find.finding import (
 )
 from gate.find.known import Known
 from gate.find.places import Place
-from gate.find.readers.documents import document
 from gate.find.reading import Column, Reading, Scope
 from gate.find.spellings import COLOURED, IN_PADDED, KEY, PADDED
 from gate.lineage.plan import Plan
@@ -108,7 +107,7 @@ class Engine:
         return self.judge(text, self.read(text, scope), scope)
 
     def find_in_document(self, text: str, scope: Scope) -> list[Group]:
-        return self.judge(text, [document(text, 0, scope)], scope)
+        return self.judge(text, [readers.read_document(text, scope)], scope)
 
     def find_in_cells(self, field: Field, texts: Sequence[str]) -> Found:
         """The findings in each of a column's cells."""

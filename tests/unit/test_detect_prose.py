@@ -156,7 +156,7 @@ from gate import wordlists
 from gate.config.model import Pii
 from gate.detect.values import Detector
 Detector.for_settings(Pii()).find_column(["Active", "2026-01-02", "all is well", "SKU-12"])
-print(wordlists.by_frequency.cache_info().misses)
+print(wordlists.sources.cache_info().misses)
 """
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "0\n"
 

@@ -7,7 +7,7 @@ A reader only locates cells and names them. There are two kinds:
 - A reader of plain text has `SIGNS`, strings of which a text must hold one, and `read(text, scope)`, which
   gives any number of Readings. It sees all the text that the first kind has not accounted for.
 
-Where several readings fit, their findings are united. Each reader is imported when it is first needed.
+Where several readings fit, their findings are united. A reader is imported only for a text that calls for it.
 """
 
 import re
@@ -15,8 +15,10 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from importlib import import_module
 from types import ModuleType
+from typing import Any
 
 from gate.find.reading import Reading, Scope, Span
+from gate.prepared import prepared, python_files
 
 OF_STRETCHES = (
     "documents",
@@ -61,10 +63,16 @@ def read(text: str, scope: Scope, blank_out: Callable[[str], str]) -> list[Readi
     if all(text[start:end].isspace() for start, end in spans):
         return readings
     plain = blank_out(_only(text, spans))
-    for reader in map(_reader, OF_PLAIN_TEXT[:1] if is_catalog else OF_PLAIN_TEXT):
-        if any(sign in plain for sign in reader.SIGNS):
-            readings += (_unblanked(reading, text) for reading in reader.read(plain, scope))
+    for name in OF_PLAIN_TEXT[:1] if is_catalog else OF_PLAIN_TEXT:
+        if any(sign in plain for sign in _triggers()[name]):
+            readings += (_unblanked(reading, text) for reading in _reader(name).read(plain, scope))
     return readings
+
+
+def read_document(text: str, scope: Scope) -> Reading:
+    """For a text that is known to be JSON."""
+    reading: Reading = _reader("documents").document(text, 0, scope)
+    return reading
 
 
 def unclaimed(text: str, readings: Sequence[Reading], by: str = "is_complete") -> list[Span]:
@@ -99,8 +107,7 @@ def _stretches(text: str, scope: Scope) -> Iterator[Reading]:
             continue
         ends = []
         for name in names:
-            reader = _reader(name)
-            if _starts(name).match(text, at) and (reading := reader.read(text, at, scope)):
+            if _starts(name).match(text, at) and (reading := _reader(name).read(text, at, scope)):
                 yield reading
                 ends.append(reading.end)
                 if reading.is_waiting:
@@ -145,10 +152,21 @@ def _reader(name: str) -> ModuleType:
 
 
 @cache
+def _triggers() -> dict[str, Any]:
+    """Each reader's `STARTS` or `SIGNS`."""
+
+    def collected() -> dict[str, Any]:
+        starts = {name: _reader(name).STARTS for name in OF_STRETCHES}
+        return starts | {name: _reader(name).SIGNS for name in OF_PLAIN_TEXT}
+
+    return prepared("readers", python_files(__path__[0]), collected) or collected()
+
+
+@cache
 def _starts(name: str) -> re.Pattern[str]:
-    return re.compile(_reader(name).STARTS, re.MULTILINE)
+    return re.compile(_triggers()[name], re.MULTILINE)
 
 
 @cache
 def _next_start(names: tuple[str, ...]) -> re.Pattern[str]:
-    return re.compile(rf"\n(?={'|'.join(_reader(name).STARTS for name in names)})", re.MULTILINE)
+    return re.compile(rf"\n(?={'|'.join(_triggers()[name] for name in names)})", re.MULTILINE)

@@ -3,8 +3,6 @@
 Nothing here needs the text to be valid, which is why truncated and malformed JSON still gets its keys.
 """
 
-from __future__ import annotations
-
 import re
 from itertools import accumulate, chain, cycle
 from operator import add, getitem
@@ -61,7 +59,7 @@ class Tokens:
             raw.append(value)
             offsets.append(start)
 
-    def add_records(self, shape: _Shape, values: list[str]) -> None:
+    def add_records(self, shape: "_Shape", values: list[str]) -> None:
         width = len(shape.gaps)
         count = len(values) // width
         starts = self._extend(shape.gaps, values, shape.places * count)
@@ -124,7 +122,7 @@ class _Shape(NamedTuple):
     places: list[Place]
 
     @classmethod
-    def find(cls, tokens: Tokens, known: _Shape | None) -> _Shape | None:
+    def find(cls, tokens: Tokens, known: "_Shape | None") -> "_Shape | None":
         """The shape of the last four records, if they have one."""
         places = tokens.places
         backs = range(1, min(len(places) // 4, _MOST_FIELDS))

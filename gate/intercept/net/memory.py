@@ -5,8 +5,8 @@ reserved address, after an `@`. A whole line of an export, after a line break, h
 """
 
 import re
+from _thread import allocate_lock  # threading's own Lock, without the time that it takes to load
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from threading import Lock
 from typing import NamedTuple
 
 from gate.config.model import Config
@@ -37,7 +37,7 @@ class Memory:
         self._room = self._store.room if for_export else min(self._store.room, _AWAITED_BYTES)
         self._unsaved: dict[str, str] = {}
         self._answers: dict[str, str | None] = {}
-        self._lock = Lock()  # a command's two streams share it
+        self._lock = allocate_lock()  # a command's two streams share it
         self.is_full = False
 
     @property
