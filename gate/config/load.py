@@ -1,8 +1,10 @@
 """Finds the config file and checks every entry in it. This runs on each `gate run` and `gate hook`."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gate.config import checks
 from gate.config.model import (
@@ -18,12 +20,14 @@ from gate.config.model import (
     Tool,
     placeholder_conflict,
 )
-from gate.yaml_file import Data, Keys, YamlFile, suggestion
+
+if TYPE_CHECKING:  # PyYAML is slow to load, and is needed only if there is a file
+    from gate.yaml_file import Data, Keys, YamlFile
+
+    # Turns one entry into its value, or raises ValueError with the rest of a sentence about it.
+    Reader = Callable[[YamlFile, Keys, Data], Any]
 
 VERSION = 1
-
-# Turns one entry into its value, or raises ValueError with the rest of a sentence about it.
-Reader = Callable[[YamlFile, Keys, Data], Any]
 
 
 def config_path() -> str:
@@ -40,6 +44,8 @@ def load_config() -> Config:
         return Config()
     except OSError:
         pass
+    from gate.yaml_file import YamlFile
+
     return parse_config(YamlFile.read(path))
 
 
@@ -85,6 +91,8 @@ def _section(readers: Mapping[str, Reader], build: Callable[..., Any] = dict) ->
 
 
 def _hint(key: str, readers: Mapping[str, Reader]) -> str:
+    from gate.yaml_file import suggestion
+
     homes = {"pii": Pii._fields, "mcp": Mcp._fields, "net": Net._fields[1:], "tools.NAME": Tool._fields}
     for home, fields in homes.items():
         if key in fields:

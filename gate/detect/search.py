@@ -13,20 +13,31 @@ from gate.detect.rules import RULES, Rule
 from gate.errors import GateError
 
 _MARGIN = 2  # the most that a rule consumes on either side of an identifier
+# Every name or street in running text has this much. Ids, numbers and one-word statuses do not.
+_TWO_WORDS = r"[A-Za-z\x80][.:]?[\s,'!]+[\w\x80]|[A-Z\x80]\.[A-Z\x80]|\x80s"
 _UUID = r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 
 
-def spans(column: str, without: Container[str], text: str) -> list[Span]:
-    """Every rule's matches, but for the types in `without`. They come in no order and may overlap."""
-    text = "\0" * _MARGIN + escapes.plain(text) + "\0" * _MARGIN
-    data = escapes.narrow(text)
-    found: list[Span] = []
-    by_hint = _rules_by_hint()
-    hinted = [rule for hint in occurring(tuple(by_hint), data) for rule in by_hint[hint]]
-    for rule in (*hinted, *labels.told_by(column)):
-        if rule.type not in without:
-            found += _matches(rule, text, data)
-    return found
+class Scan:
+    """One pass over a text, which shows what is worth a closer look."""
+
+    def __init__(self, text: str) -> None:
+        self._text = "\0" * _MARGIN + escapes.plain(text) + "\0" * _MARGIN
+        self._data = escapes.narrow(self._text)
+        self._hints = occurring((*_rules_by_hint(), _TWO_WORDS), self._data)
+
+    @property
+    def has_words(self) -> bool:
+        return _TWO_WORDS in self._hints
+
+    def spans(self, column: str, without: Container[str]) -> list[Span]:
+        """Every rule's matches, but for the types in `without`. They come in no order and may overlap."""
+        hinted = [rule for hint in self._hints for rule in _rules_by_hint().get(hint, ())]
+        found: list[Span] = []
+        for rule in (*hinted, *labels.told_by(column)):
+            if rule.type not in without:
+                found += _matches(rule, self._text, self._data)
+        return found
 
 
 def places(regex: str, data: bytes, *, overlap: int = 0) -> Iterator[tuple[int, int]]:

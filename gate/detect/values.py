@@ -3,12 +3,14 @@
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache, partial
-from itertools import accumulate
+from itertools import accumulate, repeat
+from operator import add
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 import re2
 
 from gate.detect import escapes, labels, names, search
+from gate.detect.batch import GAP, Batch
 from gate.detect.escapes import Span
 from gate.errors import ConfigError
 
@@ -17,9 +19,6 @@ if TYPE_CHECKING:
     from gate.detect.exemptions import Exemptions
 
 _OVERRIDABLE = frozenset(("email", "ssn", "phone", "credit_card"))
-# Every name or street in running text has this much. Ids, numbers and one-word statuses do not.
-_TWO_WORDS = r"[A-Za-z\x80][.:]?[\s,'!]+[\w\x80]|[A-Z\x80]\.[A-Z\x80]|\x80s"
-_GAP = 2  # characters between two cells: one to end a match and one to start the next
 
 
 class Match(NamedTuple):
@@ -72,11 +71,11 @@ class Detector:
 
     def find_column(self, cells: Sequence[str | None], column: str = "") -> dict[int, list[Match]]:
         """What `find` gives for each cell that holds anything, by index, in one scan of them all."""
-        texts = [cell or "" for cell in cells]
-        spans = escapes.look_through(("\0" * _GAP).join(texts), partial(self._built_in, column))
+        texts = cells if isinstance(cells, Batch) else Batch([cell or "" for cell in cells])
+        spans = escapes.look_through(texts.joined, partial(self._built_in, column))
         if not spans and not self._patterns:
             return {}
-        starts = [0, *accumulate(map(_GAP.__add__, map(len, texts)))]
+        starts = [0, *accumulate(map(add, map(len, texts), repeat(len(GAP))))]
         for pattern in self._patterns:
             spans += pattern.spans(texts, starts, self._not_exempt)
         category = names.classify(column)
@@ -91,14 +90,13 @@ class Detector:
         return hits
 
     def _built_in(self, column: str, text: str) -> list[Span]:
-        spans = search.spans(column, self._replaced, text)
-        if self._reads_prose:
+        scan = search.Scan(text)
+        spans = scan.spans(column, self._replaced)
+        if self._reads_prose and scan.has_words:
             spans += self._in_prose(column, escapes.plain(text))
         return self._not_exempt(text, spans)
 
     def _in_prose(self, column: str, text: str) -> list[Span]:
-        if not any(search.places(_TWO_WORDS, escapes.narrow(text))):
-            return []
         from gate.detect import people, streets
 
         # To allowlist `artist_name` is to ask for the names in it, though not for those in `notes`.
@@ -156,7 +154,7 @@ class _UserPattern:
     def _likely(self, texts: Sequence[str], starts: Sequence[int]) -> Iterable[int]:
         if self._needs_whole_cell or len(texts) <= 1:
             return range(len(texts))
-        spans = self._search(self._in_lines, ("\n" * _GAP).join(texts))
+        spans = self._search(self._in_lines, ("\n" * len(GAP)).join(texts))
         ranges = (range(bisect_right(starts, span[0]) - 1, bisect_right(starts, span[1])) for span in spans)
         return set().union(*ranges)
 

@@ -96,12 +96,11 @@ def blocks(engine: Engine, incoming: Incoming, *, is_result: bool) -> Iterator[B
             continue
         inside = (group.between(len(lead_in), cut) for group in engine.judge(text, readings, scope))
         findings = [group for group in inside if group.starts]
-        block = text[len(lead_in) : cut]
-        if not block.isspace():
-            is_one_object &= is_open and _is_one_object(text[:cut], readings)
+        if re.compile(r"\S").search(text, len(lead_in), cut):
+            is_one_object = is_one_object and is_open and _is_one_object(text, cut, readings)
             is_open = any(reading.is_waiting for reading in readings)
         yield Block(text, len(lead_in), cut, findings, is_one_object, is_open)
-        lead_in, held = _lead_in(text, readings, cut), held[len(block) :]
+        lead_in, held = _lead_in(text, readings, cut), held[cut - len(lead_in) :]
 
 
 def _has_long_last_line(text: str) -> bool:
@@ -157,8 +156,8 @@ def _outline(text: str, start: int) -> str:
     return "".join(lines)
 
 
-def _is_one_object(text: str, readings: Sequence[Reading]) -> bool:
+def _is_one_object(text: str, cut: int, readings: Sequence[Reading]) -> bool:
     return any(
-        reading.is_one_object and not (text[: reading.start] + text[reading.end :]).strip("\ufeff \t\r\n")
+        reading.is_one_object and not (text[: reading.start] + text[reading.end : cut]).strip("\ufeff \t\r\n")
         for reading in readings[:1]
     )

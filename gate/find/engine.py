@@ -2,12 +2,13 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property, partial
-from itertools import accumulate, chain, compress, count
+from functools import cache, cached_property, partial
+from itertools import accumulate, chain, compress, count, filterfalse
 from operator import not_
 from typing import Protocol
 
 from gate.config.model import Pii
+from gate.detect.batch import Batch
 from gate.detect.names import is_full_name
 from gate.detect.values import Detector
 from gate.find import readers, talk
@@ -58,12 +59,13 @@ class _Pool:
         self.columns.append((column, texts))
 
     @cached_property
-    def texts(self) -> list[str]:
+    def texts(self) -> Batch:
         """Ask once every column has been added."""
-        every = list(chain.from_iterable(texts for _, texts in self.columns))
+        columns = [texts for _, texts in self.columns]
+        every = columns[0] if len(columns) == 1 else Batch(chain.from_iterable(columns))
         sample = every[:: len(every) // _SAMPLE + 1]
         is_varied = len(every) >= _OWN_POOL and len(set(sample)) > len(sample) * _VARIED
-        return every if is_varied else list(dict.fromkeys(every))
+        return Batch.of(every if is_varied else dict.fromkeys(every))
 
     def placed(self, found: Mapping[str, list[Finding]]) -> Iterator[Finding]:
         """What was found in some texts, at every place where one of them stands."""
@@ -89,6 +91,7 @@ class Engine:
         self._marks, self._known, self._finder, self._spares = marks, known, finder, spares
         self._guesses_names = pii.names_in_text
         self._tables: dict[str, tuple[str, ...]] = {}
+        self._vetoes = cache(self._vetoes_of)
 
     def scope(self, *, is_result: bool = False, is_last: bool = True) -> Scope:
         return Scope(
@@ -141,7 +144,7 @@ class Engine:
             stay = talk.harmless(field, texts)
             if column.is_guess and not field.forced:
                 stay.update(text for text in set(texts) - stay if not talk.looks_the_part(field, text))
-        if self._marks.may_be_in("".join(texts)):
+        if self._marks.may_be_in(Batch.of(texts).joined):
             stay.update(filter(self._marks.is_one, texts))
         for veto in self._vetoes(field.type or "name"):
             stay.update(text for text in set(texts) - stay if veto(field.type or "name", text))
@@ -154,12 +157,12 @@ class Engine:
         whole: list[Group] = []
         pools: dict[tuple[str, bool], _Pool] = {}
         for column in columns:
-            texts = column.spelling.read(column.raw)
+            texts = Batch.of(column.spelling.read(column.raw))
             if personal := not column.locate and self.personal(column, texts):
                 whole.append(_whole(column, texts, personal))
                 if personal is True:
                     continue
-                texts = ["" if goes else text for goes, text in zip(personal, texts, strict=True)]
+                texts = Batch("" if goes else text for goes, text in zip(personal, texts, strict=True))
             name = column.field.name
             key = name if len(texts) >= _OWN_POOL or self.detector.heeds(name) else "", column.is_read
             pools.setdefault(key, _Pool()).add(column, texts)
@@ -167,7 +170,7 @@ class Engine:
         for (name, is_read), pool in pools.items():
             texts = pool.texts
             structured = set() if is_read else readers.with_structure(texts)
-            texts = [text for text in texts if text not in structured] if structured else texts
+            texts = Batch(filterfalse(structured.__contains__, texts)) if structured else texts
             inside += pool.placed(_by_text(texts, self.values(name, texts)))
             inside += self._nested(pool, structured, scope, depth + 1) if structured else ()
         return [group for group in whole if group.starts], inside, list(pools.values())
@@ -211,7 +214,7 @@ class Engine:
             )
         return found
 
-    def _vetoes(self, type: str) -> list[Callable[[str, str], bool]]:
+    def _vetoes_of(self, type: str) -> list[Callable[[str, str], bool]]:
         exempts = self.detector.exempts if self.detector.may_exempt(type) else None
         return [veto for veto in (self._spares, exempts) if veto]
 
@@ -224,13 +227,13 @@ class Engine:
     def _asked(self, finder: Finder, texts: Sequence[str]) -> Found:
         """What a finder finds outside of placeholders, with its values, and less what is vetoed."""
         visible = texts
-        if self._marks.may_be_in("".join(texts)):
+        if self._marks.may_be_in(Batch.of(texts).joined):
             visible = list(map(self._marks.blank_out, texts))
         found: Found = {}
         for at, findings in finder(visible).items():
             for finding in findings:
-                value = texts[at][finding.start : finding.end]
-                if not any(veto(finding.type, value) for veto in self._vetoes(finding.type)):
+                value, vetoes = texts[at][finding.start : finding.end], self._vetoes(finding.type)
+                if not vetoes or not any(veto(finding.type, value) for veto in vetoes):
                     found.setdefault(at, []).append(Finding(*finding[:5], value, *finding[6:]))
         return found
 
@@ -279,4 +282,4 @@ def _placed(column: Column, at: int, findings: Iterable[Finding]) -> Iterator[Fi
         start, end = (0, len(raw)) if spelling.is_atom else (offsets[finding.start], offsets[finding.end])
         column_name, spellings = finding.column or name, finding.spellings + outer
         for first, last in column.spans_of(at, start, end):
-            yield finding._replace(start=first, end=last, column=column_name, spellings=spellings)
+            yield Finding(first, last, *finding[2:6], column_name, spellings, finding.confidence)

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import chain
+from itertools import islice
 from operator import le
 from typing import NamedTuple
 
@@ -46,6 +46,8 @@ class Group(NamedTuple):
 
     def between(self, start: int, end: int) -> "Group":
         """Those in `text[start:end]`, cut off at its edges."""
+        if self.starts and start <= self.starts[0] and self.ends[-1] <= end:
+            return self
         part = slice(bisect_right(self.ends, start), bisect_left(self.starts, end))
         starts, ends = list(self.starts[part]), list(self.ends[part])
         if starts:
@@ -77,8 +79,13 @@ def grouped(findings: Iterable[Finding]) -> list[Group]:
 def united(groups: Sequence[Group], others: Iterable[Finding]) -> list[Group]:
     """All of these findings, with none overlapping another."""
     every = [*groups, *grouped(merged(others))]
-    starts = sorted(chain.from_iterable(group.starts for group in every))
-    ends = sorted(chain.from_iterable(group.ends for group in every))
-    if all(map(le, ends, starts[1:])):
+    starts: list[int] = []
+    ends: list[int] = []
+    for group in every:
+        starts += group.starts
+        ends += group.ends
+    starts.sort()
+    ends.sort()
+    if all(map(le, ends, islice(starts, 1, None))):
         return every
     return grouped(merged(finding for group in every for finding in group.each()))

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import chain, compress, count, repeat
+from itertools import chain, compress, count
 from operator import not_
 from unicodedata import normalize
 
+from gate.detect.batch import GAP, NUMBER_SIGNS, Batch
 from gate.find.finding import BY_NAME, BY_SQL, BY_VALUE, Finding, Group
 
 MAX_TERMS = 100_000  # in each of two generations, so about 25 MiB in all
@@ -17,8 +18,9 @@ Recall = Callable[[Collection[str]], Mapping[str, str]]
 _UNSPACED = "\u0e00-\u1dff\u2e80-\ud7ff"  # scripts that put no space between words
 _LETTER_WORD = rf"[^\W\d_{_UNSPACED}]+|[^\W\d_]"
 _WORD = rf"{_LETTER_WORD}|\d+"
+_SHORTEST_NUMBER = 7  # digits that _NUMBER asks for
 _NUMBER = r"(?<![\w.])\+?\(?\d(?>(?:[()./ -]{0,2}\d){6,16})(?![\w:]|[.-]\d)"
-_WHOLE_NUMBER = r"[\d+()./ -]{7,24}"
+_WHOLE_NUMBER = r"[\d+()./ -]{7,24}+"
 _ASCII_WORD = r"[a-z]+|\d+"  # the same for plain text, and much quicker to compile
 _LONGEST_VALUE = 200
 _LONGEST_PHRASE = 8  # words; a longer value is known by its start
@@ -41,7 +43,6 @@ _NOBODY = frozenset(
     """.split()  # noqa: SIM905
 )
 _LETTERS = bytes(byte | 32 if chr(byte).isalpha() else 32 * bool(byte) for byte in range(128)).ljust(256)
-_SHAPES = bytes.maketrans(b"123456789", b"000000000")
 
 
 class Known:
@@ -52,9 +53,16 @@ class Known:
         self._new: dict[str, str] = {}
         self._old: dict[str, str] = {}
         self._has_numbers = recall is not None
+        # By type. Their terms are made once a text has a long number to look up, which most never have.
+        self._unread_numbers: dict[str, set[str]] = {}
 
     def add(self, type: str, values: Iterable[str]) -> None:
-        self.learn(terms(type, values))
+        if type not in _NOT_REPEATED and (values := Batch.of(values)).are_numbers:
+            self._unread_numbers.setdefault(type, set()).update(values)
+            if sum(map(len, self._unread_numbers.values())) >= MAX_TERMS:
+                self._read_numbers()
+        else:
+            self.learn(terms(type, values))
 
     def add_findings(self, groups: Iterable[Group]) -> None:
         """A guess is only as good elsewhere as it is rare, or one wrong guess would become many."""
@@ -79,16 +87,17 @@ class Known:
 
     def find(self, texts: Sequence[str]) -> dict[int, list[Finding]]:
         """A Finder. Most columns hold no known word, which one look at all their words shows."""
-        if not (self._new or self._old or self._recall):
+        if not (self._new or self._old or self._recall or self._unread_numbers):
             return {}
-        joined = "\0".join(texts)
-        joined = joined if joined.count("\0") < len(texts) else "\0".join(t.replace("\0", " ") for t in texts)
-        letters = _letter_words(joined)
+        batch = Batch.of(texts)
         found: dict[int, list[Finding]] = {}
-        if anchors := set(self._types(set(letters.replace("\0", " ").split()))):
-            are_clear = map(anchors.isdisjoint, map(str.split, letters.split("\0")))
-            found = {at: self.phrases(texts[at]) for at in compress(count(), map(not_, are_clear))}
-        for at in _with_numbers(joined) if self._has_numbers else ():
+        if anchors := set(self._types(set(_letter_words(batch.outline).replace("\0", " ").split()))):
+            words = map(str.split, _letter_words(batch.separated).split(GAP))
+            found = {
+                at: self.phrases(texts[at])
+                for at in compress(count(), map(not_, map(anchors.isdisjoint, words)))
+            }
+        for at in _with_numbers(batch) if self._has_numbers or self._unread_numbers else ():
             found.setdefault(at, []).extend(self._numbers(texts[at]))
         return {at: findings for at, findings in found.items() if findings}
 
@@ -108,7 +117,13 @@ class Known:
             Finding(start, end, types[term], REASON) for term, start, end in candidates if types.get(term)
         ]
 
+    def _read_numbers(self) -> None:
+        unread, self._unread_numbers = self._unread_numbers, {}
+        for type, numbers in unread.items():
+            self.learn(terms(type, numbers))
+
     def _numbers(self, text: str) -> Iterator[Finding]:
+        self._read_numbers()
         for number in re.finditer(_NUMBER, text):
             term = _number_term(number[0])
             is_telling = term[1:].isdigit() or number[0] != text
@@ -117,10 +132,9 @@ class Known:
 
     def _types(self, asked: Collection[str]) -> dict[str, str]:
         types = dict(self._recall(asked)) if self._recall and asked else {}
-        for terms in (self._old, self._new):
-            types.update(
-                {term: terms[term] or types.get(term, "") for term in filter(terms.__contains__, asked)}
-            )
+        for terms in filter(None, (self._old, self._new)):
+            for term in filter(terms.__contains__, asked):
+                types[term] = terms[term] or types.get(term, "")
         return types
 
 
@@ -230,10 +244,10 @@ def _candidates(text: str, words: Sequence[re.Match[str]]) -> Iterator[tuple[str
         yield phrase, start, end
 
 
-def _number_terms(numbers: Collection[str]) -> Iterator[str]:
-    digits = "\0".join(numbers).translate(dict.fromkeys(map(ord, "+()./ -"))).split("\0")
+def _number_terms(numbers: Collection[str]) -> Iterable[str]:
+    digits = "\0".join(numbers).translate(dict.fromkeys(NUMBER_SIGNS)).split("\0")
     if numbers and min(map(len, digits)) >= _OWN_NUMBER:
-        return map("#".__add__, map(str.__getitem__, digits, repeat(slice(-_NATIONAL_NUMBER, None))))
+        return [f"#{number[-_NATIONAL_NUMBER:]}" for number in digits]
     return map(_number_term, numbers)
 
 
@@ -242,11 +256,12 @@ def _number_term(number: str) -> str:
     return f"#{digits[-_NATIONAL_NUMBER:]}" if len(digits) >= _OWN_NUMBER else f"#={number}"
 
 
-def _with_numbers(joined: str) -> Iterable[int]:
-    """The indexes of the texts that hold a long number. Texts have few shapes, so those are searched."""
-    shapes = joined.encode("ascii", "replace").translate(_SHAPES).split(b"\0")
-    telling = set(filter(re.compile(_NUMBER.encode()).search, set(shapes)))
-    return compress(count(), map(telling.__contains__, shapes)) if telling else ()
+def _with_numbers(texts: Batch) -> Iterable[int]:
+    """The indexes of the texts that hold a long number."""
+    if b"0" * _SHORTEST_NUMBER not in texts.zeroed.translate(None, NUMBER_SIGNS):
+        return ()
+    telling = set(filter(re.compile(_NUMBER.encode()).search, texts.distinct_shapes))
+    return compress(count(), map(telling.__contains__, texts.shapes)) if telling else ()
 
 
 def _words(text: str) -> list[str]:
@@ -254,10 +269,10 @@ def _words(text: str) -> list[str]:
 
 
 def _letter_words(joined: str) -> str:
-    """The folded words of letters with spaces between them, and the NULs."""
+    """The folded words of letters with spaces between them, and the gaps between texts."""
     if joined.isascii():
         return joined.encode().translate(_LETTERS).decode()
-    return " ".join(re.findall(rf"{_LETTER_WORD}|\0", _fold(joined)))
+    return " ".join(re.findall(rf"{_LETTER_WORD}|{GAP}", _fold(joined)))
 
 
 def _fold(text: str) -> str:

@@ -30,9 +30,10 @@ class Column(NamedTuple):
 
     def spans_of(self, at: int, start: int, end: int) -> Iterable[Span]:
         """Where `raw[at][start:end]` is in the text."""
-        return (
-            self.locate(at, start, end) if self.locate else [(self.starts[at] + start, self.starts[at] + end)]
-        )
+        if self.locate:
+            return self.locate(at, start, end)
+        origin = self.starts[at]
+        return [(origin + start, origin + end)]
 
     def shifted(self, shift: int) -> "Column":
         """As it stands in a text that has `shift` more characters at its start."""

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import repeat
 from operator import add, sub
 
+from gate.detect.batch import Batch
+
 SPACE = " \t\r\ufeff"
 
 _BACKSLASHED = r"\\(?:u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|[bfnrt\\'\"/])"
@@ -40,8 +42,8 @@ class Escaped(Spelling):
         self._sign, self._escape, self._decode, self._encode = sign, escape, decode, encode
 
     def read(self, raw: list[str]) -> list[str]:
-        if self._sign not in "".join(raw):
-            return raw
+        if self._sign not in (batch := Batch.of(raw)).joined:
+            return batch
         undo = re.compile(self._escape).sub
         return [undo(self._decoded, cell) if self._sign in cell else cell for cell in raw]
 
@@ -91,7 +93,7 @@ class Padded(Trimmed):
 
     def spans(self, raw: list[str], starts: Sequence[int]) -> tuple[Iterable[int], Iterable[int]]:
         ends = map(add, starts, map(len, raw))
-        return map(add, starts, map(str.startswith, raw, repeat(" "))), map(sub, ends, repeat(1))
+        return map(add, starts, [cell[:1] == " " for cell in raw]), map(sub, ends, repeat(1))
 
 
 class _Literal(Spelling):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from gate.detect import escapes, search
+from gate.detect.batch import Batch
 from gate.find.fields import Field
 
 NULLS = frozenset(("", "null", "NULL", "None", "\\N", "<null>", "NaN", "<NA>", "NaT", "nil", "(nil)"))
@@ -65,7 +66,7 @@ def harmless(field: Field, texts: Sequence[str]) -> set[str]:
         return set(NULLS.intersection(texts))
     empty = NULLS | (_BOOLEANS if field.type == "gender" else _FLAGS)  # f is also a sex
     found = set(empty.union(*map(_echoes, (field.name, *field.path[-2:-1]))).intersection(texts))
-    joined = "\0".join(["", *texts, ""])
+    joined = f"\0{Batch.of(texts).joined}\0"
     kinds = [TYPE, _REFERENCE, _VERSION] + ([] if field.type in _CONDITIONS else [_COMPLAINT])
     kinds += [other] if (other := _other_meaning(field)) else []
     for start, end in search.places(rf"\0(?:{'|'.join(kinds)})\0", escapes.narrow(joined), overlap=1):

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import repeat
 from operator import sub
 
@@ -26,26 +27,32 @@ class Writer:
 
     def replaced(self, text: str, groups: Sequence[Group], start: int = 0, end: int | None = None) -> str:
         """`text[start:end]`. The findings are within it, and apart."""
-        new_at: dict[int, str] = {}
+        starts: list[int] = []
         ends: list[int] = []
+        news: list[str] = []
         for group in groups:
-            new_at.update(zip(group.starts, self._replacements(group), strict=False))
+            starts += group.starts
             ends += group.ends
-        for (first, last), padding in _paddings(text, groups, new_at).items():
-            new_at[first] = padding
-            ends.append(last)
-        starts = sorted(new_at)
+            news += self._replacements(group)
+        if any(IN_PADDED in group.like.spellings for group in groups):
+            for (first, last), padding in _paddings(
+                text, groups, dict(zip(starts, news, strict=True))
+            ).items():
+                starts.append(first)
+                ends.append(last)
+                news.append(padding)
+        news.sort(key=partial(next, iter(starts)))  # by their starts, with no pair to be made for each
         pieces = [""] * (2 * len(starts) + 1)
-        kept = zip([start, *sorted(ends)], [*starts, end], strict=True)
+        kept = zip([start, *sorted(ends)], [*sorted(starts), end], strict=True)
         pieces[::2] = [text[first:last] for first, last in kept]
-        pieces[1::2] = map(new_at.__getitem__, starts)
+        pieces[1::2] = news
         return "".join(pieces)
 
     def _replacements(self, group: Group) -> Iterator[str]:
         like = group.like
         texts: Iterator[str]
         if like.replacement is not None:
-            texts = repeat(_spelt([like.replacement], like)[0])
+            texts = repeat(_spelt([like.replacement], like)[0], len(group.starts))
         elif self._is_by_value or KEY in like.spellings:
             values = list(dict.fromkeys(group.values))
             made = list(map(self._make, repeat(like.type), values))
@@ -57,7 +64,7 @@ class Writer:
                 else map(dict(zip(values, made, strict=True)).__getitem__, group.values)
             )
         else:
-            texts = repeat(_spelt([self._make(like.type, "")], like)[0])
+            texts = repeat(_spelt([self._make(like.type, "")], like)[0], len(group.starts))
         return (
             map(str.ljust, texts, map(sub, group.ends, group.starts)) if PADDED in like.spellings else texts
         )

@@ -246,7 +246,7 @@ def test_the_first_pass_skips_no_rule_that_would_match():
         padded = f"\0\0{escapes.plain(text)}\0\0"
         data = escapes.narrow(padded)
         wanted = {span for rule in ALL_RULES for span in search._matches(rule, padded, data)}
-        assert set(search.spans("", (), text)) == wanted
+        assert set(search.Scan(text).spans("", ())) == wanted
 
 
 @pytest.mark.parametrize("encode", [str, json.dumps, quote, quote_plus, lambda t: json.dumps(json.dumps(t))])

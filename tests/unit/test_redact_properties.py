@@ -109,6 +109,32 @@ def test_long_runs_of_records_with_odd_ones_among_them(separator, read_size):
     )
 
 
+@pytest.mark.parametrize("read_size", [9973, 1 << 20])
+def test_records_of_one_shape_whose_values_differ_in_kind(read_size):
+    def text(is_hidden):
+        chance = random.Random(5)
+        kinds = [NAME, NAME, NAME, 'Zq"x', 4711, None, "", True]
+        names = [chance.choice(kinds) for _ in range(3000)]
+        shown = ["[PII:name]" if is_hidden and name not in (None, "", True) else name for name in names]
+        return json.dumps([{"n": chance.choice([1, None, "x"]), "surname": name} for name in shown])
+
+    raw = io.StringIO(text(False))
+    assert "".join(Redactor().stream(Incoming(read=lambda wait: raw.read(read_size))).redacted()) == text(
+        True
+    )
+
+
+@pytest.mark.parametrize("most_terms", [100_000, 700])
+def test_a_number_or_a_name_is_known_again_in_a_long_column_of_ids(most_terms, monkeypatch):
+    monkeypatch.setattr("gate.find.known.MAX_TERMS", most_terms)
+    rows = [{"phone": f"415555{n:04}", "surname": NAME, "n": n, "ref": f"R-{n}"} for n in range(1000)]
+    rows[600] |= {"n": 4155550007, "ref": f"R-{NAME}"}
+    rows[601] |= {"ref": "\0\0R\0"}
+    done = json.loads(redact(json.dumps(rows)).text)
+    assert (done[600]["n"], done[600]["ref"]) == ("[PII:phone]", "R-[PII:name]")
+    assert [row["ref"] for row in done[601:]] == [row["ref"] for row in rows[601:]]
+
+
 @pytest.mark.parametrize("order", [1, -1])
 def test_column_names_reach_rows_that_are_far_away(order):
     def text(name):

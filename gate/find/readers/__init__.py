@@ -17,6 +17,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
+from gate.detect.batch import Batch
 from gate.find.reading import Reading, Scope, Span
 from gate.prepared import prepared, python_files
 
@@ -84,11 +85,11 @@ def unclaimed(text: str, readings: Sequence[Reading], by: str = "is_complete") -
     return [*spans, (done, len(text))] if done < len(text) else spans
 
 
-def with_structure(texts: Sequence[str]) -> set[str]:
+def with_structure(texts: Batch) -> set[str]:
     """Those of the cells that are worth reading."""
-    joined = "\0".join(texts)
-    found = {text for word in _WORDS if word in joined for text in texts if word in text}
-    if any(sign in joined for sign in ":=>\n") and _STRUCTURE.search(joined):
+    outline = texts.outline
+    found = {text for word in _WORDS if word in outline for text in texts if word in text}
+    if any(sign in outline for sign in ":=>\n") and _STRUCTURE.search(outline):
         found.update(filter(_STRUCTURE.search, texts))
     return found
 

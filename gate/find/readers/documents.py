@@ -48,12 +48,9 @@ def document(text: str, start: int, scope: Scope) -> Reading:
 
 def _flat_hashes(text: str, start: int, end: int, tokens: Tokens, scope: Scope) -> list[Column]:
     """They are looked for only if a personal name is among the first items of some array."""
-    items = {
-        raw for place, (cells, _) in tokens.cells.items() if isinstance(place.key, int) for raw in cells[:64]
-    }
-    if not any(
-        re.fullmatch(r'"[a-z][\w.-]{1,40}"', raw) and scope.fields.named(raw[1:-1]).type for raw in items
-    ):
+    arrays = (values for place, values in tokens.cells.items() if isinstance(place.key, int))
+    items = {raw for values in arrays for raw in values.strings.raw[:64]}
+    if not any(re.fullmatch(r"[a-z][\w.-]{1,40}", raw) and scope.fields.named(raw).type for raw in items):
         return []
     from gate.find.readers.listings import in_arrays
 

@@ -4,11 +4,14 @@ Nothing here needs the text to be valid, which is why truncated and malformed JS
 """
 
 import re
-from itertools import accumulate, chain, cycle
-from operator import add, getitem
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, chain, compress, repeat
+from operator import add, getitem, not_
 from typing import NamedTuple
 
+from gate.find.offsets import Offsets
 from gate.find.places import NOWHERE, STRING, Place
+from gate.find.readers.cells import Values
 
 _KEY = rf"(?:{STRING}|[\w$.-]++(?!:[/:]))\s*+(?:=>|[:=])"
 _NUMERIC_CALL = r"[\w.]++\((?:\d[\d, ]*+|'[\d.]++')\)"  # datetime.date(1984, 3, 9) is one value
@@ -29,8 +32,8 @@ class Tokens:
         self.end, self.root = start, root
         self.gaps: list[str] = []
         self.places: list[Place] = []
-        self.starts: list[int] = []
-        self.cells: dict[Place, tuple[list[str], list[int]]] = {}
+        self.starts = Offsets()
+        self.cells: dict[Place, Values] = {}
         self.distinct_gaps: set[str] = set()
 
     @property
@@ -50,33 +53,48 @@ class Tokens:
         return self.starts[0]
 
     def add(self, gaps: list[str], values: list[str], places: list[Place]) -> None:
-        starts = self._extend(gaps, values, places)
-        self.distinct_gaps.update(gaps)
-        for place in dict.fromkeys(places):
-            self.cells.setdefault(place, ([], []))
-        for value, place, start in zip(values, places, starts, strict=True):
-            raw, offsets = self.cells[place]
-            raw.append(value)
-            offsets.append(start)
-
-    def add_records(self, shape: "_Shape", values: list[str]) -> None:
-        width = len(shape.gaps)
-        count = len(values) // width
-        starts = self._extend(shape.gaps, values, shape.places * count)
-        self.gaps += shape.gaps * (count - 1)
-        for at, place in enumerate(shape.places):
-            self.cells[place][0].extend(values[at::width])
-            self.cells[place][1].extend(starts[at::width])
-
-    def _extend(self, gaps: list[str], values: list[str], places: list[Place]) -> list[int]:
-        """`gaps` repeat for as long as there are values."""
-        lengths = cycle([*map(len, gaps[1:]), len(gaps[0])])
-        starts = list(accumulate(map(add, map(len, values), lengths), initial=self.end + len(gaps[0])))
-        self.end = starts.pop() - len(gaps[0])
+        lengths = map(add, map(len, values), map(len, [*gaps[1:], ""]))
+        *starts, self.end = accumulate(lengths, initial=self.end + len(gaps[0]))
         self.gaps += gaps
         self.places += places
-        self.starts += starts
-        return starts
+        self.starts.latest += starts
+        self.distinct_gaps.update(gaps)
+        self.cells |= {place: Values() for place in dict.fromkeys(places) if place not in self.cells}
+        for value, place, start in zip(values, places, starts, strict=True):
+            self.cells[place].add(value, start)
+
+    def add_records(self, shape: "_Shape", records: list[re.Match[str]]) -> None:
+        """A match has two groups for each place: one for the inside of a string, and one for a bare value."""
+        self.gaps += shape.gaps * len(records)
+        self.places += shape.places * len(records)
+        self.end = records[-1].end()
+        starts = []
+        for at, place in enumerate(shape.places):
+            string, bare = 2 * at + 1, 2 * at + 2
+            _add_column(self.cells[place], records, string, bare)
+            quotes = map((-1).__add__, _starts(records, string))
+            starts.append(map(max, quotes, _starts(records, bare)))  # an unused group starts at -1
+        self.starts.promise(chain.from_iterable(zip(*starts, strict=True)), len(records) * len(starts))
+
+
+def _add_column(values: Values, records: list[re.Match[str]], string: int, bare: int) -> None:
+    if records[0][bare] is None and all(bodies := _texts(records, string)):
+        values.strings.extend(bodies, _starts(records, string))
+        return
+    if all(words := _texts(records, bare)):
+        values.others.extend(words, _starts(records, bare))
+        return
+    values.others.extend(list(filter(None, words)), _starts(compress(records, words), bare))
+    with_strings = list(compress(records, map(not_, words)))
+    values.strings.extend(_texts(with_strings, string), _starts(with_strings, string))
+
+
+def _texts(records: list[re.Match[str]], group: int) -> list[str]:
+    return [record[group] for record in records]
+
+
+def _starts(records: Iterable[re.Match[str]], group: int) -> Iterator[int]:
+    return map(re.Match.start, records, repeat(group))
 
 
 def scan(text: str, start: int, root: Place, *, is_last: bool) -> Tokens:
@@ -138,14 +156,15 @@ class _Shape(NamedTuple):
             return False
         turn = self.places.index(tokens.place) + 1
         shape = _Shape(self.gaps[turn:] + self.gaps[:turn], self.places[turn:] + self.places[:turn])
-        window = text[tokens.end :]
-        string = r'"[^"\\\n]*+(?>(?:\\.[^"\\\n]*+)*)"' if '\\"' in window else r'"[^"]*+"'
-        value = rf"({string}|[-+.\w]++)"
+        has_escapes = text.find("\\", tokens.end) >= 0 and text.find('\\"', tokens.end) >= 0
+        body = r'[^"\\\n]*+(?>(?:\\.[^"\\\n]*+)*)' if has_escapes else r'[^"]*+'
+        value = rf'(?:"({body})"|([-+.0-9A-Za-z_]++))'
         # The second branch takes all that is left, so the first record of another shape ends the run.
-        parts = re.split(rf"{value.join(map(re.escape, shape.gaps))}{value}(?=[,}}\]\r\n])|(?s:.+)", window)
-        del parts[:: len(shape.gaps) + 1]  # the empty text between two matches
-        if parts and parts[-1] is None:  # what the second branch left in the groups
-            del parts[-len(shape.gaps) :]
-        if parts:
-            tokens.add_records(shape, parts)
-        return bool(parts)
+        regex = rf"{value.join(map(re.escape, shape.gaps))}{value}(?=[,}}\]\r\n])|(?s:.*)"
+        records = list(re.compile(regex).finditer(text, tokens.end))
+        while records and not records[-1].lastindex:
+            records.pop()
+        # The last one is left over, so that a cut after it needs the offsets of no other.
+        if len(records) > 1:
+            tokens.add_records(shape, records[:-1])
+        return len(records) > 1

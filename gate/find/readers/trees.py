@@ -8,11 +8,11 @@ from itertools import compress, pairwise
 
 from gate.detect.names import classify, is_role
 from gate.find.fields import UNKNOWN, Field
-from gate.find.places import HEADER_KEYS, ITEM, NOWHERE, ROW_CELL_KEYS, STRAY, Place, unquoted
+from gate.find.places import HEADER_KEYS, ITEM, NOWHERE, ROW_CELL_KEYS, STRAY, Place
 from gate.find.readers.tokens import Tokens
 from gate.find.reading import Column, Scope
 from gate.find.records import LABELS, VALUES, Member, explained, role_of
-from gate.find.spellings import JSON_LITERAL, JSON_STRING, SINGLE_QUOTED
+from gate.find.spellings import JSON_LITERAL, JSON_STRING, PLAIN, SINGLE_QUOTED
 
 # What a SQL client wraps its rows in.
 ENVELOPE = frozenset(
@@ -27,7 +27,7 @@ _ABOVE_A_HEADER = ("manifest", "schema", "meta", "metadata", "resultsetmetadata"
 _LITERAL = r"(?:-?\d[\d.eE+-]*+|true|false|null|True|False|None|NaN|-?Infinity|[\w.]++\([\d, .']*\)|)"
 # A call, a comma that ends a list's last line, or Perl's and PHP's way to write a key.
 _OF_CODE = r"(?<![\w.])(?!array|datetime|set|frozenset)[a-z_][\w.]*\(|,\s*\n\s*[}\]]|[\w'] +=>"
-_DIGITS = dict.fromkeys(map(ord, "0123456789.-\0"))
+_PLAIN_LITERALS = r"(?:[0-9.\0-]++|(?<=\0)(?:null|true|false)\0)*+"
 _EVERYWHERE = (0, 1 << 62)
 _MOST_CONTEXT = 50  # members of an open object that a lead-in repeats
 
@@ -98,9 +98,9 @@ class Tree:
         """The keys beside `step`, each with its last value as JSON, and the names of the rows under it."""
         instance = self._tokens.last_start(step.parent.depth)
         for other in list(self._below[step.parent])[:_MOST_CONTEXT]:
-            raw, starts = self._tokens.cells.get(other, ([], []))
-            if other is not step and starts and starts[-1] >= instance and other not in self._below:
-                yield str(other.key), json.dumps(unquoted(raw[-1])[:100])
+            values = None if other is step or other in self._below else self._tokens.cells.get(other)
+            if values and (last := values.last()).start >= instance:
+                yield str(other.key), json.dumps(last.text[:100])
         if header := self.last_header(step):
             yield "columns", json.dumps(header)
 
@@ -135,29 +135,26 @@ class Tree:
         return columns + explained(members, field, lambda: self._instances(place), self._fields)
 
     def _own(self, place: Place, field: Field, bounds: Bounds) -> Iterator[Column]:
-        raw, starts = self._tokens.cells[place]
-        column = Column(
-            self._if_unplaced(place, field) if self._scope.is_strict else field,
-            raw,
-            starts,
-            keys=place.keys_to_it,
-        )
-        column = column if bounds is _EVERYWHERE else column.between(*bounds)
-        joined = "\0".join(column.raw)
-        bodies = joined[1:-1].split('"\0"') if len(joined) > 1 and joined[0] == '"' == joined[-1] else None
-        if bodies and len(bodies) == len(column.raw):
-            yield column._replace(
-                raw=bodies, starts=[start + 1 for start in column.starts], spelling=JSON_STRING
-            )
-            return
-        if not joined.translate(_DIGITS):
-            yield column._replace(spelling=JSON_LITERAL)
+        values = self._tokens.cells[place]
+        field = self._if_unplaced(place, field) if self._scope.is_strict else field
+        for cells, spelling in ((values.strings, JSON_STRING), (values.others, JSON_LITERAL)):
+            if cells.raw:
+                column = Column(field, *cells, spelling, keys=place.keys_to_it)
+                column = column if bounds is _EVERYWHERE else column.between(*bounds)
+                yield from [column] if cells is values.strings else self._by_spelling(column)
+
+    def _by_spelling(self, column: Column) -> Iterator[Column]:
+        """Splits the values that are not in double quotes."""
+        if _are_literals(column.raw):
+            yield column
             return
         kinds: dict[str, list[int]] = {}
         for at, value in enumerate(column.raw):
-            quote = value[0] if value.startswith(('"', "'")) else ""
-            kinds.setdefault(quote or ("literal" if re.fullmatch(_LITERAL, value) else ""), []).append(at)
-        self._has_words |= any(re.match(r"[A-Za-z_$:]", column.raw[at]) for at in kinds.get("", ()))
+            kind = (
+                "quoted" if value.startswith("'") else "literal" if re.fullmatch(_LITERAL, value) else "word"
+            )
+            kinds.setdefault(kind, []).append(at)
+        self._has_words |= any(re.match(r"[A-Za-z_$:]", column.raw[at]) for at in kinds.get("word", ()))
         for kind, indexes in kinds.items():
             yield _spelt(column.only(indexes), kind, is_strict=self._scope.is_strict)
 
@@ -303,15 +300,15 @@ class Tree:
 
     def _text(self, place: Place, bounds: Bounds) -> str | None:
         """The first value at a place within the bounds."""
-        raw, starts = self._tokens.cells.get(place, ([], []))
-        at = bisect_left(starts, bounds[0])
-        return unquoted(raw[at]) if at < len(raw) and starts[at] < bounds[1] else None
+        values = self._tokens.cells.get(place)
+        first = values.first_from(bounds[0]) if values else None
+        return first.text if first and first.start < bounds[1] else None
 
     def _first(self, place: Place, bounds: Bounds) -> int:
         while place not in self._tokens.cells:
             place = next(iter(self._below[place]))
-        starts = self._tokens.cells[place][1]
-        return starts[min(bisect_left(starts, bounds[0]), len(starts) - 1)]
+        values = self._tokens.cells[place]
+        return (values.first_from(bounds[0]) or values.last()).start
 
     def _positions(self, array: Place) -> list[Place]:
         return sorted((cell for cell in self._below[array] if isinstance(cell.key, int)), key=_position)
@@ -345,14 +342,19 @@ def _joined(parts: Sequence[Bounds]) -> list[Bounds]:
     return joined
 
 
+def _are_literals(values: Sequence[str]) -> bool:
+    """A quick test for the usual ones."""
+    return re.fullmatch(_PLAIN_LITERALS, "\0".join(["", *values, ""])) is not None
+
+
 def _spelt(column: Column, kind: str, *, is_strict: bool) -> Column:
     if kind == "literal":
-        return column._replace(spelling=JSON_LITERAL)
-    if not kind:  # a bare word, which in source code is a variable
+        return column
+    if kind == "word":  # which in source code is a variable
+        column = column._replace(spelling=PLAIN)
         return column._replace(is_guess=True) if is_strict else _bare(column)
-    bodies = [value[1:].removesuffix(kind) for value in column.raw]
-    spelling = JSON_STRING if kind == '"' else SINGLE_QUOTED
-    return column._replace(raw=bodies, starts=[start + 1 for start in column.starts], spelling=spelling)
+    bodies = [value[1:].removesuffix("'") for value in column.raw]
+    return column._replace(raw=bodies, starts=[start + 1 for start in column.starts], spelling=SINGLE_QUOTED)
 
 
 def _bare(column: Column) -> Column:
