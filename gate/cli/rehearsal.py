@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-_MODULES = ("cli.hook", "cli.run", "cli.edge", "intercept.net.result", "intercept.edge.tap")
+_MODULES = ("yaml_file", "cli.hook", "cli.run", "cli.edge", "intercept.net.result", "intercept.edge.tap")
 _LINE = "cd app && psql -c 'select id, lower(email) as e from users u join plans p on p.id = 1' | head > out"
 _SQL = ["select id, upper(last_name) as last_name, email from users where id > 1 order by 1 limit 5"]
 _OUTPUTS = (
@@ -16,6 +16,7 @@ _OUTPUTS = (
     "i told ann that it’s late\nName: Ann Lee\nemail=ann@example.com user='ann' ip: 10.0.0.1\n",
     "<p>Hello</p>\nINSERT INTO users (id, last_name) VALUES (1, 'Lee');\nUser(id=1, last_name='Lee')\n"
     "tests/test_a.py::test_b PASSED [100%]\n- item: 1\n  other: [1, 2]\nYW5uQGV4YW1wbGUuY29t\n",
+    "Usage, in short:\n\n    parser = Parser(\n        help='sum them', type=int)\n\nSee McKay's notes.\n",
 )
 
 
@@ -25,13 +26,16 @@ def rehearse() -> None:
     from gate.config.model import Pii, Tool
     from gate.intercept.encoded import encoded_runs
     from gate.intercept.hook.shell import Site, rewrite
+    from gate.intercept.net.call import Call
     from gate.intercept.net.files import Files
+    from gate.intercept.net.margins import without_margins
     from gate.redact import redact
 
     pii = Pii(value_allowlist=["private_ips"], stable_placeholders=True, hash_salt="a salt of no one's")
     rewrite(_LINE, {"psql": Tool(sql_arg="-c")}, ["gate"], Site(lambda: True, keeps_shell=True))
-    Files("/", ()).passes("/no/such/file")
+    files, call = Files("/", ()), Call("Bash", {"command": "cat /no/such/file.py"}, "/")
+    files.named(" ".join(filter(files.passes, call.shown_files)))
     for output in _OUTPUTS:
-        list(encoded_runs(output))
+        list(encoded_runs(without_margins(output, (), str)))
         for sql in ((), _SQL):
             redact(redact(output, pii=pii, sql=sql).text, pii=pii)
