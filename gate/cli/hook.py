@@ -99,6 +99,8 @@ def _config(filter_path: str | None) -> tuple[Config, str]:
     try:
         if filter_path and not os.path.lexists(config_path()):  # a typo in GATE_CONFIG must not turn gate off
             raise GateError(f"there is no config at {config_path()}. A person can run 'gate init'.")
+        if filter_path and filter_script.is_emptied(filter_path):
+            raise GateError(f"{config_path()} is empty. A person can delete it and run 'gate init'.")
         config = load_config()
     except Exception as error:
         tools = set(filter_script.last_known_tools(filter_path or filter_script.filter_path()))

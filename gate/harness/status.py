@@ -13,7 +13,7 @@ from gate.errors import GateError
 from gate.harness import hooks, jsonc
 from gate.harness.catalog import HARNESSES, SCOPES, Harness, Hook
 from gate.harness.settings import Settings
-from gate.intercept.hook.filter_script import filter_path
+from gate.intercept.hook.filter_script import filter_path, is_emptied
 from gate.intercept.invocation import named_tools
 
 
@@ -105,6 +105,8 @@ def _first_obstacle(harness: Harness, scope: str, project: Path) -> str:
         return f"{filter_path()} is missing or cannot start gate, so commands are denied. {again}"
     if not Path(config_path()).exists():
         return f"There is no config at {config_path()}, so guarded commands are denied. {again}"
+    if is_emptied(filter_path()):
+        return f"{config_path()} is empty, so guarded commands are denied. Delete it. {again}"
     return next(obstacles(harness, scope, project, with_net=False), "")
 
 

@@ -198,6 +198,14 @@ def test_a_missing_config_does_not_turn_an_installed_hook_off(sh):
     assert report.returncode == 1 and "guarded commands are denied" in report.stdout
 
 
+def test_an_emptied_config_does_not_turn_an_installed_hook_off(sh):
+    sh.config.write_text("")
+    assert ["is empty" in sh(call("psql"))["deny"] for _ in range(2)] == [True, True]
+    assert sh(call("ls")) == {}
+    report = subprocess.run([sh.gate, "validate"], env=sh.env, cwd=sh.home, capture_output=True, text=True)
+    assert report.returncode == 1 and "guarded commands are denied" in report.stdout
+
+
 def test_a_gate_that_has_gone_blocks_guarded_commands_only(sh):
     sh.gate.unlink()
     sh(call("psql"))

@@ -53,6 +53,11 @@ def write(path: str, config: Config, modified: int | None) -> None:
             os.utime(path, ns=(stamp, stamp))
 
 
+def is_emptied(path: str) -> bool:
+    """Whether a config that guarded something has lost all its text, as by a stray `>` or a full disk."""
+    return os.path.getsize(config_path()) == 0 and bool(last_known_tools(path))
+
+
 def last_known_tools(path: str) -> list[str]:
     listed = re.search(r"^# tools: (\[.*\])$", _read(path), re.MULTILINE)
     return json.loads(listed[1]) if listed else []
