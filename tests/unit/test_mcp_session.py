@@ -388,6 +388,16 @@ def test_a_handle_goes_back_as_it_came_and_brings_its_lineage(wires, sql, key, h
     assert "Xylo" not in str(later)
 
 
+@pytest.mark.parametrize("has_more", [True, False])
+def test_a_bare_token_is_never_shown_and_goes_back_only_if_more_is_to_come(wires, has_more):
+    token = "Zq7wK2mVt9XcB4nR8sLp3HdY"
+    page = json.dumps({"rows": [{"n": 1}], "token": token, "has_more": has_more})
+    shown = json.loads(wires.call({"content": [text(page)]})["content"][0]["text"])["token"]
+    assert shown != token
+    wires.ask(name="more", arguments={"token": shown})
+    assert (token.encode() in wires.server[-1]) == has_more
+
+
 @pytest.mark.parametrize(
     ("key", "handle"),
     [("next", "c_8f3a9b2e"), ("id", "q_123456"), ("more_at", "/sql/01ed/chunks/1"), ("offset", 100)],

@@ -24,6 +24,9 @@ _RESULT_KEY = r"(?:result|query|statement|job|execution|export|scroll)(?:_?set)?
 _VALUE = r"""[\\"'`]*(?: ?[:=] ?| )[\\"'`]*([^\s\\"'`,;)\]}]+)"""
 _PAGING = re2.compile(rf"(?i)\b({_PAGING_KEY}){_VALUE}")
 _KEPT = re2.compile(rf"(?i)\b({_PAGING_KEY}|{_RESULT_KEY}){_VALUE}")
+# A bare `token` is mostly a secret, so it counts only where more is to come, and is never shown.
+_BARE_TOKEN = re2.compile(rf"(?i)\b(token){_VALUE}")
+_HAS_MORE = re2.compile(r"""(?i)\b(?:has_?)?(?:more|next|truncated)\w*[\\"']*: ?true""")
 _ANY = re2.compile(rf"(?i)\b(?:{_PAGING_KEY}|{_RESULT_KEY}|uri){_VALUE}".encode())
 _OPAQUE = re.compile(r"\d{1,4}|(?=.*[A-Za-z])(?=.*[\d=])[\w=+/~-]{8,}")
 _HANDLE = re.compile(r"(?=.*[\d/=])\S{6,2000}")
@@ -50,7 +53,8 @@ class HandleKeeper(Placeholders):
     def __init__(self, pii: Pii, stand_ins: StandIns, answer: str, plan: Plan) -> None:
         super().__init__(pii)
         columns = _columns(plan)
-        self._handles = _only_values(found for found in _KEPT.findall(answer) if found[0] not in columns)
+        pairs = _KEPT.findall(answer) + (_BARE_TOKEN.findall(answer) if _HAS_MORE.search(answer) else [])
+        self._handles = _only_values(found for found in pairs if found[0] not in columns)
         self._opaque = opaque_handles(answer) & self._handles if self._handles else set()
         self._stand_ins = stand_ins
         self.has_handles = bool(self._handles)
