@@ -35,7 +35,7 @@ _TEMPLATE = r"\$(?:[{(]|[A-Za-z_]+\d?(?:$|[./:])|\d$)|[<\[{(].*[>\]})]$|\[PII:|\
 # The first word of an expression or a sentence.
 _OPENERS = ("await", "new", "not", "typeof", "function", "the", "a", "an", "if", "your", "this", "please")
 # As programmers spell names, and as a random password seldom starts: getpass, CharField, b64decode.
-_NAME = r"_*(?:[a-z]{2,}|[A-Z][a-z]{2,}|[a-z](?=\d\d))(?:[A-Z][a-z]+|_[a-z]+|\d\d[a-z]*)*"
+_NAME = r"_*(?:[a-z]{2,}|[A-Z][a-z]{2,}|[a-z](?=\d\d))(?:[A-Z][a-z]+|\d?_[a-z]+|\d\d[a-z]*)*"
 _CALLEE = rf"(?:{_NAME}(?:\.\w+)*|[A-Za-z_]+(?:\.{_NAME})+|[a-z_]+)"
 _ARGUMENTS = r"(?:[A-Za-z_*][\w.=*()\[\]:]*|(?:\d\d?\]|\))[\w.()]*)?"
 _CODE = (

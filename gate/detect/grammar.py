@@ -91,6 +91,7 @@ PAPERWORK = _words(
 EMPLOYING = frozenset(
     f"{verb} {link}" for verb in ("work", "works", "worked", "working") for link in ("for", "at")
 )
+BY_SOFTWARE = frozenset(f"{verb} by" for verb in _words("generated powered parsed rendered emitted"))
 PLACE_LEADS = _words("in at near into around across outside inside")
 # After these, the next word is code.
 KEYWORDS = _words("class def import new struct enum interface extends implements type raise except return")

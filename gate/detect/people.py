@@ -151,7 +151,8 @@ def _names_a_thing(candidate: Candidate, setting: _Setting) -> bool:
     previous = setting.before[1] if setting.left_gap in (" ", ". ") else ""
     if " is a" in setting.rest and _compiled(_IS_A_FIRM).match(setting.rest):
         return True
-    if " ".join(setting.before) in grammar.EMPLOYING and candidate.look < Look.CERTAIN:
+    lead = " ".join(setting.before)
+    if (lead in grammar.EMPLOYING or lead in grammar.BY_SOFTWARE) and candidate.look < Look.CERTAIN:
         return True
     if previous in grammar.KEYWORDS and not candidate.words[1:]:
         return True

@@ -134,7 +134,9 @@ class Engine:
     def personal(self, column: Column, texts: list[str]) -> list[bool] | bool:
         """Which of the column's cells are personal as a whole, or one answer for all."""
         field = column.field
-        if not field.type:
+        if field.holds_names and not field.type:
+            stay = set(filterfalse(talk.may_be_name, texts))
+        elif not field.type:
             is_name = is_full_name if field.is_role else _is_persons_name
             if not (field.is_role or (self._guesses_names and _is_bare_name(field))):
                 return False

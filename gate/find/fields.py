@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from gate.config.model import Pii
-from gate.detect.names import about_people, classify, is_id, is_persons_id, is_role
+from gate.detect.names import about_people, classify, holds_things, is_id, is_persons_id, is_role
 from gate.detect.vocabulary import THINGS
 from gate.lineage.plan import Output, Plan
 
@@ -29,17 +29,19 @@ class Field(NamedTuple):
     is_role: bool = False  # such as `manager`: a value that is written like a name is one
     lacks_owner: bool = False  # such as `name`: it would be personal in a person's record
     path: tuple[str, ...] = ()  # the names that lead to it, its own included
+    holds_names: bool = False  # it has no heading, and its values show that
 
     @property
     def may_be_personal(self) -> bool:
         """Whether a whole value of it may go. Any other is only searched."""
-        return bool(self.type or self.is_role or self.lacks_owner)
+        return bool(self.type or self.is_role or self.lacks_owner or self.holds_names)
 
 
 TEXT = Field()
 UNKNOWN = Field(type="unknown", forced=True)  # cannot be told from a personal column
 BROKEN_ROW = UNKNOWN._replace(name="a row that does not line up")
 NO_HEADER = UNKNOWN._replace(name="a row with no header")
+NAMES = Field(holds_names=True)
 
 
 class Fields:
@@ -128,6 +130,13 @@ class Fields:
             return None
         fields = [self.named(output.name or f"column {at + 1}") for at, output in enumerate(results[0])]
         return [_placed(field, [result[at] for result in results]) for at, field in enumerate(fields)]
+
+    def guesses_names_in(self, above: Field) -> bool:
+        """Whether columns with no heading, under this field, are judged by the look of their values."""
+        is_settled = (
+            above.type or above.name.lower() in self._pii.column_allowlist or holds_things(above.name)
+        )
+        return self._pii.names_in_text and not is_settled
 
     def selects(self, name: str) -> bool:
         return name.lower() in self._selected

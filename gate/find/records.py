@@ -14,7 +14,7 @@ from gate.detect.names import about_people, is_role
 from gate.find.fields import Field, Fields
 from gate.find.reading import Column
 from gate.find.spellings import PLAIN, Spelling
-from gate.find.talk import TYPE
+from gate.find.talk import NULLS, TYPE
 
 LABELS = frozenset(
     ("key", "name", "field", "attribute", "property", "label", "type", "system", "k", "column")
@@ -26,6 +26,7 @@ _KINDS = frozenset(
 )
 _SAMPLES = ("example", "examples", "default", "const")  # in a schema, these may be real
 _LONGEST_LABEL = 80
+SAMPLE = 30  # rows that are looked at to tell what kind of table it is
 
 
 class Member(NamedTuple):
@@ -93,6 +94,16 @@ def explained(
         else:
             columns += member.columns
     return columns
+
+
+def with_names(samples: Sequence[Sequence[str]]) -> list[int]:
+    """Which of these columns, that have no headings, hold names by the look of their first values."""
+    samples = [[text for text in sample if text not in NULLS] for sample in samples]
+    if not any(text[0].isupper() and text[-1].islower() for sample in samples for text in sample):
+        return []
+    from gate.detect.name_columns import name_columns  # slow to import, and most output never needs it
+
+    return name_columns(samples)
 
 
 @lru_cache(maxsize=4096)

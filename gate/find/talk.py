@@ -53,8 +53,12 @@ _AMOUNTS = ("salary", "gps", "cvv", "financial")
 _FIRM = (
     r"\b(?:Inc|LLC|Ltd|GmbH|Corp|Corporation|Company|Foundation|Team|Group|Contributors|Developers|Project)\b"
 )
-# A path, a qualified name, a constant, or a subscript.
-_SYMBOL = r"""^(?:/[A-Za-z_.-]+){2,}$|^[A-Za-z]+(?:::[A-Z][a-z]\w+)+$|^[A-Z]+(?:_[A-Z]+\d?)+$|^\w+\[["']"""
+_NAME = r"[^\W\d_](?:[^\W\d_]|[ ,.'’-]){0,60}"
+# A path, a qualified name, a constant, a subscript, or the code after a prompt such as 'Password: '.
+_SYMBOL = (
+    r"""^(?:/[A-Za-z_.-]+){2,}$|^[A-Za-z]+(?:::[A-Z][a-z]\w+)+$|^[A-Z]+(?:_[A-Z]+\d?)+$|^\w+\[["']"""
+    r"|^(?:[a-z]+\d?\.){2,}[A-Z]\w+(?:\.\w+)*$|^(?:\)*, | [+%] )"
+)
 _NO_VALUE = (
     r"(?i)none|null|nil|true|false|yes|no|on|off|n/a|optional|required|default|unknown|self|this|-?[01]"
 )
@@ -125,6 +129,12 @@ def _may_be_proper(field: Field, text: str) -> bool:
         return len(text) > 2 and any(map(str.isdigit, text))
     is_count = len(text) < 3 and text.isdigit() and field.name.lower().endswith(("street", "address", "city"))
     return not is_count
+
+
+def may_be_name(text: str) -> bool:
+    """For a cell in a column of names."""
+    is_word = text in NULLS or re.fullmatch(_NO_VALUE, text) is not None
+    return not is_word and not is_firm(text) and re.fullmatch(_NAME, text) is not None
 
 
 def is_firm(text: str) -> bool:

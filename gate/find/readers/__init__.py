@@ -32,7 +32,7 @@ OF_STRETCHES = (
     "polars",
     "embedded",
 )
-OF_PLAIN_TEXT = ("messages", "pairs", "markup", "statements", "listings")
+OF_PLAIN_TEXT = ("messages", "pairs", "markup", "statements", "listings", "nameless")
 KEYS = "a key"  # the name of the column that a document's keys are searched in
 
 # Signs that a cell has a format of its own: JSON, key=value, a tag, SQL, an error's words or several lines.

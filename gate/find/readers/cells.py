@@ -44,6 +44,14 @@ class Values:
         nearest = (self._at(cells, bisect_left(cells.starts.all(), start)) for cells in both)
         return min(filter(None, nearest), default=None)
 
+    def sample(self, start: int, end: int, count: int) -> list[str]:
+        """The texts of the first strings, and of the first others, that stand between two offsets."""
+        found = []
+        for cells in (self.strings, self.others):
+            first = bisect_left(cells.starts.all(), start) if start else 0
+            found += [self._at(cells, at) for at in range(first, first + count)]
+        return [value.text for value in found if value and value.start < end]
+
     def last(self) -> Value:
         both = self.strings, self.others
         return max(filter(None, (self._at(cells, len(cells.raw) - 1) for cells in both)))

@@ -10,7 +10,7 @@ from gate.find.readers.grid import Grid, cut, for_pieces, named
 from gate.find.readers.headers import SIGNS, Header, cut_header, header_at, is_sure
 from gate.find.readers.lines import LABEL, STATUS, is_label, is_marker, is_rule, is_status, line_at
 from gate.find.reading import Column, Reading, Scope, repeating_head
-from gate.find.records import has_labelled_values, role_of
+from gate.find.records import has_labelled_values, role_of, with_names
 
 # A label stands at one of the line's ends, or it is sqlite's heading of an expression.
 STARTS = (
@@ -124,7 +124,21 @@ class _Table:
             return None
         grid.add_other(header.cells)
         columns = self.under_header(guessed=() if self.is_firm else range(grid.width))
+        columns += self._without_header()
         return columns + grid.sideways(header.cells, self._scope) if is_sideways else columns
+
+    def _without_header(self) -> list[Column]:
+        """`7,Ann,Lee` reads as a header too. If the first line may be a row, names are told by their look."""
+        names, fields = self.header.names, self._scope.fields
+        if self.is_personal or self._scope.is_strict or not fields.guesses_names_in(self._scope.above):
+            return []
+        if all(map(is_label, filter(None, names))) and not with_names([[name] for name in names]):
+            return []
+        found = self.grid.nameless(self.header.cells)
+        unheaded = (
+            at for at in found if not names[at].islower() and fields.guesses_names_in(self.fields[at])
+        )
+        return [column for at in unheaded for column in found[at]]
 
     def under_header(self, *, guessed: Container[int] = ()) -> list[Column]:
         return self.grid.columns(self.fields, self._scope, guessed=guessed)

@@ -38,6 +38,7 @@ def document(text: str, start: int, scope: Scope) -> Reading:
     columns = [*tree.columns(), _keys(tokens)]
     is_complete = is_json and not any(column.is_guess for column in columns)
     columns += _flat_hashes(text, start, end, tokens, scope)
+    columns += _flat_rows(text, start, end, tree)
     is_object = is_json and text[start] == "{" and tree.is_single
     reading = Reading(start, end, columns, is_complete=is_complete, is_sure=True)
     if place is None:
@@ -55,6 +56,14 @@ def _flat_hashes(text: str, start: int, end: int, tokens: Tokens, scope: Scope) 
     from gate.find.readers.listings import in_arrays
 
     return in_arrays(text, start, end, scope)
+
+
+def _flat_rows(text: str, start: int, end: int, tree: Tree) -> list[Column]:
+    if not any(map(str.istitle, tree.lone_items())):
+        return []
+    from gate.find.readers.nameless import in_lists
+
+    return in_lists(text, start, end)
 
 
 def _is_result(head: str, fields: Fields) -> bool:

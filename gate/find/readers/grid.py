@@ -9,10 +9,10 @@ from operator import add
 from typing import NamedTuple
 
 from gate.detect.names import classify, is_heading, is_role
-from gate.find.fields import BROKEN_ROW, TEXT, Field
+from gate.find.fields import BROKEN_ROW, NAMES, TEXT, Field
 from gate.find.readers.lines import is_key, is_label, line_at
 from gate.find.reading import Column, Scope, Span
-from gate.find.records import Member, explained
+from gate.find.records import SAMPLE, Member, explained, with_names
 from gate.find.spellings import CSV_QUOTED, SPACE, Trimmed
 
 Cell = tuple[int, str]  # where it starts, and its text
@@ -21,7 +21,6 @@ Spell = Callable[[Column], list[Column]]  # gives a column's cells the spelling 
 _QUOTES = r"""^"|"\Z|^'(\w+)'\Z"""  # around a heading
 _NUMBERED = r"Row \d+|\d{1,3}"  # the heading of a record, where a table is on its side
 MAX_CELL = 8 * 1024 * 1024  # characters; past it, an open quote counts as a stray one
-SAMPLE = 30  # rows that are looked at to tell what kind of table it is
 
 
 class Part(NamedTuple):
@@ -73,6 +72,19 @@ class Grid:
             columns += self.transposed(numbered, scope)
         for field, cells in self._others.items():
             columns += self._spell(Column(field, [raw for _, raw in cells], [start for start, _ in cells]))
+        return columns
+
+    def nameless(self, first: Sequence[Cell] = ()) -> dict[int, list[Column]]:
+        """By position, the columns of names in rows with no header. `first` is one more row, above them."""
+        top = [[cell] for cell in first] or [[]] * self.width
+        samples = [
+            [raw.strip(SPACE + '"') for _, raw in top[at]] + self.sample(at) for at in range(self.width)
+        ]
+        columns = {}
+        for at in with_names(samples):
+            raw = [*(raw for _, raw in top[at]), *self.raw[at]]
+            starts = [*(start for start, _ in top[at]), *self.starts[at]]
+            columns[at] = self._spell(Column(NAMES, raw, starts))
         return columns
 
     def transposed(self, positions: Sequence[int], scope: Scope) -> list[Column]:

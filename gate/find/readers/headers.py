@@ -55,6 +55,7 @@ def cut_header(text: str, at: int, sign: str) -> Header:
     names = cutter.names(cells)
     is_spaced = any(raw[:1] == " " for _, raw in cells) or text[at] == "\t"
     has_code = any(re.search(r"[(){}\[\]=;<>'*]", name) and not is_label(name) for name in names)
+    has_code |= any(re.search(r"^[A-Z]+ '", name) for name in names)  # a keyword of SQL, and a string
     # `smtp  25/tcp  mail` among lines like it is one of them.
     is_among_rows = bool(sign) and sign in text[text.rfind("\n", 0, max(0, at - 1)) + 1 : at].rstrip(
         sign + "\r\n"

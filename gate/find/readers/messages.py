@@ -83,8 +83,11 @@ def _in_postgres(text: str, fields: Fields) -> Iterator[tuple[int, int, Field]]:
         tag, body, at = message[1], message[2], message.start(2)
         if fields.plan.unsure and (tag in _RAISED or (tag == "ERROR" and " at RAISE" in text)):
             yield *message.span(2), CELL
-        for regex in _CELLS if tag in ("DETAIL", "CONTEXT", None) else _CELLS[2:]:
+        is_detail = tag in ("DETAIL", "CONTEXT", None)
+        for regex in _CELLS if is_detail else _CELLS[2:]:
             for found in re.finditer(regex, body):
+                if not is_detail and body.find("\n\n", 0, found.start()) >= 0:
+                    break  # an empty line came before any quote, so this is other text
                 field = _key_field(body[max(0, found.start() - 200) : found.start(1)], found[1], fields)
                 if field:
                     yield at + found.start(1), at + found.end(1), field

@@ -146,6 +146,8 @@ class _Records:
             return 0
         if not (field.type or field.is_role or may_explain(key.name) or is_persons_id(key.name)):
             return 0
+        if text[key.start - 2 : key.start] in (" .", "\t.") and text.startswith(" = ", sign.start() - 1):
+            return 0  # a member of a struct in C
         start, end, spelling = _value(text, key, sign, field)
         is_bare = start == sign.end()
         if text.startswith("~~~~", start) or not (

@@ -7,10 +7,10 @@ from itertools import islice
 from typing import NamedTuple
 
 from gate.detect.names import is_heading
-from gate.find.readers.grid import SAMPLE, Cell, Grid
+from gate.find.readers.grid import Cell, Grid
 from gate.find.readers.lines import line_at
 from gate.find.reading import Column, Reading, Scope, Span, repeating_head
-from gate.find.records import Node, has_labelled_values
+from gate.find.records import SAMPLE, Node, has_labelled_values
 from gate.find.spellings import TRIMMED
 
 _NAME = r"(?:[^\W\d][\w./%#-]*+|\.\.\.|\d{1,4}\b)"

@@ -11,8 +11,9 @@ from gate.find.fields import UNKNOWN, Field
 from gate.find.places import HEADER_KEYS, ITEM, NOWHERE, ROW_CELL_KEYS, STRAY, Place
 from gate.find.readers.tokens import Tokens
 from gate.find.reading import Column, Scope
-from gate.find.records import LABELS, VALUES, Member, explained, role_of
+from gate.find.records import LABELS, SAMPLE, VALUES, Member, explained, role_of, with_names
 from gate.find.spellings import JSON_LITERAL, JSON_STRING, PLAIN, SINGLE_QUOTED
+from gate.find.talk import NULLS
 
 # What a SQL client wraps its rows in.
 ENVELOPE = frozenset(
@@ -51,10 +52,21 @@ class Tree:
         self.is_single = not re.search(r"[}\]]\s*[{\[]", "\0".join(tokens.distinct_gaps))
 
     def columns(self) -> list[Column]:
-        columns = self._under(self._tokens.root, self._scope.above, _EVERYWHERE)
+        items = [item for item in self.lone_items() if item not in NULLS]
+        are_names = all(item[0].isupper() for item in items) and bool(with_names([items]))
+        above = self._scope.above._replace(holds_names=are_names)
+        columns = self._under(self._tokens.root, above, _EVERYWHERE)
         if self._scope.is_strict or not self._is_code():
             return [column for column in columns if column.raw]
         return [self._in_code(column) for column in columns if column.raw]
+
+    def lone_items(self) -> list[str]:
+        """The first values of a flat list, if there is no key, query or variable to say what it holds."""
+        item = self._tokens.root.children.get(ITEM)
+        return self._sample(item, _EVERYWHERE) if item and self._guesses_names_in(self._scope.above) else []
+
+    def _guesses_names_in(self, above: Field) -> bool:
+        return not (self._is_assigned or self._scope.is_strict) and self._fields.guesses_names_in(above)
 
     def _is_code(self) -> bool:
         """Whether it has variables or calls in it, as a literal in a program may, and printed data not."""
@@ -70,7 +82,7 @@ class Tree:
             field.type in ("auth_token", "password") and not (column.keys and classify(field.name))
         ):
             return column._replace(field=Field(field.name))
-        return column._replace(is_guess=True)
+        return column._replace(field=field._replace(holds_names=False), is_guess=True)
 
     def is_in_doubt(self, record: Place) -> bool:
         """Whether a key that is still to come could change the verdict on those of this object."""
@@ -206,8 +218,19 @@ class Tree:
                         continue
             unnamed.append(part)
         for part in _joined(unnamed):
-            columns += self._rows(cells, self._unnamed(len(cells), field), field, part)
+            fields = self._unnamed(len(cells), field)
+            for at in self._with_names(cells, field, part):
+                fields[at] = fields[at]._replace(holds_names=True)
+            columns += self._rows(cells, fields, field, part)
         return columns
+
+    def _with_names(self, cells: list[Place], above: Field, bounds: Bounds) -> list[int]:
+        is_guessed = self._guesses_names_in(above)
+        return with_names([self._sample(cell, bounds) for cell in cells]) if is_guessed else []
+
+    def _sample(self, place: Place, bounds: Bounds) -> list[str]:
+        values = self._tokens.cells.get(place)
+        return values.sample(*bounds, SAMPLE) if values else []
 
     def _stranger(self, child: Place, field: Field, bounds: Bounds) -> list[Column]:
         """What stands among the rows and is none."""
