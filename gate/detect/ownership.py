@@ -1,0 +1,61 @@
+"""Whose a value is, judged by the words before its name and by its table."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import pairwise
+
+from gate.detect.spelling import singular, split
+from gate.detect.vocabulary import owners, qualifiers
+
+_TELLING_WORD = 7  # letters; a shorter word turns up inside others by chance
+
+
+def is_owned(kind_of_owner: str, before: Sequence[str], parent: str) -> bool:
+    """Whether the word before a phrase, or else its table, is an owner of this kind."""
+    wanted = owners.OWNERS[kind_of_owner]
+    if kind_of_owner in owners.THROUGHOUT:
+        is_there = not wanted.isdisjoint(_compounds(before)) or _is_topic(kind_of_owner, parent)
+        return is_there and qualifiers.PERIODS.isdisjoint(before)
+    telling = [word for word in before if word not in qualifiers.NEUTRAL_OR_VARIANT]
+    if telling:
+        return telling[-1] in wanted
+    # Two words can be one owner: `apikey` in user_api_keys.
+    return subject(parent) in wanted or singular("".join(table_words(parent)[-2:])) in wanted
+
+
+def is_said_of_thing(before: Sequence[str], parent: str) -> bool:
+    if telling := [word for word in before if word not in qualifiers.NEUTRAL]:
+        return telling[-1] in owners.THINGS
+    return subject(parent) in owners.THINGS and subject(parent) not in owners.ENVELOPES
+
+
+@lru_cache(maxsize=1024)
+def subject(parent: str) -> str:
+    """What a table is about: `customer` for public.customer_list, `order` for customer_orders."""
+    words = table_words(parent)
+    while len(words) > 1 and words[-1] in qualifiers.TABLE_ENDINGS:
+        words.pop()
+    return words[-1] if words else ""
+
+
+def table_words(parent: str) -> list[str]:
+    return split(parent.rpartition(".")[2])
+
+
+def _compounds(words: Sequence[str]) -> set[str]:
+    """The words, and each two in a row as one."""
+    return {*words, *(singular(first + second) for first, second in pairwise(words))}
+
+
+@lru_cache(maxsize=1024)
+def _is_topic(kind_of_owner: str, table: str) -> bool:
+    """Whether such an owner is anywhere in a table's name, also run together: pastmedicalhistory."""
+    words = table_words(table)
+    if not owners.LOOKUPS.isdisjoint(words[-2:]):
+        return False
+    if kind_of_owner == "care" and table.rpartition(".")[0].lower() in owners.CARE_SCHEMAS:
+        return True
+    joined, topics = "".join(words), owners.OWNERS[kind_of_owner]
+    return not topics.isdisjoint(_compounds(words)) or any(
+        len(topic) >= _TELLING_WORD and topic in joined for topic in topics
+    )

@@ -1,0 +1,76 @@
+"""Health and the body."""
+
+from gate.detect.vocabulary.entry import Entry
+
+_FREE_TEXT = (
+    "note comment remark description summary details info information text narrative reason observation "
+    "finding result assessment impression interpretation complaint history plan instructions directions "
+    "reaction problem outcome explanation discussion body content detail allergen allergene substance issue "
+    "aim goal advice recommendation conclusion course memo examination indication desc concern title "
+    "document attachment feedback answer report transcript"
+)
+
+# A person's health, as forms and charts record it. Most have other senses too: a server's `temperature`.
+_CLINICAL = (
+    "drug dose dosage brand_name medicine med rx regimen sig treatment therapy procedure surgery operation "
+    "condition injury disorder syndrome infection pain fever cough stroke seizure depression anxiety dx hx "
+    "hpi ros objective exam evaluation investigation impairment intervention presentation onset lesion wound "
+    "tooth teeth mood sleep appetite exercise weight height temperature temp pulse respiration resp bp hr rr "
+    "spo sat saturation circumference circ cholesterol glucose sugar ldl hdl lmp value val_num val_alpha "
+    "value_text value_numeric test_name vaccine cardiac hypothesis rxnorm snomed loinc vision hearing"
+)
+# These tell of health when they are said of a person, even one who is no patient.
+_OF_HEALTH = (
+    "health health_status weight height cholesterol smoking tobacco alcohol diet dietary handicap "
+    "handicapped vaccinated blood eye_color hair_color"
+)
+# A word with one of these endings is an illness or an operation: arthritis, appendectomy.
+MEDICAL_ENDINGS = ("itis", "ectomy", "ostomy", "oplasty", "oscopy", "algia", "aemia", "cemia", "plegia")
+
+# fmt: off
+HEALTH = (
+    Entry("medical_id", "medical", "mrn medical_record patient_number hospital_number chart_number uhid"),
+    Entry("health_id", "health",
+          "nhs_number nhi medicare medicaid insurance_number health_insurance health_card "
+          "insurance_policy_number insurance_member_id health_id_number", "nhs policy_number",
+          "number member_number subscriber_number subscriber_id", "insurance"),
+    Entry("medical", "medical",
+          "diagnosis diagnoses medication prescription allergy allergies icd medical_history "
+          "medical_condition medical_note clinical_note blood_type blood_group rh_factor blood_pressure "
+          "lab_result immunization vaccination chief_complaint presenting_complaint present_illness "
+          "adverse_reaction side_effects discharge_summary treatment_plan doctor_note physician_note "
+          "nursing_note family_history surgical_history cause_of_death reason_for_visit soap_note visit_note "
+          "progress_note comorbidity comorbidities anamnesis prognosis chronic_condition chronic_disease "
+          "chronic_illness existing_condition past_illness medical_info medical_information medical_details "
+          "medical_issue medical_problem medical_alert health_issue health_problem health_history "
+          "health_note health_concern social_history review_of_systems physical_exam physical_examination "
+          "clinical_finding clinical_history vital_sign visit_reason admission_reason reason_for_admission "
+          "procedure_code cpt_code mental_status mental_illness heart_disease heart_attack heart_surgery "
+          "substance_abuse recreational_drug mammogram chemotherapy dialysis biopsy allergic "
+          "diagnostic_impression allergy_restriction",
+          "medical symptom illness type_of_death place_of_death diabetes hypertension asthma epilepsy "
+          "tuberculosis hepatitis malaria disease ailment sickness subjective cancer diabetic dementia "
+          "anemia leukemia pneumonia glaucoma migraine insomnia nausea vomiting diarrhea ecg ekg",
+          "treatment condition procedure injury surgery therapy vaccine"),
+    Entry("medical", "medical", "", owned=f"{_FREE_TEXT} {_CLINICAL}", owners="care"),
+    Entry("medical", "medical", "", owned="name", owners="charted"),
+    Entry("medical", "medical", "", owners="visits",
+          owned="reason complaint finding treatment assessment examination bp pulse weight height"),
+    Entry("health", "health",
+          "disability disability_status health_condition mental_health health_file pregnancy hiv hiv_status "
+          "systolic diastolic heart_rate hba glycemia blood_glucose blood_sugar dietary_requirements "
+          "dietary_restriction special_needs special_education accessibility_needs viral_load creatinine "
+          "haemoglobin hemoglobin triglycerides oxygen_saturation respiratory_rate smoking_status "
+          "alcohol_consumption waist_circumference gestational_age menstrual_period pulse_rate "
+          "body_temperature body_weight birth_weight head_circumference body_fat visual_acuity tobacco_use "
+          "alcohol_use drug_use food_intolerance dietary_needs gravida apgar",
+          "bmi pregnant smoker symptomatic", _OF_HEALTH),
+    Entry("npi", "npi", "npi dea_number"),
+)
+
+BIOMETRIC = (
+    Entry("biometric", "biometric",
+          "biometric voice_print face_print face_encoding face_embedding face_template iris_scan "
+          "retina_scan fingerprint_template genotype karyotype", "dna", "fingerprint signature"),
+)
+# fmt: on

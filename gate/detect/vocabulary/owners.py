@@ -1,0 +1,109 @@
+"""The words before a phrase, and the tables above it, that say whose it is."""
+
+from gate.detect.vocabulary.entry import joined, words
+from gate.detect.vocabulary.people import ABOUT_SOMEONE, FORMS_OF_SOMEONE, PERSONS
+
+_ADDRESSES = words("address addr adr home residence residential mailing postal bill billing ship shipping")
+
+OWNERS = {
+    "persons": PERSONS | words("address addr name"),  # whose title is Dr or Director
+    "people": PERSONS | ABOUT_SOMEONE | FORMS_OF_SOMEONE,
+    "accounts": words("account identity membership"),  # whose `name` may be a firm's
+    # Not in any record that looks like a person's, where `contact` is as often the way to reach them.
+    "reached": PERSONS - {"person"},
+    "workers": words("employee emp staff personnel person applicant candidate contact lead")
+    | FORMS_OF_SOMEONE,
+    # The `name` in one of these is the writer's.
+    "signed": words("testimonial feedback guestbook formsubmission comment review"),
+    "addresses": _ADDRESSES,
+    "places": _ADDRESSES | {"location"},
+    "calls": words("sms smslog call calllog voicemail textmessage smsmessage"),
+    "cards": words("card cc creditcard paymentmethod pm"),
+    "charges": words("payment charge"),
+    "logins": words("user account device push oauth auth") | {""},
+    "messages": words(
+        "email mail sent delivered emaillog maillog emailmessage mailqueue inbox outbox emailqueue"
+    ),
+    "contacts": words(
+        "contactmechanism contactmethod contactpoint contactdetail contactinfo contactchannel tocontact"
+    ),
+    "papers": words("passport identification identitydocument iddocument clientidentifier patientidentifier"),
+    # A list of drugs is a catalogue, but a patient's is not.
+    "charted": joined(
+        "patient prescription prescribed",
+        "drug medicine medication item allergy condition diagnosis problem procedure vaccine symptom",
+    ),
+    "checks": words("kyc identityverification idverification"),
+    "rides": words("ride riderequest trip booking delivery"),
+    "vehicles": words("vehicle car truck"),
+    "visits": words("visit appointment admission"),
+    "pay": words("salary payslip paycheck paystub payroll"),
+    "payments": words("directdebit directdeposit bank iban sepa mandate payout withdrawal"),
+    "insurance": words("insurance coverage"),
+    "secrets": words(
+        "token tokens secret apikey otp totp hotp totpdevice recoverycode backupcode emailconfirmation "
+        "invitation invite passwordreset emailverification oauthgrant accessgrant magiclink"
+    ),
+    "identities": words(
+        "identity socialaccount socialauth authentication oauthaccount externalaccount sso signon openid"
+    ),
+    "pictured": PERSONS - {"your"},
+    "care": words(
+        "patient clinical medical diagnosis diagnostic prescription medication allergy allergies diagnoses "
+        "consultation soapnote visitnote progressnote symptom vaccination immunization encounter triage "
+        "treatment therapy surgery vital labtest labresult antimicrobial labreport bloodresult bloodtest "
+        "healthissue healthrecord healthhistory healthcondition hospitalization hospitalisation inpatient "
+        "outpatient adverseevent deathreport physicalexam antenatal dental nursing radiology pathology "
+        "injury illness careplan dosage bodyweight bodytemperature bloodpressure weightentry weightlog hba "
+        "ehr anamnesis checkup dischargesummary laborder labrequest healthprofile healthassessment "
+        "healthscreening healthdata healthmetric psychiatric counseling counselling pregnancy maternity "
+        "obstetric ophthalmology nursenote doctornote casesheet opd ipd disability familyhistory "
+        "socialhistory anamnestic"
+    ),
+}
+
+# These owners count anywhere in a table's name: patient_evaluations.notes, member_photos.photo.
+THROUGHOUT = ("care", "checks", "pay", "pictured")
+# Every table in a schema of one of these names is about care.
+CARE_SCHEMAS = words("clin clinical medical ehr emr")
+# These owners may also come last: name_father, city_billing, reason_for_encounter.
+TRAILING_OWNERS = PERSONS | _ADDRESSES | OWNERS["care"]
+# These are told at the end of a run-together name even after a word that is not known: queuedmail.
+SUBJECTS = words(
+    "employee staff patient student customer member person contact user address mail profile participant "
+    "attendee party token testimonial feedback"
+)
+
+# In a table that is called after personal data, one of these is that data: phone_numbers.number.
+SUMS = words("amount rate")  # these only of pay
+GENERAL = SUMS | words("number no value identifier hash digest")
+# But a table of these is a list to choose from.
+CHOICES = words(
+    "gender nationality marital_status ethnicity belief job_title employer salutation medical health"
+)
+# A table that ends in one of these lists kinds of thing, and says nothing of anyone.
+LOOKUPS = words("type category template setting config code unit route schedule definition")
+
+# Words that make an ambiguous word technical: bind_address, page_token, repository.full_name.
+THINGS = words(
+    "bind listen listener listening server host socket memory mem base virtual start end return load proxy "
+    "gateway broker service node cluster contract pod network interface endpoint upstream backend pointer "
+    "symbol register page next prev previous continuation pagination sync cursor input output prompt "
+    "completion total max min cached cache reasoning idempotency lexer repo repository package module class "
+    "file archive gpio avg version product usage web mass language consistency concurrency lock per"
+)
+NAMED_THINGS = words(
+    "city town county state province region country timezone brand product font color colour"
+)
+# These have an email or a phone as a person does.
+FIRMS = words(
+    "company organization organisation org enterprise business firm agency institution tenant supplier "
+    "vendor manufacturer merchant store shop restaurant hotel branch office department site venue location "
+    "warehouse school university clinic hospital pharmacy group team"
+)
+OF_GOODS = words("sku price isbn upc barcode stock")
+# As a parent these wrap any data at all, so they say nothing about what is under them.
+ENVELOPES = words(
+    "page next prev previous continuation pagination sync cursor input output prompt completion cached cache "
+    "node return load start end base total max min version archive web usage per"
+)

@@ -1,0 +1,98 @@
+"""The words around a phrase that change its meaning, and those that do not."""
+
+from gate.detect.vocabulary.entry import words
+from gate.detect.vocabulary.owners import OWNERS
+
+# In a phrase of several words, each of these may be shortened: account_number is also acct_no.
+ABBREVIATIONS = {
+    "number": "no num nbr nr",
+    "account": "acct acc ac",
+    "address": "addr adr",
+    "name": "nm",
+    "date": "dt",
+    "code": "cd",
+    "license": "licence lic",
+    "driver": "drivers drv",
+    "insurance": "ins",
+    "medical": "med",
+    "emergency": "emerg emg",
+    "registration": "reg",
+    "security": "sec",
+    "social": "soc",
+    "group": "grp",
+    "user": "usr",
+    "history": "hist hx",
+}
+
+# A name that starts with one of these is a flag or a count.
+FLAGS = words(
+    "is has have can cannot must should allow allows show hide use uses enable disable require requires need "
+    "needs send include accept accepts receive wants num count n nb total no non force notify max min with "
+    "without provide requesting"
+)
+# These flags say what someone is or has, and not what to do.
+HAVING = words("is has have")
+# These make a flag in the middle of a name too: user_has_password.
+ASKING = HAVING | words("allow hide require enable disable reject ignore include")
+# Before `by` or `via`, these make a setting of a way to reach someone: reachable_by_email.
+REACHING = words("reachable contact contactable notify notification remind reminder subscribe")
+CHANNELS = words("email mail phone mobile fax whatsapp telegram")  # as in alerts_via_email
+
+# After a telling phrase, these say that the column is about the data and does not hold it.
+ABOUT = words(
+    "id uuid guid fk pk sk key count cnt total type kind category class status state flag enum verified "
+    "confirmed validated valid invalid enabled disabled required allowed visible visibility public opt optin "
+    "optout consent consented mandatory match subscribed sent date time timestamp ts updated changed created "
+    "modified expires expired expiry expiration ttl length len size format template subject campaign "
+    "provider method policy setting preference frequency notification promotion attempts limit usage used "
+    "brand network issuer response check error regex pattern label field column index strength algorithm "
+    "algo version source bounced domain mode style config scope model service server host port queue set "
+    "present exists score rate remaining interval timeout days unit currency call ms slug title backend "
+    "folder dir ssl tls warning sequence per when layout theme placeholder prompt reminder alert option "
+    "component cycle period discount quota restriction fee width color"
+)
+
+TIMES = words("at on")  # only as the last word: email_checked_at, but phone_at_work
+KEPT_ON = words("file card record account order invoice")  # email_on_file is data; email_on_reply, a setting
+CLAUSE_WORDS = words("is send if")  # email_send_reminders, phone_is_mobile
+PERIODS = words("date time start end stop")  # before a clinical word: start_treatment
+ABOUT_SECRETS = words("name path file ref arn fingerprint thumbprint")
+
+# The type or status of one of these kinds is the fact itself: disability_type, citizenship_status.
+GRADED = words("health ethnicity belief gender nationality sexual_orientation criminal_record")
+GRADES = words("type kind category class status")
+
+# After a telling phrase, these leave its meaning alone.
+NEUTRAL = words(
+    "number num no nr nbr code cd value val text txt str string raw plain full hash hashed digest encrypted "
+    "enc normalized normalised formatted canonical lower old new primary secondary alt home work list json "
+    "data info details url uri path line name amount usd handle v one two ext extension plus cached part "
+    "thumbnail"
+)
+
+# These tell one version of a value from another, and so own nothing: users.former_name, name_en.
+VARIANTS = words(
+    "other former previous original preferred alternate alternative additional short long local native "
+    "private official known maiden married english latin common current present permanent en ar kana social "
+    "small medium large bn hi zh cn ja ko th ru fr es arabic chinese hindi kanji romaji"
+)
+# How a value is stored or measured: diabetes_boolean, weight_kg.
+_UNITS = words(
+    "boolean bool yn ciphertext cents years kg kgs lb lbs cm ft inches mmhg bpm celsius monthly annual yearly"
+)
+NEUTRAL_OR_VARIANT = NEUTRAL | VARIANTS | _UNITS
+
+BESIDE_A_HEADING = NEUTRAL | OWNERS["people"] | words("account mobile cell")
+
+# These say nothing about a table's subject: customers_archive is about customers.
+TABLE_ENDINGS = NEUTRAL | words(
+    "information archive backup bak copy history master mst mstr temp archived basic dim view vw tbl table "
+    "tmp staging export record account detail entry"
+)
+
+# Known only so that run-together names are cut in the right place, or not at all.
+GLUE = words(
+    "superuser of log message queue outgoing incoming office business company order invoice payment reset "
+    "sales skip strip bypass archivos microphone headphone earphone smartphone iphone saxophone pro perso "
+    "biz topic picks voicemail callback"
+)
