@@ -5,12 +5,20 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
-from gate.detect.ownership import is_owned, is_said_of_thing, subject, table_words
+from gate.detect.ownership import is_charted, is_owned, is_said_of_thing, subject, table_words
 from gate.detect.spelling import Category as Category
-from gate.detect.spelling import Phrase, known, meanings, phrases, split
+from gate.detect.spelling import Phrase, in_english, known, meanings, phrases, split
 from gate.detect.vocabulary import health, owners, people, qualifiers
 
-_OF_HEALTH = ("medical", "health")  # even a yes or a no gives these away: has_diabetes
+# Even a yes or a no gives these away: has_diabetes, is_homeless.
+_TOLD_BY_A_FLAG = (
+    "medical",
+    "health",
+    "ethnicity",
+    "sexual_orientation",
+    "criminal_record",
+    "marital_status",
+)
 _LONGEST_PHRASE = 4  # words
 _LONGEST_PREFIX = 4  # letters
 
@@ -25,7 +33,9 @@ def classify(name: str, parent: str = "") -> Category | None:
     if path and (category := classify(leaf, path.rpartition(".")[2])):
         return category
     words = split(name)
-    return _of_column(words, parent) or _of_column(_after_prefix(words, parent), parent)
+    return _of_column(in_english(words), parent) or _of_column(
+        in_english(_after_prefix(words, parent)), parent
+    )
 
 
 def about_people(columns: Iterable[str]) -> bool:
@@ -81,7 +91,7 @@ def is_full_name(text: str) -> bool:
 
 def is_heading(text: str) -> bool:
     """Whether it names personal data and says no more: `Customer Phone Number`, but not `Invalid email`."""
-    words = split(text) if classify(text) else []
+    words = in_english(split(text)) if classify(text) else []
     telling = [at for at, word in enumerate(words) if word not in qualifiers.BESIDE_A_HEADING]
     return bool(words) and (
         not telling
@@ -146,9 +156,10 @@ def _of_column(words: list[str], parent: str) -> Category | None:
         return _given_away(words, parent)
     if category := _of_words(words, parent) or _of_words(_owner_first(words), parent):
         return category
-    if len(words) == 1 and words[0] in owners.GENERAL:
-        return _of_table(words[0], parent)
-    return classify("diagnosis") if words[-1].endswith(health.MEDICAL_ENDINGS) else None
+    if len(words) == 1 and words[0] in owners.GENERAL and (category := _of_table(words[0], parent)):
+        return category
+    is_medical = words[-1].endswith(health.MEDICAL_ENDINGS) or is_charted(words, parent)
+    return classify("diagnosis") if is_medical else None
 
 
 def _given_away(words: list[str], parent: str) -> Category | None:
@@ -156,8 +167,10 @@ def _given_away(words: list[str], parent: str) -> Category | None:
     if words[0] == "total":
         summed = _of_words(words[1:], parent)
         return summed if summed and summed.kind == "salary" else None
-    had = _of_words(words[1:], "") if words[0] in qualifiers.HAVING else None
-    return had if had and had.kind in _OF_HEALTH else None
+    if words[0] not in qualifiers.HAVING:
+        return None
+    had = classify("diagnosis") if is_charted(words, parent) else _of_words(words[1:], "")
+    return had if had and had.kind in _TOLD_BY_A_FLAG else None
 
 
 def _of_words(words: list[str], parent: str) -> Category | None:
@@ -206,7 +219,7 @@ def _owner_first(words: list[str]) -> list[str]:
 def _counts(phrase: Phrase, before: Sequence[str], after: Sequence[str], parent: str) -> bool:
     if phrase.category.group == "Credentials" and not qualifiers.ABOUT_SECRETS.isdisjoint(after):
         return False
-    if not qualifiers.ASKING.isdisjoint(before[-1:]) and phrase.category.kind not in _OF_HEALTH:
+    if not qualifiers.ASKING.isdisjoint(before[-1:]) and phrase.category.kind not in _TOLD_BY_A_FLAG:
         return False
     if phrase.strength == "anywhere":
         is_graded = phrase.category.kind in qualifiers.GRADED and qualifiers.GRADES.issuperset(after)

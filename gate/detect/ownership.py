@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 
-from gate.detect.spelling import singular, split
+from gate.detect.spelling import in_english, singular, split
 from gate.detect.vocabulary import owners, qualifiers
 
 _TELLING_WORD = 7  # letters; a shorter word turns up inside others by chance
+_TAG = 3  # letters
 
 
 def is_owned(kind_of_owner: str, before: Sequence[str], parent: str) -> bool:
@@ -18,9 +19,16 @@ def is_owned(kind_of_owner: str, before: Sequence[str], parent: str) -> bool:
         return is_there and qualifiers.PERIODS.isdisjoint(before)
     telling = [word for word in before if word not in qualifiers.NEUTRAL_OR_VARIANT]
     if telling:
-        return telling[-1] in wanted
-    # Two words can be one owner: `apikey` in user_api_keys.
-    return subject(parent) in wanted or singular("".join(table_words(parent)[-2:])) in wanted
+        return _ends_in(telling, wanted)
+    return subject(parent) in wanted or _ends_in(table_words(parent), wanted)
+
+
+def is_charted(words: Sequence[str], table: str) -> bool:
+    """Whether a column, whatever it is called, is an item of a medical history or an examination."""
+    if not _is_topic("charts", table) or words[-1] in qualifiers.TIMES or words[-1].endswith(("id", "date")):
+        return False
+    is_bookkeeping = any(word in qualifiers.ABOUT or word in qualifiers.BOOKKEEPING for word in words)
+    return not is_bookkeeping and words[-1] not in owners.FIRMS and words[-1] not in owners.OWNERS["people"]
 
 
 def is_said_of_thing(before: Sequence[str], parent: str) -> bool:
@@ -39,7 +47,15 @@ def subject(parent: str) -> str:
 
 
 def table_words(parent: str) -> list[str]:
-    return split(parent.rpartition(".")[2])
+    words = in_english(split(parent.rpartition(".")[2]))
+    # Some tables end in the prefix of their columns: person_per.
+    has_tag = len(words) > 1 and len(words[-1]) == _TAG and words[-2].startswith(words[-1])
+    return words[:-1] if has_tag else words
+
+
+def _ends_in(words: Sequence[str], wanted: frozenset[str]) -> bool:
+    """Two or three words can be one owner: `apikey` in user_api_keys, `nextofkin`."""
+    return bool(words) and any(singular("".join(words[-count:])) in wanted for count in (1, 2, 3))
 
 
 def _compounds(words: Sequence[str]) -> set[str]:

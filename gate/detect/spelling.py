@@ -1,4 +1,4 @@
-"""Cuts a name into words, and looks a run of words up in the vocabulary."""
+"""Cuts a name into English words, and looks a run of words up in the vocabulary."""
 
 import re
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from itertools import product
 from typing import NamedTuple
 
-from gate.detect.vocabulary import CATEGORIES, owners, qualifiers
+from gate.detect.vocabulary import CATEGORIES, languages, owners, people, qualifiers
 
 _CONFIDENCE = {"anywhere": 0.95, "last": 0.85, "owned": 0.8}
 _LONGEST_WORD = 40  # letters; anything longer is data, and is not cut into words
@@ -38,6 +38,26 @@ def split(name: str) -> list[str]:
     return [singular(word) for part in parts for word in _cut(part.lower())]
 
 
+def in_english(words: list[str]) -> list[str]:
+    """The words translated, with the head noun last: `birth date` for fecha_de_nacimiento."""
+    if _english().keys().isdisjoint(words):
+        return words
+    start = next((at for at, word in enumerate(words) if word in _head_first()), len(words))
+    while 0 < start < len(words) and (
+        words[start - 1] in languages.HEADS or words[start - 1] in languages.LINKS
+    ):
+        start -= 1
+    before = [_english().get(word, word) for word in words[:start]]
+    rest = [
+        _english().get(word) or languages.HEADS.get(word, word)
+        for word in words[start:]
+        if word not in languages.LINKS
+    ]
+    # Programmers also use the English order, as in cliente_nombre and telefono_tipo.
+    is_in_order = not rest or rest[0] in people.PERSONS or rest[-1] in qualifiers.ABOUT
+    return before + (rest if is_in_order else rest[::-1])
+
+
 def singular(word: str) -> str:
     if word in known() or not word.endswith("s"):
         return word
@@ -66,6 +86,7 @@ def known() -> frozenset[str]:
     return phrases().union(
         *(qualifiers.ABOUT, qualifiers.FLAGS, qualifiers.GLUE, qualifiers.NEUTRAL, qualifiers.TIMES),
         *(qualifiers.TABLE_ENDINGS, owners.THINGS, owners.FIRMS, *owners.OWNERS.values()),
+        _english(),
     )
 
 
@@ -84,7 +105,8 @@ def _cut(word: str) -> tuple[str, ...]:
     # A long and unmistakable phrase or subject also counts after a word that is not known: assistantphone.
     for at in range(1, len(word) - 3):
         ending = singular(word[at:])
-        is_sure = len(word) - at > 4 and any(one.strength == "anywhere" for one in meanings([ending]))
+        found = meanings(in_english([ending])) if len(word) - at > 4 and ending in known() else []
+        is_sure = any(one.strength == "anywhere" for one in found)
         if (at > 2 and ending in owners.SUBJECTS) or (is_sure and word[at + 1 :] != "name"):  # not co+lname
             return word[:at], word[at:]
     return (word,)
@@ -113,4 +135,18 @@ def _lists() -> list[tuple[str, Phrase]]:
 
 @cache
 def _in_full() -> dict[str, str]:
-    return {short: word for word, shorts in qualifiers.ABBREVIATIONS.items() for short in shorts.split()}
+    return _inverted(qualifiers.ABBREVIATIONS)
+
+
+@cache
+def _head_first() -> dict[str, str]:
+    return _inverted(languages.HEAD_FIRST)
+
+
+@cache
+def _english() -> dict[str, str]:
+    return _head_first() | _inverted(languages.HEAD_LAST)
+
+
+def _inverted(lists: dict[str, str]) -> dict[str, str]:
+    return {listed: word for word, text in lists.items() for listed in text.split()}

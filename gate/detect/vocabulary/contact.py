@@ -4,18 +4,20 @@ from gate.detect.vocabulary.entry import Entry, each
 
 # fmt: off
 CONTACT = (
-    Entry("email", "email", "email email_address mail_address correo courriel",
-          "mail bcc cc_list reply_to mail_from mail_to",
+    Entry("email", "email", "email email_address mail_address",
+          "mail eml bcc cc_list reply_to mail_from mail_to",
           "from to cc sender recipient receiver address from_field to_field envelope_from return_path",
           "messages"),
     Entry("email", "email", "", owned="email_id mail_id", owners="persons"),  # as they say in India
     Entry("phone", "phone",
           "phone telephone cell_phone msisdn mobile_number cell_number contact_number emergency_number "
-          "sms_number fax landline whatsapp telefon telefono telefone celular telepon no_hp no_telp nomor_hp "
-          "telefoon",
-          "mobile gsm mob mob_number ph_no cellular tel telecom caller_id work_cell home_cell office_contact",
-          "cell pager home_number office_number work_number alternate_number"),
-    Entry("contact", "address", "", "contact_info contact_details contact_information vcard",
+          "sms_number fax landline whatsapp tel_number mobile_tel home_tel work_tel facsimile telefax "
+          "sms_alert_number callback_number daytime_number evening_number hp_number wa_number no_wa no_hp",
+          "mobile gsm mob mob_number ph_no cellular tel phn telecom caller_id work_cell home_cell "
+          "office_contact",
+          "cell pager home_number office_number work_number alternate_number personal_cell primary_number "
+          "secondary_number other_number ph handy portable"),
+    Entry("contact", "address", "", "contact_info contact_details contact_information contact_value vcard",
           "value contact url", "contacts"),
     Entry("contact", "address", "", owned="contact", owners="reached"),
     Entry("phone", "phone", "",
@@ -24,22 +26,28 @@ CONTACT = (
 
 ADDRESS = (
     Entry("street", "address",
-          "street address_line house_number po_box strasse direccion endereco indirizzo logradouro alamat "
-          "domicilio calle bairro",
-          "address addr adresse apartment place_of_residence",
-          "line apt suite unit subunit building flat floor house box_number landmark content road door "
-          "block unit_number area complement details text formatted", "addresses"),
+          "street address_line house_number po_box home_address postal_address mailing_address "
+          "residential_address permanent_address billing_address shipping_address delivery_address "
+          "correspondence_address flat_number apartment_number apt_number door_number post_office_box "
+          "postbox thoroughfare uprn house_name",
+          "address addr adress addres adr apartment place_of_residence",
+          "line apt suite unit subunit building flat floor house box_number landmark content road door block "
+          "unit_number area complement details text formatted premise premises estate colony barangay ward "
+          "lane avenue plot lot room extra additional supplemental delivery_instructions directions",
+          "addresses"),
     Entry("street", "address", "", owned="line_one line_two line_three", owners="places"),
+    Entry("street", "address", "", owned="number", owners="dwellings"),
     Entry("gps", "gps", "", owned="long", owners="places"),
     Entry("street", "address", "", owners="rides",
           owned=each("pickup dropoff drop destination", "location point text")),
     Entry("postcode", "address",
-          "post_code postal_code zip_code postleitzahl codigo_postal code_postal eircode kode_pos",
-          "zip postal plz cep", "pin_code", "addresses"),
-    Entry("postcode", "address", "", owned="pin_code"),  # in India
-    Entry("street", "address", "", owned="apt house"),
+          "post_code postal_code zip_code pos_code pocztowy_code zip_postal code_postal eircode",
+          "zip postal plz cep", "pin_code pin cp cap npa pcode", "addresses"),
+    Entry("postcode", "address", "", owned="pin_code cp"),  # in India, and in France and Spain
+    Entry("street", "address", "", owned="apt house add_line complement"),
     Entry("city", "address", "", "home_town delivery_city residence_location",
-          "city town suburb village locality district neighborhood neighbourhood municipality place",
+          "city town suburb village locality district neighborhood neighbourhood municipality place township "
+          "commune parish subdistrict taluk tehsil",
           "addresses"),
     Entry("city", "address", "", "address_location"),
     Entry("state", "address", "", "", "state province county region", "addresses"),

@@ -2,12 +2,29 @@
 
 from gate.detect.vocabulary.entry import Entry
 
+DISEASES = (
+    "diabetes hypertension asthma epilepsy tuberculosis hepatitis malaria cancer dementia anemia leukemia "
+    "pneumonia glaucoma migraine insomnia nausea vomiting diarrhea diarrhoea covid influenza measles "
+    "chickenpox cholera dengue typhoid syphilis chlamydia gonorrhea autism adhd dyslexia ptsd schizophrenia "
+    "alzheimer parkinson copd eczema psoriasis osteoporosis obesity cataract hernia ulcer tumor tumour "
+    "jaundice edema oedema anaphylaxis concussion palpitation dizziness headache constipation incontinence "
+    "malnutrition miscarriage stillbirth eclampsia suicide suicidal overdose"
+)
+# A general word after one of these is medical: heart_problems, breast_exam.
+ORGANS = (
+    "heart cardiac cardiovascular kidney renal liver lung pulmonary respiratory breast prostate thyroid "
+    "abdomen abdominal pelvic rectal cervical uterine vaginal urinary urine bowel bladder gastrointestinal "
+    "neurological musculoskeletal spinal knee chest throat fetal foetal sputum"
+)
+
 _FREE_TEXT = (
     "note comment remark description summary details info information text narrative reason observation "
     "finding result assessment impression interpretation complaint history plan instructions directions "
     "reaction problem outcome explanation discussion body content detail allergen allergene substance issue "
     "aim goal advice recommendation conclusion course memo examination indication desc concern title "
-    "document attachment feedback answer report transcript"
+    "document attachment feedback answer report transcript evolution progress prophylaxis precaution "
+    "restriction limitation referral disposition follow_up cause specify synopsis opinion suggestion "
+    "action_taken"
 )
 
 # A person's health, as forms and charts record it. Most have other senses too: a server's `temperature`.
@@ -17,23 +34,34 @@ _CLINICAL = (
     "hpi ros objective exam evaluation investigation impairment intervention presentation onset lesion wound "
     "tooth teeth mood sleep appetite exercise weight height temperature temp pulse respiration resp bp hr rr "
     "spo sat saturation circumference circ cholesterol glucose sugar ldl hdl lmp value val_num val_alpha "
-    "value_text value_numeric test_name vaccine cardiac hypothesis rxnorm snomed loinc vision hearing"
+    "value_text value_numeric test_name vaccine cardiac hypothesis rxnorm snomed loinc vision hearing "
+    "drug_name medicine_name generic_name vaccine_name procedure_name condition_name test_result replacement "
+    "repair transplant implant fracture bleeding swelling rash fatigue chills murmur reflex gait pallor "
+    "stool parity para gestation trimester edd muac gcs oxygen insulin potassium sodium calcium albumin "
+    "bilirubin urea platelet wbc rbc hb hgb hct esr crp psa tsh egfr inr cd_count nutrition mobility "
+    "cognition habit lifestyle caffeine abuse risk_factor attack complication"
 )
 # These tell of health when they are said of a person, even one who is no patient.
 _OF_HEALTH = (
     "health health_status weight height cholesterol smoking tobacco alcohol diet dietary handicap "
-    "handicapped vaccinated blood eye_color hair_color"
+    "handicapped vaccinated blood eye_color hair_color blind deaf wheelchair allergen eye_colour hair_colour "
+    "distinguishing_marks tattoo"
 )
 # A word with one of these endings is an illness or an operation: arthritis, appendectomy.
-MEDICAL_ENDINGS = ("itis", "ectomy", "ostomy", "oplasty", "oscopy", "algia", "aemia", "cemia", "plegia")
+MEDICAL_ENDINGS = (
+    *("itis", "ectomy", "ostomy", "oplasty", "oscopy", "algia", "aemia", "cemia", "plegia"),
+    *("opathy", "otherapy", "pnea", "pnoea", "cardia", "phagia", "rrhage", "openia", "cinoma"),
+)
 
 # fmt: off
 HEALTH = (
-    Entry("medical_id", "medical", "mrn medical_record patient_number hospital_number chart_number uhid"),
+    Entry("medical_id", "medical",
+          "mrn medical_record patient_number hospital_number chart_number uhid health_record_number no_rm"),
     Entry("health_id", "health",
           "nhs_number nhi medicare medicaid insurance_number health_insurance health_card "
-          "insurance_policy_number insurance_member_id health_id_number", "nhs policy_number",
-          "number member_number subscriber_number subscriber_id", "insurance"),
+          "insurance_policy_number insurance_member_id health_id_number health_number chi_number ohip "
+          "abha_number insurance_card insurance_id_number insured_id_number sus_card", "nhs policy_number",
+          "number member_number subscriber_number subscriber_id group_number policy", "insurance"),
     Entry("medical", "medical",
           "diagnosis diagnoses medication prescription allergy allergies icd medical_history "
           "medical_condition medical_note clinical_note blood_type blood_group rh_factor blood_pressure "
@@ -47,11 +75,18 @@ HEALTH = (
           "clinical_finding clinical_history vital_sign visit_reason admission_reason reason_for_admission "
           "procedure_code cpt_code mental_status mental_illness heart_disease heart_attack heart_surgery "
           "substance_abuse recreational_drug mammogram chemotherapy dialysis biopsy allergic "
-          "diagnostic_impression allergy_restriction",
-          "medical symptom illness type_of_death place_of_death diabetes hypertension asthma epilepsy "
-          "tuberculosis hepatitis malaria disease ailment sickness subjective cancer diabetic dementia "
-          "anemia leukemia pneumonia glaucoma migraine insomnia nausea vomiting diarrhea ecg ekg",
+          "diagnostic_impression allergy_restriction immunisation medicines_taken current_medicine "
+          "medical_need medical_requirement medical_concern medical_treatment medical_certificate "
+          "medical_report medical_reason medical_exemption sick_note heart_failure heart_condition "
+          "chest_pain sore_throat shortness_of_breath difficulty_breathing loss_of_taste loss_of_smell "
+          "hearing_loss hearing_impairment visual_impairment vision_impairment hearing_aid self_harm "
+          "eating_disorder nature_of_injury injury_description body_part_injured hip_replacement "
+          "contraception contraceptive contraindication epipen inhaler immunocompromised "
+          "underlying_condition preexisting_condition death_cause manner_of_death hospitalized hospitalised",
+          "medical symptom illness type_of_death place_of_death disease ailment sickness subjective diabetic "
+          "asthmatic epileptic hypertensive ecg ekg",
           "treatment condition procedure injury surgery therapy vaccine"),
+    Entry("medical", "medical", "", DISEASES),
     Entry("medical", "medical", "", owned=f"{_FREE_TEXT} {_CLINICAL}", owners="care"),
     Entry("medical", "medical", "", owned="name", owners="charted"),
     Entry("medical", "medical", "", owners="visits",
@@ -63,14 +98,20 @@ HEALTH = (
           "haemoglobin hemoglobin triglycerides oxygen_saturation respiratory_rate smoking_status "
           "alcohol_consumption waist_circumference gestational_age menstrual_period pulse_rate "
           "body_temperature body_weight birth_weight head_circumference body_fat visual_acuity tobacco_use "
-          "alcohol_use drug_use food_intolerance dietary_needs gravida apgar",
+          "alcohol_use drug_use food_intolerance dietary_needs gravida apgar dietary_preference dietary_note "
+          "special_diet food_restriction access_needs accessibility_requirement reasonable_adjustment "
+          "special_accommodation learning_difficulty learning_difficulties special_educational_needs iep "
+          "sped plan_of_care breastfeeding lactating menstruation last_menstrual weeks_pregnant "
+          "body_mass_index body_height blood_oxygen blood_alcohol drug_test_result organ_donor "
+          "vaccine_status covid_status wheelchair_user",
           "bmi pregnant smoker symptomatic", _OF_HEALTH),
+    Entry("health", "health", "", owned="impairment medicine meds sen", owners="filed"),
     Entry("npi", "npi", "npi dea_number"),
 )
 
 BIOMETRIC = (
     Entry("biometric", "biometric",
-          "biometric voice_print face_print face_encoding face_embedding face_template iris_scan "
-          "retina_scan fingerprint_template genotype karyotype", "dna", "fingerprint signature"),
+          "biometric voice_print face_print face_encoding face_embedding face_template iris_scan retina_scan "
+          "fingerprint_template genotype karyotype", "dna", "fingerprint signature"),
 )
 # fmt: on

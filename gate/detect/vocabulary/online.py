@@ -12,8 +12,7 @@ _SERVICES = (
 # fmt: off
 CREDENTIALS = (
     Entry("password", "password",
-          "password passwd pass_phrase passcode passwort security_answer secret_answer recovery_code "
-          "backup_code",
+          "password passwd pass_phrase passcode security_answer secret_answer recovery_code backup_code",
           "pwd pin otp db_pass", "pass pw salt"),
     Entry("auth_token", "auth_token",
           "api_key secret_key private_key access_key signing_key auth_key encryption_key license_key "
@@ -26,13 +25,17 @@ CREDENTIALS = (
 )
 
 ONLINE = (
-    Entry("username", "username", "user_name login_name screen_name",
+    Entry("username", "username",
+          "user_name login_name screen_name logon_name sam_account_name user_principal_name gamertag",
           "host_user smtp_user imap_user remote_user",
-          "login login_id handle nick db_user"),
+          "login login_id handle nick db_user uname logon netid sign_in_name"),
     Entry("social_profile", "username", "", "twitter facebook linkedin instagram skype telegram",
-          "website homepage www blog github mastodon discord youtube tiktok snapchat pinterest wechat "
-          "jabber xmpp icq bluesky qq weibo viber venmo social_link social_media social_profile profile_url "
-          "discord_tag identity_url yahoo msn twitch reddit"),
+          "website homepage www blog github mastodon discord youtube tiktok snapchat pinterest wechat jabber "
+          "xmpp icq bluesky qq weibo viber venmo social_link social_media social_profile profile_url "
+          "discord_tag identity_url yahoo msn twitch reddit im irc irc_nick gtalk hangouts line_id matrix_id "
+          "messenger vk vkontakte xing flickr vimeo soundcloud tumblr myspace foursquare dribbble behance "
+          "gitlab keybase strava kakao zalo cashapp paypal google_plus instant_messenger web_page "
+          "personal_url"),
     Entry("social_profile", "username", "", owned=each(_SERVICES, "profile handle"), owners="persons"),
     Entry("account_id", "id", "",
           "openid orcid social_id provider_uid oauth_id oauth_uid sso_id saml_id ldap_dn ldap_path "
@@ -41,7 +44,9 @@ ONLINE = (
     Entry("account_id", "id", "", owned="uid subject sub external_id remote_id", owners="identities"),
     Entry("account_id", "id", "", owned=each(_SERVICES, "id uid") + " external_identifier", owners="persons"),
     Entry("account_id", "id", "", each(_SERVICES, "user_id customer_id")),
-    Entry("ip", "ip", "ip_address ipv_address remote_address forwarded_for reg_ip", "ip ipv client_addr"),
+    Entry("ip", "ip",
+          "ip_address ipv_address remote_address forwarded_for reg_ip client_ip remote_ip user_ip login_ip",
+          "ip ipv client_addr"),
     Entry("mac_address", "mac_address", "mac_address"),
     Entry("device_id", "id", "imei imsi idfa udid advertising_id device_fingerprint"),
     # Postgres keeps samples of every column in pg_stats.

@@ -1,45 +1,82 @@
 """The words before a phrase, and the tables above it, that say whose it is."""
 
 from gate.detect.vocabulary.entry import joined, words
-from gate.detect.vocabulary.people import ABOUT_SOMEONE, FORMS_OF_SOMEONE, PERSONS
+from gate.detect.vocabulary.health import DISEASES, ORGANS
+from gate.detect.vocabulary.people import (
+    ABOUT_SOMEONE,
+    FORMS_OF_SOMEONE,
+    KIN_OF_SOMEONE,
+    ON_FILE,
+    PERSONS,
+    SHORT_FOR_SOMEONE,
+)
 
 _ADDRESSES = words("address addr adr home residence residential mailing postal bill billing ship shipping")
 
 OWNERS = {
     "persons": PERSONS | words("address addr name"),  # whose title is Dr or Director
-    "people": PERSONS | ABOUT_SOMEONE | FORMS_OF_SOMEONE,
+    "people": PERSONS | ABOUT_SOMEONE | FORMS_OF_SOMEONE | KIN_OF_SOMEONE | SHORT_FOR_SOMEONE,
+    "filed": ON_FILE,
+    # Whose `relationship` is to another person.
+    "kin": KIN_OF_SOMEONE
+    | words(
+        "guardian parents dependent dependant beneficiary nominee kin nok nextofkin emergency "
+        "emergencycontact familymember householdmember relative guarantor caregiver carer insured referee"
+    ),
+    # Whose `prefix` is Dr. That of a user, a client or a member may be a string's.
+    "named": words("people individual patient contact donor guest voter constituent applicant"),
     "accounts": words("account identity membership"),  # whose `name` may be a firm's
     # Not in any record that looks like a person's, where `contact` is as often the way to reach them.
     "reached": PERSONS - {"person"},
     "workers": words("employee emp staff personnel person applicant candidate contact lead")
     | FORMS_OF_SOMEONE,
     # The `name` in one of these is the writer's.
-    "signed": words("testimonial feedback guestbook formsubmission comment review"),
-    "addresses": _ADDRESSES,
+    "signed": words(
+        "testimonial feedback guestbook formsubmission comment review petitionsignature guestbookentry "
+        "prayerrequest complaint"
+    ),
+    "addresses": _ADDRESSES | {"delivery"},
+    "dwellings": words("address"),  # a bill's or a shipment's `number` is its own
     "places": _ADDRESSES | {"location"},
-    "calls": words("sms smslog call calllog voicemail textmessage smsmessage"),
+    "calls": words(
+        "sms smslog call calllog voicemail textmessage smsmessage smsqueue smsoutbox smsinbox phonecall cdr "
+        "fax mms"
+    ),
     "cards": words("card cc creditcard paymentmethod pm"),
     "charges": words("payment charge"),
     "logins": words("user account device push oauth auth") | {""},
     "messages": words(
-        "email mail sent delivered emaillog maillog emailmessage mailqueue inbox outbox emailqueue"
+        "email mail sent delivered emaillog maillog emailmessage mailqueue inbox outbox emailqueue sentemail "
+        "outgoingemail incomingemail outgoingmail incomingmail mailmessage emailhistory emailrecipient"
     ),
     "contacts": words(
         "contactmechanism contactmethod contactpoint contactdetail contactinfo contactchannel tocontact"
     ),
-    "papers": words("passport identification identitydocument iddocument clientidentifier patientidentifier"),
+    "papers": words(
+        "passport identification identitydocument iddocument clientidentifier patientidentifier "
+        "personidentifier identitycard idcard nationalid governmentid drivinglicense driverlicense "
+        "workpermit residencepermit"
+    ),
     # A list of drugs is a catalogue, but a patient's is not.
     "charted": joined(
         "patient prescription prescribed",
         "drug medicine medication item allergy condition diagnosis problem procedure vaccine symptom",
     ),
     "checks": words("kyc identityverification idverification"),
+    "schools": words("school"),
     "rides": words("ride riderequest trip booking delivery"),
     "vehicles": words("vehicle car truck"),
     "visits": words("visit appointment admission"),
-    "pay": words("salary payslip paycheck paystub payroll"),
-    "payments": words("directdebit directdeposit bank iban sepa mandate payout withdrawal"),
-    "insurance": words("insurance coverage"),
+    "pay": words(
+        "salary payslip paycheck paystub payroll payrun salaries wage remuneration paystatement employeepay "
+        "employeecompensation employeebenefit employeededuction employeeearning taxreturn"
+    ),
+    "payments": words(
+        "directdebit directdeposit bank iban sepa mandate payout withdrawal bankaccount bankdetail ach eft "
+        "wire checking savings"
+    ),
+    "debits": words("directdebit directdeposit bankaccount bankdetail"),
+    "insurance": words("insurance coverage insurer healthplan"),
     "secrets": words(
         "token tokens secret apikey otp totp hotp totpdevice recoverycode backupcode emailconfirmation "
         "invitation invite passwordreset emailverification oauthgrant accessgrant magiclink"
@@ -58,16 +95,31 @@ OWNERS = {
         "ehr anamnesis checkup dischargesummary laborder labrequest healthprofile healthassessment "
         "healthscreening healthdata healthmetric psychiatric counseling counselling pregnancy maternity "
         "obstetric ophthalmology nursenote doctornote casesheet opd ipd disability familyhistory "
-        "socialhistory anamnestic"
+        "socialhistory anamnestic immunisation postnatal prenatal perinatal neonatal obstetrical "
+        "postoperative preoperative postop preop operative surgical anesthesia anaesthesia oncology "
+        "cardiology neurology dermatology gynecology gynaecology psychological psychotherapy physiotherapy "
+        "rehabilitation ultrasound xray mri serology urinalysis microbiology healthcheckup healthform "
+        "healthinfo healthinformation healthquestionnaire healthdeclaration healthnote healthvisit "
+        "mentalhealth sickleave sicknote sickness firstaid casenote wound dietary allergic comorbidity "
+        "hospice palliative teleconsultation telemedicine preexisting addiction"
+    )
+    | words(f"{DISEASES} {ORGANS}"),
+    # All that these hold, apart from their bookkeeping, is about someone's health.
+    "charts": joined("medical health clinical surgical obstetric dental psychiatric medication", "history")
+    | joined("medical health clinical", "questionnaire assessment screening examination finding")
+    | joined("physical eye dental", "exam examination")
+    | words(
+        "anamnesis vitalsign formvital patientvital patienthistory familyhistory socialhistory soapnote "
+        "reviewofsystem"
     ),
 }
 
 # These owners count anywhere in a table's name: patient_evaluations.notes, member_photos.photo.
-THROUGHOUT = ("care", "checks", "pay", "pictured")
+THROUGHOUT = ("care", "charts", "checks", "filed", "pay", "pictured")
 # Every table in a schema of one of these names is about care.
 CARE_SCHEMAS = words("clin clinical medical ehr emr")
 # These owners may also come last: name_father, city_billing, reason_for_encounter.
-TRAILING_OWNERS = PERSONS | _ADDRESSES | OWNERS["care"]
+TRAILING_OWNERS = PERSONS | _ADDRESSES | OWNERS["care"] | words("emergency nok")
 # These are told at the end of a run-together name even after a word that is not known: queuedmail.
 SUBJECTS = words(
     "employee staff patient student customer member person contact user address mail profile participant "
@@ -76,13 +128,16 @@ SUBJECTS = words(
 
 # In a table that is called after personal data, one of these is that data: phone_numbers.number.
 SUMS = words("amount rate")  # these only of pay
-GENERAL = SUMS | words("number no value identifier hash digest")
+GENERAL = SUMS | words("number no value identifier hash digest handle")
 # But a table of these is a list to choose from.
 CHOICES = words(
     "gender nationality marital_status ethnicity belief job_title employer salutation medical health"
 )
 # A table that ends in one of these lists kinds of thing, and says nothing of anyone.
-LOOKUPS = words("type category template setting config code unit route schedule definition")
+LOOKUPS = words(
+    "type category template setting config code unit route schedule definition question option field catalog "
+    "catalogue lookup rule stock inventory"
+)
 
 # Words that make an ambiguous word technical: bind_address, page_token, repository.full_name.
 THINGS = words(

@@ -11,8 +11,8 @@ ABBREVIATIONS = {
     "name": "nm",
     "date": "dt",
     "code": "cd",
-    "license": "licence lic",
-    "driver": "drivers drv",
+    "license": "licence lic lice",
+    "driver": "drivers drv dri",
     "insurance": "ins",
     "medical": "med",
     "emergency": "emerg emg",
@@ -22,18 +22,26 @@ ABBREVIATIONS = {
     "group": "grp",
     "user": "usr",
     "history": "hist hx",
+    "birth": "brth bth",
+    "phone": "ph",
+    "employee": "emp empl",
+    "national": "nat natl",
+    "contact": "cont cntct",
+    "postal": "pstl",
+    "year": "yr",
 }
 
 # A name that starts with one of these is a flag or a count.
 FLAGS = words(
     "is has have can cannot must should allow allows show hide use uses enable disable require requires need "
     "needs send include accept accepts receive wants num count n nb total no non force notify max min with "
-    "without provide requesting"
+    "without provide requesting had was were did does will want share get ask collect verify validate skip "
+    "resend publish expose prefer prefers opt avg"
 )
 # These flags say what someone is or has, and not what to do.
-HAVING = words("is has have")
+HAVING = words("is has have had was were")
 # These make a flag in the middle of a name too: user_has_password.
-ASKING = HAVING | words("allow hide require enable disable reject ignore include")
+ASKING = HAVING | words("allow hide require enable disable reject ignore include no show send share use")
 # Before `by` or `via`, these make a setting of a way to reach someone: reachable_by_email.
 REACHING = words("reachable contact contactable notify notification remind reminder subscribe")
 CHANNELS = words("email mail phone mobile fax whatsapp telegram")  # as in alerts_via_email
@@ -49,7 +57,12 @@ ABOUT = words(
     "algo version source bounced domain mode style config scope model service server host port queue set "
     "present exists score rate remaining interval timeout days unit currency call ms slug title backend "
     "folder dir ssl tls warning sequence per when layout theme placeholder prompt reminder alert option "
-    "component cycle period discount quota restriction fee width color"
+    "component cycle period discount quota restriction fee width color bounce failure failed delivered "
+    "opened clicked open click blocked blacklisted suppressed unsubscribed verification validation active "
+    "flg permission privacy shown displayed editable checked requested needed optional available notified "
+    "newsletter header footer tracking integration sync synced sort position priority icon button help "
+    "height percent percentage ratio threshold retries duration lookup filter rule logo price cost charge "
+    "credits batch job task log event module plugin feature"
 )
 
 TIMES = words("at on")  # only as the last word: email_checked_at, but phone_at_work
@@ -58,8 +71,15 @@ CLAUSE_WORDS = words("is send if")  # email_send_reminders, phone_is_mobile
 PERIODS = words("date time start end stop")  # before a clinical word: start_treatment
 ABOUT_SECRETS = words("name path file ref arn fingerprint thumbprint")
 
+# What a chart holds beside the patient's health. The words of ABOUT count as well.
+BOOKKEEPING = words(
+    "by pid deleted archived activity authorized signed locked completed recorded encounter visit form name "
+    "number no code year month day order rank metadata uid owner parent tenant language locale lock token "
+    "draft url file path start end"
+)
+
 # The type or status of one of these kinds is the fact itself: disability_type, citizenship_status.
-GRADED = words("health ethnicity belief gender nationality sexual_orientation criminal_record")
+GRADED = words("health marital_status ethnicity belief gender nationality sexual_orientation criminal_record")
 GRADES = words("type kind category class status")
 
 # After a telling phrase, these leave its meaning alone.
@@ -74,25 +94,32 @@ NEUTRAL = words(
 VARIANTS = words(
     "other former previous original preferred alternate alternative additional short long local native "
     "private official known maiden married english latin common current present permanent en ar kana social "
-    "small medium large bn hi zh cn ja ko th ru fr es arabic chinese hindi kanji romaji"
+    "small medium large bn hi zh cn ja ko th ru fr es arabic chinese hindi kanji romaji second third main "
+    "personal business office evening daytime night temporary prior extra oth de nl pt thai japanese korean "
+    "romanized transliterated phonetic pinyin katakana hiragana ascii upper lowercase clean sanitized masked "
+    "bidx entered provided reported declared typed"
 )
 # How a value is stored or measured: diabetes_boolean, weight_kg.
 _UNITS = words(
-    "boolean bool yn ciphertext cents years kg kgs lb lbs cm ft inches mmhg bpm celsius monthly annual yearly"
+    "boolean bool yn ciphertext cents years kg kgs lb lbs cm ft inches mmhg bpm celsius monthly annual "
+    "yearly weekly hourly"
 )
-NEUTRAL_OR_VARIANT = NEUTRAL | VARIANTS | _UNITS
+# Marks that a naming convention puts on every column: fld_name, vchName, birthplace_c.
+_MARKS = words("fld vch vc sz c tx ds amt")
+NEUTRAL_OR_VARIANT = NEUTRAL | VARIANTS | _UNITS | _MARKS
 
 BESIDE_A_HEADING = NEUTRAL | OWNERS["people"] | words("account mobile cell")
 
 # These say nothing about a table's subject: customers_archive is about customers.
 TABLE_ENDINGS = NEUTRAL | words(
     "information archive backup bak copy history master mst mstr temp archived basic dim view vw tbl table "
-    "tmp staging export record account detail entry"
+    "tmp staging export record account detail entry modification revision snapshot import cstm deleted hist "
+    "dtl det tb mas"
 )
 
 # Known only so that run-together names are cut in the right place, or not at all.
 GLUE = words(
     "superuser of log message queue outgoing incoming office business company order invoice payment reset "
     "sales skip strip bypass archivos microphone headphone earphone smartphone iphone saxophone pro perso "
-    "biz topic picks voicemail callback"
+    "biz topic picks voicemail callback post signup register creation sign gone"
 )

@@ -1,32 +1,56 @@
 """Family, traits and circumstances."""
 
-from gate.detect.vocabulary.entry import Entry
+from gate.detect.vocabulary.entry import Entry, each
 
 # fmt: off
 FAMILY = (
     Entry("next_of_kin", "next_of_kin", "next_of_kin", "spouse",
-          "father mother guardian husband wife kin nok parent_contact"),
-    Entry("emergency_contact", "emergency_contact", "emergency_contact"),
+          "father mother guardian husband wife kin nok parent_contact godparent godfather godmother nominee"),
+    Entry("emergency_contact", "emergency_contact",
+          "emergency_contact ice_contact emergency_person emergency_name"),
 )
 
 SENSITIVE = (
     Entry("ethnicity", "demographic",
           "ethnicity ethnic_group ethnic_origin ethnoracial racial is_hispanic indigenous_status hispanic "
-          "african_american american_indian pacific_islander caste", "ethnic race", "asian latino",
+          "african_american american_indian pacific_islander caste alaska_native native_hawaiian "
+          "native_american aboriginal torres_strait tribal_affiliation skin_color skin_colour",
+          "ethnic race", "asian latino latinx indigenous tribe ancestry minority",
           "persons"),
     Entry("belief", "demographic",
-          "religion political_affiliation agama religious_affiliation political_party union_membership"),
-    Entry("sexual_orientation", "demographic", "sexual_orientation sexuality"),
-    Entry("criminal_record", "demographic", "criminal_record criminal_history"),
+          "religion political_affiliation religious_affiliation political_party union_membership "
+          "religious_belief religious_preference political_view party_affiliation trade_union baptized "
+          "baptised", owned="faith denomination creed church"),
+    Entry("sexual_orientation", "demographic",
+          "sexual_orientation sexuality sexual_preference lgbt lgbtq transgender"),
+    Entry("criminal_record", "demographic",
+          "criminal_record criminal_history criminal_conviction criminal_background prior_conviction felony "
+          "incarcerated incarceration sex_offender arrest_record dbs_number police_check"),
+    Entry("criminal_record", "demographic", "", owned="conviction offence offense probation_status parole",
+          owners="filed"),
 )
 
 DEMOGRAPHICS = (
     Entry("gender", "gender",
-          "gender pronoun sexo sexe geschlecht is_female is_male sex_at_birth jenis_kelamin genero cinsiyet "
-          "geslacht", "sex"),
-    Entry("nationality", "nationality", "nationality citizenship country_of_citizenship"),
-    Entry("marital_status", "demographic", "marital marital_status civil_status veteran_status estado_civil",
-          owned="married"),
-    Entry("age", "demographic", "", owned="age edad idade"),
+          "gender pronoun is_female is_male sex_at_birth", "sex"),
+    Entry("nationality", "nationality",
+          "nationality citizenship country_of_citizenship national_origin us_citizen native_language "
+          "mother_tongue home_language first_language spoken_language language_spoken language_at_home"),
+    Entry("nationality", "nationality", "",
+          owned="language country_of_origin citizen english_learner ell esl", owners="filed"),
+    Entry("marital_status", "demographic", "marital marital_status civil_status veteran_status",
+          owned="married divorced widowed relationship_status"),
+    # These, like a marital status, are one of a few labels.
+    Entry("marital_status", "demographic",
+          "employment_status housing_status military_status military_service filing_status living_situation "
+          "living_arrangement homeless homelessness education_level highest_education level_of_education "
+          "educational_attainment free_lunch reduced_lunch free_school_meals foster_care domestic_violence "
+          "domestic_abuse food_stamps socioeconomic", "kinship"),
+    Entry("marital_status", "demographic", "", owned="veteran unemployed refugee migrant education",
+          owners="filed"),
+    Entry("marital_status", "demographic", "", owned="relationship relation relationship_type", owners="kin"),
+    Entry("marital_status", "demographic", each("relationship_to relation_to",
+          "patient student child applicant employee client insured head")),
+    Entry("age", "demographic", "", owned="age age_range age_group age_band"),
 )
 # fmt: on
