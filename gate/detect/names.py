@@ -10,15 +10,6 @@ from gate.detect.spelling import Category as Category
 from gate.detect.spelling import Phrase, in_english, known, meanings, phrases, split
 from gate.detect.vocabulary import health, owners, people, qualifiers
 
-# Even a yes or a no gives these away: has_diabetes, is_homeless.
-_TOLD_BY_A_FLAG = (
-    "medical",
-    "health",
-    "ethnicity",
-    "sexual_orientation",
-    "criminal_record",
-    "marital_status",
-)
 _LONGEST_PHRASE = 4  # words
 _LONGEST_PREFIX = 4  # letters
 
@@ -169,8 +160,9 @@ def _given_away(words: list[str], parent: str) -> Category | None:
         return summed if summed and summed.kind == "salary" else None
     if words[0] not in qualifiers.HAVING:
         return None
-    had = classify("diagnosis") if is_charted(words, parent) else _of_words(words[1:], "")
-    return had if had and had.kind in _TOLD_BY_A_FLAG else None
+    # That a patient has_notes tells nothing.
+    had = _of_column(words[1:], "" if words[-1] in health.FREE_TEXT.split() else parent)
+    return had if had and had.kind in qualifiers.TOLD_BY_A_FLAG else None
 
 
 def _of_words(words: list[str], parent: str) -> Category | None:
@@ -188,7 +180,8 @@ def _after_prefix(words: list[str], table: str) -> list[str]:
     if not words or not table or _is_flag_or_count(words):
         return []
     if len(words) > 1:
-        return words[1:] if _abbreviates(words[0], table) else []
+        has_its_initial = len(words[0]) == 2 and words[0][0] == subject(table)[:1]  # contacts.cp_title
+        return words[1:] if has_its_initial or _abbreviates(words[0], table) else []
     word = words[0]
     if word in known():
         return []
@@ -203,7 +196,7 @@ def _abbreviates(prefix: str, table: str) -> bool:
     if len(prefix) > _LONGEST_PREFIX:
         return False
     initials = "".join(word[0] for word in table_words(table))
-    return initials.endswith(prefix) or re.match(".*".join(prefix), subject(table)) is not None
+    return initials.endswith(prefix) or bool(re.match(".*".join(prefix), subject(table)))
 
 
 def _owner_first(words: list[str]) -> list[str]:
@@ -219,11 +212,17 @@ def _owner_first(words: list[str]) -> list[str]:
 def _counts(phrase: Phrase, before: Sequence[str], after: Sequence[str], parent: str) -> bool:
     if phrase.category.group == "Credentials" and not qualifiers.ABOUT_SECRETS.isdisjoint(after):
         return False
-    if not qualifiers.ASKING.isdisjoint(before[-1:]) and phrase.category.kind not in _TOLD_BY_A_FLAG:
+    if (
+        not qualifiers.ASKING.isdisjoint(before[-1:])
+        and phrase.category.kind not in qualifiers.TOLD_BY_A_FLAG
+    ):
         return False
+    if phrase.category.group != "Credentials" and _is_setting(phrase.category.kind, before, after):
+        return False
+    if phrase.strength != "owned" and phrase.category.kind in qualifiers.GRADED:
+        after = () if qualifiers.GRADES.issuperset(after) else after
     if phrase.strength == "anywhere":
-        is_graded = phrase.category.kind in qualifiers.GRADED and qualifiers.GRADES.issuperset(after)
-        return is_graded or not _is_about(after)
+        return not _is_about(after)
     if not qualifiers.NEUTRAL_OR_VARIANT.issuperset(after):
         return False
     if phrase.strength == "last":
@@ -241,6 +240,17 @@ def _of_table(general: str, table: str) -> Category | None:
             if fits and phrase.strength != "owned" and _counts(phrase, words[:start], (), ""):
                 return phrase.category
     return _of_table(general, " ".join(words[:-1])) if words[-1:] == ["number"] else None
+
+
+def _is_setting(kind: str, before: Sequence[str], after: Sequence[str]) -> bool:
+    """`share_birthday`, `do_not_phone`, `dob_unknown`, `email_mentions`."""
+    verb = [word for word in before if word not in qualifiers.NEUTRAL_OR_VARIANT][-1:]
+    if not qualifiers.SETTING_VERBS.isdisjoint(verb) or not qualifiers.SETTING_NOUNS.isdisjoint(after):
+        return True
+    is_whose = (
+        not after or after[-1] in qualifiers.BESIDE_A_HEADING or after[-1] in qualifiers.NEUTRAL_OR_VARIANT
+    )
+    return kind == "email" and not (is_whose or after[-1] in qualifiers.MAILBOXES)
 
 
 def _is_about(after: Sequence[str]) -> bool:

@@ -27,7 +27,7 @@ def is_charted(words: Sequence[str], table: str) -> bool:
     """Whether a column, whatever it is called, is an item of a medical history or an examination."""
     if not _is_topic("charts", table) or words[-1] in qualifiers.TIMES or words[-1].endswith(("id", "date")):
         return False
-    is_bookkeeping = any(word in qualifiers.ABOUT or word in qualifiers.BOOKKEEPING for word in words)
+    is_bookkeeping = not qualifiers.BOOKKEEPING.isdisjoint(words)
     return not is_bookkeeping and words[-1] not in owners.FIRMS and words[-1] not in owners.OWNERS["people"]
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from gate.detect.vocabulary import CATEGORIES, languages, owners, people, qualifiers
 
 _CONFIDENCE = {"anywhere": 0.95, "last": 0.85, "owned": 0.8}
+_LONG_FOREIGN_WORD = 8  # letters; a shorter one may be the end of an English word
 _LONGEST_WORD = 40  # letters; anything longer is data, and is not cut into words
 
 
@@ -61,7 +62,7 @@ def in_english(words: list[str]) -> list[str]:
 def singular(word: str) -> str:
     if word in known() or not word.endswith("s"):
         return word
-    stems = (word[:-1], word[:-2], word[:-3] + "y" if word.endswith("ies") else word)
+    stems = (word[:-1], word.removesuffix("es"), word[:-3] + "y" if word.endswith("ies") else word)
     return next((stem for stem in stems if stem and stem in known()), word)
 
 
@@ -86,7 +87,7 @@ def known() -> frozenset[str]:
     return phrases().union(
         *(qualifiers.ABOUT, qualifiers.FLAGS, qualifiers.GLUE, qualifiers.NEUTRAL, qualifiers.TIMES),
         *(qualifiers.TABLE_ENDINGS, owners.THINGS, owners.FIRMS, *owners.OWNERS.values()),
-        _english(),
+        *(qualifiers.SETTING_NOUNS, qualifiers.SETTING_VERBS, qualifiers.VARIANTS, _english(), _in_full()),
     )
 
 
@@ -95,21 +96,33 @@ def _cut(word: str) -> tuple[str, ...]:
     """Cut a run-together name into as few known words as it takes; leave it whole if there is no way."""
     if singular(word) in known() or len(word) > _LONGEST_WORD:
         return (word,)
+    for halves in ((word[:at], word[at:]) for at in range(2, len(word) - 1)):
+        if not _in_full().keys().isdisjoint(halves) and meanings(halves):  # mac+addr
+            return halves
     best: dict[int, tuple[str, ...]] = {0: ()}
     for end in range(2, len(word) + 1):
-        pieces = ((head, word[at:end]) for at, head in best.items() if end - at > 1)
-        if cuts := [(*head, piece) for head, piece in pieces if singular(piece) in known()]:
-            best[end] = min(cuts, key=len)
+        if cuts := [(*head, word[at:end]) for at, head in best.items() if _is_piece(word[at:end])]:
+            best[end] = min(cuts, key=lambda cut: (len(cut), sum(piece in _english() for piece in cut)))
     if len(word) in best:
         return best[len(word)]
     # A long and unmistakable phrase or subject also counts after a word that is not known: assistantphone.
     for at in range(1, len(word) - 3):
         ending = singular(word[at:])
-        found = meanings(in_english([ending])) if len(word) - at > 4 and ending in known() else []
-        is_sure = any(one.strength == "anywhere" for one in found)
-        if (at > 2 and ending in owners.SUBJECTS) or (is_sure and word[at + 1 :] != "name"):  # not co+lname
+        if (at > 2 and ending in owners.SUBJECTS) or (len(word) - at > 4 and _is_unmistakable(ending)):
             return word[:at], word[at:]
     return (word,)
+
+
+def _is_unmistakable(word: str) -> bool:
+    if word in _english():
+        return len(word) >= _LONG_FOREIGN_WORD
+    is_listed = word in phrases() and word[1:] != "name"  # not co+lname
+    return is_listed and any(phrase.strength == "anywhere" for phrase in _meanings_of(word))
+
+
+def _is_piece(letters: str) -> bool:
+    stem = singular(letters)
+    return stem in known() if len(stem) > 2 else letters in qualifiers.SHORT_PIECES
 
 
 @cache

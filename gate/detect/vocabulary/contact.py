@@ -11,12 +11,14 @@ CONTACT = (
     Entry("email", "email", "", owned="email_id mail_id", owners="persons"),  # as they say in India
     Entry("phone", "phone",
           "phone telephone cell_phone msisdn mobile_number cell_number contact_number emergency_number "
-          "sms_number fax landline whatsapp tel_number mobile_tel home_tel work_tel facsimile telefax "
-          "sms_alert_number callback_number daytime_number evening_number hp_number wa_number no_wa no_hp",
+          "sms_number fax landline whatsapp tel_number mobile_tel home_tel work_tel telefax sms_alert_number "
+          "callback_number daytime_number evening_number hp_number wa_number no_wa no_hp",
           "mobile gsm mob mob_number ph_no cellular tel phn telecom caller_id work_cell home_cell "
           "office_contact",
-          "cell pager home_number office_number work_number alternate_number personal_cell primary_number "
-          "secondary_number other_number ph handy portable"),
+          "cell pager home_number office_number work_number alternate_number facsimile personal_cell "
+          "primary_number secondary_number other_number ph"),
+    Entry("phone", "phone", "", owned="handy portable", owners="reached"),  # in Germany and France
+    Entry("phone", "phone", "", owned="from_number to_number", owners="sent"),
     Entry("contact", "address", "", "contact_info contact_details contact_information contact_value vcard",
           "value contact url", "contacts"),
     Entry("contact", "address", "", owned="contact", owners="reached"),
@@ -30,7 +32,7 @@ ADDRESS = (
           "residential_address permanent_address billing_address shipping_address delivery_address "
           "correspondence_address flat_number apartment_number apt_number door_number post_office_box "
           "postbox thoroughfare uprn house_name",
-          "address addr adress addres adr apartment place_of_residence",
+          "address addr residence_history adress addres adr apartment place_of_residence",
           "line apt suite unit subunit building flat floor house box_number landmark content road door block "
           "unit_number area complement details text formatted premise premises estate colony barangay ward "
           "lane avenue plot lot room extra additional supplemental delivery_instructions directions",
@@ -43,7 +45,8 @@ ADDRESS = (
     Entry("postcode", "address",
           "post_code postal_code zip_code pos_code pocztowy_code zip_postal code_postal eircode",
           "zip postal plz cep", "pin_code pin cp cap npa pcode", "addresses"),
-    Entry("postcode", "address", "", owned="pin_code cp"),  # in India, and in France and Spain
+    Entry("postcode", "address", "", owned="pin_code"),  # in India
+    Entry("postcode", "address", "", owned="cp", owners="named"),  # in France and Spain
     Entry("street", "address", "", owned="apt house add_line complement"),
     Entry("city", "address", "", "home_town delivery_city residence_location",
           "city town suburb village locality district neighborhood neighbourhood municipality place township "

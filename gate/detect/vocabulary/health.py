@@ -17,12 +17,12 @@ ORGANS = (
     "neurological musculoskeletal spinal knee chest throat fetal foetal sputum"
 )
 
-_FREE_TEXT = (
+FREE_TEXT = (
     "note comment remark description summary details info information text narrative reason observation "
     "finding result assessment impression interpretation complaint history plan instructions directions "
     "reaction problem outcome explanation discussion body content detail allergen allergene substance issue "
     "aim goal advice recommendation conclusion course memo examination indication desc concern title "
-    "document attachment feedback answer report transcript evolution progress prophylaxis precaution "
+    "document attachment feedback answer report transcript subject evolution progress prophylaxis precaution "
     "restriction limitation referral disposition follow_up cause specify synopsis opinion suggestion "
     "action_taken"
 )
@@ -35,11 +35,12 @@ _CLINICAL = (
     "tooth teeth mood sleep appetite exercise weight height temperature temp pulse respiration resp bp hr rr "
     "spo sat saturation circumference circ cholesterol glucose sugar ldl hdl lmp value val_num val_alpha "
     "value_text value_numeric test_name vaccine cardiac hypothesis rxnorm snomed loinc vision hearing "
-    "drug_name medicine_name generic_name vaccine_name procedure_name condition_name test_result replacement "
-    "repair transplant implant fracture bleeding swelling rash fatigue chills murmur reflex gait pallor "
-    "stool parity para gestation trimester edd muac gcs oxygen insulin potassium sodium calcium albumin "
-    "bilirubin urea platelet wbc rbc hb hgb hct esr crp psa tsh egfr inr cd_count nutrition mobility "
-    "cognition habit lifestyle caffeine abuse risk_factor attack complication"
+    "positive tested_positive test_positive vaccinated immunized drug_name medicine_name generic_name "
+    "vaccine_name procedure_name condition_name test_result replacement repair transplant implant fracture "
+    "bleeding swelling rash fatigue chills murmur reflex gait pallor stool parity para gestation trimester "
+    "edd muac gcs oxygen insulin potassium sodium calcium albumin bilirubin urea platelet wbc rbc hb hgb hct "
+    "esr crp psa tsh egfr inr cd_count nutrition mobility cognition habit lifestyle caffeine abuse "
+    "risk_factor attack complication"
 )
 # These tell of health when they are said of a person, even one who is no patient.
 _OF_HEALTH = (
@@ -56,11 +57,12 @@ MEDICAL_ENDINGS = (
 # fmt: off
 HEALTH = (
     Entry("medical_id", "medical",
-          "mrn medical_record patient_number hospital_number chart_number uhid health_record_number no_rm"),
+          "mrn medical_record patient_number hospital_number chart_number uhid health_record_number"),
     Entry("health_id", "health",
           "nhs_number nhi medicare medicaid insurance_number health_insurance health_card "
-          "insurance_policy_number insurance_member_id health_id_number health_number chi_number ohip "
-          "abha_number insurance_card insurance_id_number insured_id_number sus_card", "nhs policy_number",
+          "insurance_policy_number insurance_member_id health_id_number health_plan_number health_number "
+          "chi_number ohip abha_number insurance_card insurance_id_number insured_id_number sus_card",
+          "nhs policy_number",
           "number member_number subscriber_number subscriber_id group_number policy", "insurance"),
     Entry("medical", "medical",
           "diagnosis diagnoses medication prescription allergy allergies icd medical_history "
@@ -75,22 +77,23 @@ HEALTH = (
           "clinical_finding clinical_history vital_sign visit_reason admission_reason reason_for_admission "
           "procedure_code cpt_code mental_status mental_illness heart_disease heart_attack heart_surgery "
           "substance_abuse recreational_drug mammogram chemotherapy dialysis biopsy allergic "
-          "diagnostic_impression allergy_restriction immunisation medicines_taken current_medicine "
-          "medical_need medical_requirement medical_concern medical_treatment medical_certificate "
-          "medical_report medical_reason medical_exemption sick_note heart_failure heart_condition "
-          "chest_pain sore_throat shortness_of_breath difficulty_breathing loss_of_taste loss_of_smell "
-          "hearing_loss hearing_impairment visual_impairment vision_impairment hearing_aid self_harm "
-          "eating_disorder nature_of_injury injury_description body_part_injured hip_replacement "
-          "contraception contraceptive contraindication epipen inhaler immunocompromised "
+          "diagnostic_impression allergy_restriction cause_death disabling_condition ectopic stillborn "
+          "immunisation medicines_taken current_medicine medical_need medical_requirement medical_concern "
+          "medical_treatment medical_certificate medical_report medical_reason medical_exemption sick_note "
+          "heart_failure heart_condition chest_pain sore_throat shortness_of_breath difficulty_breathing "
+          "loss_of_taste loss_of_smell hearing_loss hearing_impairment visual_impairment vision_impairment "
+          "hearing_aid self_harm eating_disorder nature_of_injury injury_description body_part_injured "
+          "hip_replacement contraception contraceptive contraindication epipen inhaler immunocompromised "
           "underlying_condition preexisting_condition death_cause manner_of_death hospitalized hospitalised",
-          "medical symptom illness type_of_death place_of_death disease ailment sickness subjective diabetic "
-          "asthmatic epileptic hypertensive ecg ekg",
+          "medical symptom type_of_death place_of_death ailment sickness subjective diabetic asthmatic "
+          "epileptic hypertensive ecg ekg",
           "treatment condition procedure injury surgery therapy vaccine"),
-    Entry("medical", "medical", "", DISEASES),
-    Entry("medical", "medical", "", owned=f"{_FREE_TEXT} {_CLINICAL}", owners="care"),
+    Entry("health", "health", "", f"{DISEASES} disease illness injury_type antenatal"),
+    Entry("medical", "medical", "", owned=f"{FREE_TEXT} {_CLINICAL}", owners="care"),
     Entry("medical", "medical", "", owned="name", owners="charted"),
     Entry("medical", "medical", "", owners="visits",
-          owned="reason complaint finding treatment assessment examination bp pulse weight height"),
+          owned="reason complaint finding treatment assessment examination bp pulse weight height "
+          "temperature spo value_text value_numeric treatment_given"),
     Entry("health", "health",
           "disability disability_status health_condition mental_health health_file pregnancy hiv hiv_status "
           "systolic diastolic heart_rate hba glycemia blood_glucose blood_sugar dietary_requirements "
@@ -104,8 +107,11 @@ HEALTH = (
           "sped plan_of_care breastfeeding lactating menstruation last_menstrual weeks_pregnant "
           "body_mass_index body_height blood_oxygen blood_alcohol drug_test_result organ_donor "
           "vaccine_status covid_status wheelchair_user",
-          "bmi pregnant smoker symptomatic", _OF_HEALTH),
+          "bmi pregnant smoker symptomatic lmp meds", _OF_HEALTH),
     Entry("health", "health", "", owned="impairment medicine meds sen", owners="filed"),
+    Entry("health_id", "health", "",
+          owned="hin phn insurance insurer insurance_id insurance_provider insurance_company",
+          owners="filed"),
     Entry("npi", "npi", "npi dea_number"),
 )
 

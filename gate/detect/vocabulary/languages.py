@@ -61,14 +61,14 @@ HEAD_FIRST = {
     "occupation": "profesion profissao professione ocupacion ocupacao pekerjaan jabatan zawod",
     "employer": "empleador empregador employeur",
     "salary": "salario salaire sueldo stipendio gaji remuneracao remuneracion retribuzione wynagrodzenie",
-    "income": "renda revenu reddito penghasilan",
+    "income": "renda reddito penghasilan",
     "email": "correo courriel surel",
     "phone": (
         "telefono telefone telefoni celular cellulare telemovel movil fone telepon telp tlp tlf telf "
         "telefonu handphone"
     ),
-    "address": "direccion direccione endereco indirizzo indirizzi alamat morada",
-    "home": "domicilio domicile residencia residencial residenza resid domisili rumah zamieszkania",
+    "address": "direccion direccione endereco indirizzo indirizzi alamat morada domicilio",
+    "home": "domicile residencia residencial residenza resid domisili rumah zamieszkania",
     "street": "calle logradouro rua rue voie jalan ulica ulice bairro",
     "complement": "complemento",
     "city": "ciudad cidade ville citta comune kota miasto",
@@ -158,6 +158,7 @@ HEAD_LAST = {
     "salutation": "anrede aanhef",
     "birth": "geburt geboorte geboren geb dogum fodelse fodsel",
     "birthday": "geburtstag verjaardag syntymaaika shengri",
+    "birthplace": "geburtsort geboorteplaats",
     "death": "sterbe overlijden",
     "gender": "geschlecht geslacht cinsiyet kjonn sukupuoli xingbie",
     "nationality": "staatsangehoerigkeit staatsangehorigkeit nationalitaet nationalitat nationaliteit uyruk",

@@ -44,12 +44,14 @@ EMPLOYMENT = (
     Entry("salary", "salary", "", owners="pay",
           owned="amount gross net basic pay allowance deduction bonus commission overtime earnings tax "
           "pension incentive arrears hra income withholding withheld contribution benefit reimbursement "
-          "gratuity severance tips advance loan insurance pf epf esi paye fica da ytd payable paid value "
-          "refund agi"),
+          "gratuity severance tips advance loan insurance retirement pf epf esi paye fica da ytd payable "
+          "paid value refund agi"),
     Entry("salary", "salary", "",
-          owned="daily_rate allowance hour_rate rate_per_hour overtime_rate commission_rate sal basic",
+          owned="daily_rate allowance hour_rate rate_per_hour overtime_rate commission_rate sal",
           owners="workers"),
-    Entry("salary", "salary", "", owned="earnings savings debt benefit_amount assets rent_amount",
+    Entry("salary", "salary", "",
+          owned="earnings savings debt benefit_amount assets rent_amount withholding deduction ssi ssdi snap "
+          "tanf wic hourly_cost",
           owners="filed"),
     Entry("job_title", "job_title", "job_title occupation profession job_tit job_position",
           owned="title designation job", owners="persons"),
@@ -59,9 +61,10 @@ EMPLOYMENT = (
     Entry("photo", "id", "", owned="cv resume curriculum_vitae cover_letter", owners="workers"),
     Entry("staff_number", "id",
           "employee_number staff_number student_number badge_number payroll_number matriculation_number "
-          "prisoner_number inmate_number pension_number pf_number epf_number esi_number membership_number "
-          "admission_number enrollment_number enrolment_number matric_number pupil_number personnel_number "
-          "library_card prison_number offender_number beneficiary_number claimant_number frequent_flyer"),
+          "prisoner_number inmate_number pension_number pf_number epf_number esic_number esi_number "
+          "membership_number admission_number enrollment_number enrolment_number matric_number pupil_number "
+          "personnel_number library_card prison_number offender_number beneficiary_number claimant_number "
+          "frequent_flyer"),
     Entry("staff_number", "id", "",
           owned="roll_number registration_number matricule matricula upn uln nis nim", owners="filed"),
 )

@@ -9,6 +9,12 @@ _SERVICES = (
     "kakao hubspot salesforce"
 )
 
+# Nearly every account on these is a person's.
+_NETWORKS = (
+    "twitter facebook instagram linkedin skype telegram discord tumblr pinterest snapchat tiktok wechat "
+    "jabber icq mastodon bluesky viber"
+)
+
 # fmt: off
 CREDENTIALS = (
     Entry("password", "password",
@@ -29,21 +35,25 @@ ONLINE = (
           "user_name login_name screen_name logon_name sam_account_name user_principal_name gamertag",
           "host_user smtp_user imap_user remote_user",
           "login login_id handle nick db_user uname logon netid sign_in_name"),
+    Entry("social_profile", "username", "", owned="aim", owners="reached"),
+    Entry("username", "username", "", owned="login identifier user", owners="sign_ins"),
+    Entry("social_profile", "username", "", owned="author_url author_website", owners="signed"),
     Entry("social_profile", "username", "", "twitter facebook linkedin instagram skype telegram",
           "website homepage www blog github mastodon discord youtube tiktok snapchat pinterest wechat jabber "
-          "xmpp icq bluesky qq weibo viber venmo social_link social_media social_profile profile_url "
-          "discord_tag identity_url yahoo msn twitch reddit im irc irc_nick gtalk hangouts line_id matrix_id "
-          "messenger vk vkontakte xing flickr vimeo soundcloud tumblr myspace foursquare dribbble behance "
-          "gitlab keybase strava kakao zalo cashapp paypal google_plus instant_messenger web_page "
-          "personal_url"),
+          "xmpp icq bluesky qq weibo viber venmo social_profile profile_url identity_url yahoo msn twitch "
+          "reddit yim msnm im irc irc_nick gtalk hangouts line_id matrix_id messenger vk vkontakte xing "
+          "flickr vimeo soundcloud tumblr myspace foursquare dribbble behance gitlab keybase strava kakao "
+          "zalo cashapp paypal google_plus instant_messenger web_page personal_url"),
+    Entry("social_profile", "username", "", each(_NETWORKS, "name account profile user tag")),
+    Entry("social_profile", "username", "", "social_media social_link social_handle social_network_url"),
     Entry("social_profile", "username", "", owned=each(_SERVICES, "profile handle"), owners="persons"),
     Entry("account_id", "id", "",
-          "openid orcid social_id provider_uid oauth_id oauth_uid sso_id saml_id ldap_dn ldap_path "
+          "openid orcid social_id provider_uid oauth_id oauth_uid sso_id saml_id ldap_dn ldap_path ldap_uid "
           "external_user_id clerk_user_id external_customer_id remote_user_id provider_user_id "
           "provider_account_id federated_user_id extern_uid payer_id auth_backend_identifier"),
     Entry("account_id", "id", "", owned="uid subject sub external_id remote_id", owners="identities"),
     Entry("account_id", "id", "", owned=each(_SERVICES, "id uid") + " external_identifier", owners="persons"),
-    Entry("account_id", "id", "", each(_SERVICES, "user_id customer_id")),
+    Entry("account_id", "id", "", each(_SERVICES, "user_id customer_id") + " " + each(_NETWORKS, "id uid")),
     Entry("ip", "ip",
           "ip_address ipv_address remote_address forwarded_for reg_ip client_ip remote_ip user_ip login_ip",
           "ip ipv client_addr"),

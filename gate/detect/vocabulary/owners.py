@@ -12,6 +12,11 @@ from gate.detect.vocabulary.people import (
 )
 
 _ADDRESSES = words("address addr adr home residence residential mailing postal bill billing ship shipping")
+_EMAILS = words(
+    "email mail sent delivered emaillog maillog emailmessage mailqueue inbox outbox emailqueue sentemail "
+    "outgoingemail emailsubmission emailnotification emaildelivery emailevent incomingemail outgoingmail "
+    "incomingmail mailmessage emailhistory emailrecipient"
+)
 
 OWNERS = {
     "persons": PERSONS | words("address addr name"),  # whose title is Dr or Director
@@ -27,7 +32,7 @@ OWNERS = {
     "named": words("people individual patient contact donor guest voter constituent applicant"),
     "accounts": words("account identity membership"),  # whose `name` may be a firm's
     # Not in any record that looks like a person's, where `contact` is as often the way to reach them.
-    "reached": PERSONS - {"person"},
+    "reached": PERSONS - {"person"} | {"supplier", "vendor"},
     "workers": words("employee emp staff personnel person applicant candidate contact lead")
     | FORMS_OF_SOMEONE,
     # The `name` in one of these is the writer's.
@@ -45,10 +50,11 @@ OWNERS = {
     "cards": words("card cc creditcard paymentmethod pm"),
     "charges": words("payment charge"),
     "logins": words("user account device push oauth auth") | {""},
-    "messages": words(
-        "email mail sent delivered emaillog maillog emailmessage mailqueue inbox outbox emailqueue sentemail "
-        "outgoingemail incomingemail outgoingmail incomingmail mailmessage emailhistory emailrecipient"
-    ),
+    "messages": _EMAILS,
+    "sent": _EMAILS
+    | words("message sms ticket notification newsletter campaign gift giftcard voucher letter"),
+    "leases": words("lease tenancy rent rental rentpayment apartment eviction"),
+    "sign_ins": words("loginattempt loginhistory loginlog loginfailure failedlogin signinattempt"),
     "contacts": words(
         "contactmechanism contactmethod contactpoint contactdetail contactinfo contactchannel tocontact"
     ),
@@ -66,10 +72,11 @@ OWNERS = {
     "schools": words("school"),
     "rides": words("ride riderequest trip booking delivery"),
     "vehicles": words("vehicle car truck"),
-    "visits": words("visit appointment admission"),
+    "visits": words("visit appointment admission observation"),
     "pay": words(
         "salary payslip paycheck paystub payroll payrun salaries wage remuneration paystatement employeepay "
-        "employeecompensation employeebenefit employeededuction employeeearning taxreturn"
+        "employeecompensation employeebenefit employeededuction employeeearning taxreturn employeeloan "
+        "employeeytd employeeallowance employeebonus employeeadvance payitem payline"
     ),
     "payments": words(
         "directdebit directdeposit bank iban sepa mandate payout withdrawal bankaccount bankdetail ach eft "
@@ -101,7 +108,7 @@ OWNERS = {
         "rehabilitation ultrasound xray mri serology urinalysis microbiology healthcheckup healthform "
         "healthinfo healthinformation healthquestionnaire healthdeclaration healthnote healthvisit "
         "mentalhealth sickleave sicknote sickness firstaid casenote wound dietary allergic comorbidity "
-        "hospice palliative teleconsultation telemedicine preexisting addiction"
+        "hospice palliative teleconsultation telemedicine echart preexisting addiction"
     )
     | words(f"{DISEASES} {ORGANS}"),
     # All that these hold, apart from their bookkeeping, is about someone's health.

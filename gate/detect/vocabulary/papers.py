@@ -21,12 +21,12 @@ GOVERNMENT_IDS = (
           "personal_identification personal_identity voter_number voter_card voter_registration_number "
           "ration_card state_id_number military_id ppsn cnp oib jmbg egn snils rodne_number henkilotunnus "
           "kennitala isikukood tckn nisn nuptk bpjs kk_number no_kk ktp_number no_ktp ctps pis_pasep "
-          "titulo_eleitor ahv_number rijksregisternummer burgerservicenummer philhealth pagibig sss_number "
-          "nssf nhif ghana_card cccd cmnd",
+          "titulo_eleitor ahv_number rijksregisternummer burgerservicenummer philhealth pagibig "
+          "registro_geral nssf nhif ghana_card cccd cmnd",
           "sin nin dni nie bsn cpr hetu",
-          "id_number identification document_number nic nik other_id id_proof personal_number personal_code "
-          "national_code ic_number nrc rut rg bvn uan identification_number nid cin nip nir nss nuit dui cns "
-          "pis legal_id id_document"),
+          "id_number identification document_number nic nik other_id identification_id permit_number "
+          "id_proof personal_number personal_code national_code ic_number nrc rut rg bvn uan "
+          "identification_number nid cin nip nir nss nuit dui cns pis legal_id id_document"),
     Entry("national_id", "national_id", "", owned="number code value identifier document_key",
           owners="papers"),
     Entry("photo", "national_id", "", "id_document_url id_document_path id_scan ktp",

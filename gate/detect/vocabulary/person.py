@@ -19,15 +19,17 @@ NAMES = (
           "baptismal_name confirmation_name hebrew_name signature_name typed_name",
           "full_name bill_to ship_to sold_to invoice_to bill_to_name ship_to_name invoice_to_name pay_to "
           "pay_to_name received_from_name comment_author attention attn beneficiary payee payer signed_by "
-          "signatory witnessed_by prescribed_by administered_by referred_by examined_by diagnosed_by "
-          "treated_by interviewed_by accompanied_by picked_up_by baptized_by baptised_by officiated_by "
-          "donated_by care_of in_memory_of in_honor_of in_honour_of person_in_charge point_of_contact "
+          "signatory payable_to consignee injured_person person_involved name_on_id signee witnessed_by "
+          "prescribed_by administered_by referred_by examined_by diagnosed_by treated_by interviewed_by "
+          "accompanied_by picked_up_by baptized_by baptised_by officiated_by donated_by care_of in_memory_of "
+          "in_honor_of in_honour_of pick_up_name pickup_person person_in_charge point_of_contact "
           "head_of_household head_of_family",
           "name nm display_name displayed_name short_name sort_name public_name complete_name familiar_name "
           "nice_name alias parent_name child_name calling_name phonetic_name furigana print_name "
-          "printed_name chosen_name aka known_as goes_by pseudo pseudonym fio usual_name call_name "
-          "formal_name informal_name mailing_name gecos"),
-    Entry("full_name", "name", "", owned="from_name to_name", owners="messages"),
+          "printed_name chosen_name envelope_name children_name aka known_as goes_by pseudo pseudonym fio "
+          "usual_name call_name formal_name informal_name mailing_name gecos"),
+    Entry("full_name", "name", "", owned="from_name to_name", owners="sent"),
+    Entry("full_name", "name", "", owned="tenant_name", owners="leases"),
     Entry("full_name", "name", "", owned="name", owners="signed"),
     Entry("full_name", "name", "", owned="display_name", owners="accounts"),
     Entry("full_name", "name", "", owned="holder account_name", owners="payments"),
@@ -50,7 +52,8 @@ BIRTH = (
           "birth born bday bdate yob d_o_b"),
     Entry("death_date", "dob",
           "date_of_death death_date deceased_date deceased_date_time died_on deceased_time time_of_death "
-          "death_year year_of_death date_deceased date_died deceased_on deceased_at died_at burial_date",
+          "death_date_time death_time death_year year_of_death date_deceased date_died deceased_on "
+          "deceased_at died_at burial_date",
           "dod"),
     Entry("dob", "dob",
           "wedding_date wedding_anniversary marriage_date date_of_marriage date_married divorce_date "

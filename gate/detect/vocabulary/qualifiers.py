@@ -12,7 +12,7 @@ ABBREVIATIONS = {
     "date": "dt",
     "code": "cd",
     "license": "licence lic lice",
-    "driver": "drivers drv dri",
+    "driver": "drv dri",
     "insurance": "ins",
     "medical": "med",
     "emergency": "emerg emg",
@@ -35,13 +35,26 @@ ABBREVIATIONS = {
 FLAGS = words(
     "is has have can cannot must should allow allows show hide use uses enable disable require requires need "
     "needs send include accept accepts receive wants num count n nb total no non force notify max min with "
-    "without provide requesting had was were did does will want share get ask collect verify validate skip "
-    "resend publish expose prefer prefers opt avg"
+    "without provide requesting had was were did does get"
 )
 # These flags say what someone is or has, and not what to do.
 HAVING = words("is has have had was were")
 # These make a flag in the middle of a name too: user_has_password.
-ASKING = HAVING | words("allow hide require enable disable reject ignore include no show send share use")
+ASKING = HAVING | words("allow hide require enable disable reject ignore include")
+# Before personal data, these make a setting or a count of it: share_birthday. But a share_token is a secret.
+SETTING_VERBS = words(
+    "will want share ask collect verify validate skip resend publish expose prefer prefers opt avg "
+    "population percent pct allow not show send use view"
+)
+# After it, these do: email_bounces, dob_unknown.
+SETTING_NOUNS = words(
+    "unknown keep confidential confidentiality requirement missing refused declined served bounce failure "
+    "failed delivered opened clicked open click blocked blacklisted suppressed unsubscribed verification "
+    "validation active flg permission privacy shown displayed editable checked requested needed optional "
+    "available notified newsletter header footer tracking integration sync synced sort position priority "
+    "icon button help height percent percentage ratio threshold retries duration lookup filter rule logo "
+    "price cost charge credits batch job task log event module plugin feature provided"
+)
 # Before `by` or `via`, these make a setting of a way to reach someone: reachable_by_email.
 REACHING = words("reachable contact contactable notify notification remind reminder subscribe")
 CHANNELS = words("email mail phone mobile fax whatsapp telegram")  # as in alerts_via_email
@@ -50,34 +63,40 @@ CHANNELS = words("email mail phone mobile fax whatsapp telegram")  # as in alert
 ABOUT = words(
     "id uuid guid fk pk sk key count cnt total type kind category class status state flag enum verified "
     "confirmed validated valid invalid enabled disabled required allowed visible visibility public opt optin "
-    "optout consent consented mandatory match subscribed sent date time timestamp ts updated changed created "
-    "modified expires expired expiry expiration ttl length len size format template subject campaign "
-    "provider method policy setting preference frequency notification promotion attempts limit usage used "
-    "brand network issuer response check error regex pattern label field column index strength algorithm "
-    "algo version source bounced domain mode style config scope model service server host port queue set "
-    "present exists score rate remaining interval timeout days unit currency call ms slug title backend "
-    "folder dir ssl tls warning sequence per when layout theme placeholder prompt reminder alert option "
-    "component cycle period discount quota restriction fee width color bounce failure failed delivered "
-    "opened clicked open click blocked blacklisted suppressed unsubscribed verification validation active "
-    "flg permission privacy shown displayed editable checked requested needed optional available notified "
-    "newsletter header footer tracking integration sync synced sort position priority icon button help "
-    "height percent percentage ratio threshold retries duration lookup filter rule logo price cost charge "
-    "credits batch job task log event module plugin feature"
+    "optout consent consented mandatory match subscribed sent date time timestamp ts datetime updated "
+    "changed created modified expires expired expiry expiration ttl length len size format template subject "
+    "campaign provider method policy setting preference frequency notification promotion attempts limit "
+    "usage used brand network issuer response check error regex pattern label field column index strength "
+    "algorithm algo version source bounced domain mode style config scope model service server host port "
+    "queue set present exists score rate remaining interval timeout days unit currency call ms slug title "
+    "backend folder dir ssl tls warning sequence per when layout theme placeholder prompt reminder alert "
+    "option component cycle period discount quota restriction fee width color"
 )
 
+# Applications have countless settings called email_something, so `email` counts only before one of these.
+# An address under another name is still found by its shape.
+MAILBOXES = words(
+    "address addr from to cc bcc copy reply billing invoice backup recovery pending unconfirmed temp tmp "
+    "login account pro perso professional school company paypal file card record order alias forward encrypt "
+    "sha md destination default unique raw input override"
+)
 TIMES = words("at on")  # only as the last word: email_checked_at, but phone_at_work
 KEPT_ON = words("file card record account order invoice")  # email_on_file is data; email_on_reply, a setting
 CLAUSE_WORDS = words("is send if")  # email_send_reminders, phone_is_mobile
 PERIODS = words("date time start end stop")  # before a clinical word: start_treatment
 ABOUT_SECRETS = words("name path file ref arn fingerprint thumbprint")
 
-# What a chart holds beside the patient's health. The words of ABOUT count as well.
-BOOKKEEPING = words(
+# What a chart holds beside the patient's health.
+BOOKKEEPING = ABOUT | words(
     "by pid deleted archived activity authorized signed locked completed recorded encounter visit form name "
     "number no code year month day order rank metadata uid owner parent tenant language locale lock token "
-    "draft url file path start end"
+    "draft active position sort priority url file path start end"
 )
 
+# Even a yes or a no gives these kinds away: has_diabetes, is_homeless.
+TOLD_BY_A_FLAG = words(
+    "medical health ethnicity belief sexual_orientation nationality criminal_record marital_status"
+)
 # The type or status of one of these kinds is the fact itself: disability_type, citizenship_status.
 GRADED = words("health marital_status ethnicity belief gender nationality sexual_orientation criminal_record")
 GRADES = words("type kind category class status")
@@ -97,12 +116,12 @@ VARIANTS = words(
     "small medium large bn hi zh cn ja ko th ru fr es arabic chinese hindi kanji romaji second third main "
     "personal business office evening daytime night temporary prior extra oth de nl pt thai japanese korean "
     "romanized transliterated phonetic pinyin katakana hiragana ascii upper lowercase clean sanitized masked "
-    "bidx entered provided reported declared typed"
+    "bidx entered reported declared typed"
 )
 # How a value is stored or measured: diabetes_boolean, weight_kg.
 _UNITS = words(
     "boolean bool yn ciphertext cents years kg kgs lb lbs cm ft inches mmhg bpm celsius monthly annual "
-    "yearly weekly hourly"
+    "yearly weekly hourly ytd link estimate estimated approx"
 )
 # Marks that a naming convention puts on every column: fld_name, vchName, birthplace_c.
 _MARKS = words("fld vch vc sz c tx ds amt")
@@ -117,9 +136,14 @@ TABLE_ENDINGS = NEUTRAL | words(
     "dtl det tb mas"
 )
 
+# No other word of two letters is looked for inside a run-together name, where it would be by chance.
+SHORT_PIECES = words("id no nr ip is of on at by to cc db pw dt cd nm ac fb hp dl ss rx dx hx bp ph")
 # Known only so that run-together names are cut in the right place, or not at all.
 GLUE = words(
     "superuser of log message queue outgoing incoming office business company order invoice payment reset "
     "sales skip strip bypass archivos microphone headphone earphone smartphone iphone saxophone pro perso "
-    "biz topic picks voicemail callback post signup register creation sign gone"
+    "biz topic picks voicemail callback attribute apprenticeship authorship circuit flagship friendship "
+    "internship leadership mentorship ownership partnership scholarship sponsorship stewardship ministry "
+    "registry postcard shortage lineage canteen minibus renaissance reconnaissance skipper civil fiscale pos "
+    "profiler repost pseudocode extracellular post signup register creation sign gone"
 )

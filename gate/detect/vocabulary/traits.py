@@ -12,9 +12,10 @@ FAMILY = (
 
 SENSITIVE = (
     Entry("ethnicity", "demographic",
-          "ethnicity ethnic_group ethnic_origin ethnoracial racial is_hispanic indigenous_status hispanic "
-          "african_american american_indian pacific_islander caste alaska_native native_hawaiian "
-          "native_american aboriginal torres_strait tribal_affiliation skin_color skin_colour",
+          "ethnicity ethnic_group ethnic_origin ethnic_background ethnoracial racial is_hispanic "
+          "indigenous_status hispanic african_american american_indian pacific_islander caste alaska_native "
+          "native_hawaiian native_american aboriginal torres_strait tribal_affiliation skin_color "
+          "skin_colour",
           "ethnic race", "asian latino latinx indigenous tribe ancestry minority",
           "persons"),
     Entry("belief", "demographic",
@@ -37,16 +38,18 @@ DEMOGRAPHICS = (
           "nationality citizenship country_of_citizenship national_origin us_citizen native_language "
           "mother_tongue home_language first_language spoken_language language_spoken language_at_home"),
     Entry("nationality", "nationality", "",
-          owned="language country_of_origin citizen english_learner ell esl", owners="filed"),
+          owned="language country_of_origin citizen english_learner ell esl english_proficiency lep",
+          owners="filed"),
     Entry("marital_status", "demographic", "marital marital_status civil_status veteran_status",
-          owned="married divorced widowed relationship_status"),
+          owned="married divorced widowed relationship_status veteran unemployed refugee"),
     # These, like a marital status, are one of a few labels.
     Entry("marital_status", "demographic",
-          "employment_status housing_status military_status military_service filing_status living_situation "
-          "living_arrangement homeless homelessness education_level highest_education level_of_education "
+          "housing_status military_status military_service filing_status living_situation living_arrangement "
+          "homeless homelessness education_level highest_education edu_level level_of_education "
           "educational_attainment free_lunch reduced_lunch free_school_meals foster_care domestic_violence "
           "domestic_abuse food_stamps socioeconomic", "kinship"),
-    Entry("marital_status", "demographic", "", owned="veteran unemployed refugee migrant education",
+    Entry("marital_status", "demographic", "",
+          owned="migrant employed employment_status military migrant_worker retired education",
           owners="filed"),
     Entry("marital_status", "demographic", "", owned="relationship relation relationship_type", owners="kin"),
     Entry("marital_status", "demographic", each("relationship_to relation_to",
