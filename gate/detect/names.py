@@ -6,13 +6,11 @@ from functools import lru_cache
 from itertools import pairwise
 
 from gate.detect.ownership import is_charted, is_owned, is_said_of_thing, subject, table_words
+from gate.detect.spelling import LONGEST_PHRASE, Phrase, in_english, known, meanings, phrases, split
 from gate.detect.spelling import Category as Category
-from gate.detect.spelling import Phrase, in_english, known, meanings, phrases, split
 from gate.detect.vocabulary import health, owners, people, qualifiers
 
-_LONGEST_PHRASE = 4  # words
 _LONGEST_PREFIX = 4  # letters
-
 
 _ROLE = Category("role", "name", "People by role", "standard", 0.5)
 
@@ -24,9 +22,8 @@ def classify(name: str, parent: str = "") -> Category | None:
     if path and (category := classify(leaf, path.rpartition(".")[2])):
         return category
     words = split(name)
-    return _of_column(in_english(words), parent) or _of_column(
-        in_english(_after_prefix(words, parent)), parent
-    )
+    category = _of_column(in_english(words), parent)
+    return category or _of_column(in_english(_after_prefix(words, parent)), parent)
 
 
 def about_people(columns: Iterable[str]) -> bool:
@@ -149,6 +146,11 @@ def _of_column(words: list[str], parent: str) -> Category | None:
         return category
     if len(words) == 1 and words[0] in owners.GENERAL and (category := _of_table(words[0], parent)):
         return category
+    return _of_unlisted(words, parent)
+
+
+def _of_unlisted(words: list[str], parent: str) -> Category | None:
+    """No list could hold every medical word, so these are told by their ending or their table."""
     is_medical = words[-1].endswith(health.MEDICAL_ENDINGS) or is_charted(words, parent)
     return classify("diagnosis") if is_medical else None
 
@@ -160,15 +162,15 @@ def _given_away(words: list[str], parent: str) -> Category | None:
         return summed if summed and summed.kind == "salary" else None
     if words[0] not in qualifiers.HAVING:
         return None
-    # That a patient has_notes tells nothing.
-    had = _of_column(words[1:], "" if words[-1] in health.FREE_TEXT.split() else parent)
+    table = "" if words[-1] in health.FREE_TEXT.split() else parent  # that a patient has_notes tells nothing
+    had = _of_words(words[1:], table) or _of_unlisted(words[1:], table)
     return had if had and had.kind in qualifiers.TOLD_BY_A_FLAG else None
 
 
 def _of_words(words: list[str], parent: str) -> Category | None:
     # English puts the head noun last, so the rightmost phrase decides, and then the longest.
     for end in range(len(words), 0, -1):
-        for start in range(max(0, end - _LONGEST_PHRASE), end):
+        for start in range(max(0, end - LONGEST_PHRASE), end):
             for phrase in meanings(words[start:end]):
                 if _counts(phrase, words[:start], words[end:], parent):
                     return phrase.category
@@ -210,17 +212,15 @@ def _owner_first(words: list[str]) -> list[str]:
 
 
 def _counts(phrase: Phrase, before: Sequence[str], after: Sequence[str], parent: str) -> bool:
-    if phrase.category.group == "Credentials" and not qualifiers.ABOUT_SECRETS.isdisjoint(after):
+    kind, is_secret = phrase.category.kind, phrase.category.group == "Credentials"
+    if is_secret and not qualifiers.ABOUT_SECRETS.isdisjoint(after):
         return False
-    if (
-        not qualifiers.ASKING.isdisjoint(before[-1:])
-        and phrase.category.kind not in qualifiers.TOLD_BY_A_FLAG
-    ):
+    if not is_secret and _is_setting(kind, before, after):
         return False
-    if phrase.category.group != "Credentials" and _is_setting(phrase.category.kind, before, after):
+    if not qualifiers.ASKING.isdisjoint(before[-1:]) and kind not in qualifiers.TOLD_BY_A_FLAG:
         return False
-    if phrase.strength != "owned" and phrase.category.kind in qualifiers.GRADED:
-        after = () if qualifiers.GRADES.issuperset(after) else after
+    if phrase.strength != "owned" and kind in qualifiers.GRADED and qualifiers.GRADES.issuperset(after):
+        after = ()
     if phrase.strength == "anywhere":
         return not _is_about(after)
     if not qualifiers.NEUTRAL_OR_VARIANT.issuperset(after):
@@ -233,7 +233,7 @@ def _counts(phrase: Phrase, before: Sequence[str], after: Sequence[str], parent:
 def _of_table(general: str, table: str) -> Category | None:
     """What the table is called after, for a column that only says `number` or `value`."""
     words = table_words(table)
-    for start in range(max(0, len(words) - _LONGEST_PHRASE), len(words)):
+    for start in range(max(0, len(words) - LONGEST_PHRASE), len(words)):
         for phrase in meanings(words[start:]):
             kind = phrase.category.kind
             fits = kind not in owners.CHOICES and (general not in owners.SUMS or kind == "salary")
@@ -245,12 +245,11 @@ def _of_table(general: str, table: str) -> Category | None:
 def _is_setting(kind: str, before: Sequence[str], after: Sequence[str]) -> bool:
     """`share_birthday`, `do_not_phone`, `dob_unknown`, `email_mentions`."""
     verb = [word for word in before if word not in qualifiers.NEUTRAL_OR_VARIANT][-1:]
-    if not qualifiers.SETTING_VERBS.isdisjoint(verb) or not qualifiers.SETTING_NOUNS.isdisjoint(after):
+    if not qualifiers.SETTING_VERBS.isdisjoint(verb):
         return True
-    is_whose = (
-        not after or after[-1] in qualifiers.BESIDE_A_HEADING or after[-1] in qualifiers.NEUTRAL_OR_VARIANT
-    )
-    return kind == "email" and not (is_whose or after[-1] in qualifiers.MAILBOXES)
+    if kind == "email" and not qualifiers.AFTER_EMAIL.issuperset(after[-1:]):
+        return True
+    return kind not in qualifiers.SELDOM_SETTINGS and not qualifiers.SETTING_NOUNS.isdisjoint(after)
 
 
 def _is_about(after: Sequence[str]) -> bool:

@@ -19,8 +19,8 @@ def is_owned(kind_of_owner: str, before: Sequence[str], parent: str) -> bool:
         return is_there and qualifiers.PERIODS.isdisjoint(before)
     telling = [word for word in before if word not in qualifiers.NEUTRAL_OR_VARIANT]
     if telling:
-        return _ends_in(telling, wanted)
-    return subject(parent) in wanted or _ends_in(table_words(parent), wanted)
+        return telling[-1] in wanted or _ends_in_compound(before, wanted)
+    return subject(parent) in wanted or _ends_in_compound(table_words(parent), wanted)
 
 
 def is_charted(words: Sequence[str], table: str) -> bool:
@@ -53,9 +53,9 @@ def table_words(parent: str) -> list[str]:
     return words[:-1] if has_tag else words
 
 
-def _ends_in(words: Sequence[str], wanted: frozenset[str]) -> bool:
+def _ends_in_compound(words: Sequence[str], wanted: frozenset[str]) -> bool:
     """Two or three words can be one owner: `apikey` in user_api_keys, `nextofkin`."""
-    return bool(words) and any(singular("".join(words[-count:])) in wanted for count in (1, 2, 3))
+    return len(words) > 1 and any(singular("".join(words[-count:])) in wanted for count in (2, 3))
 
 
 def _compounds(words: Sequence[str]) -> set[str]:

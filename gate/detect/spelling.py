@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from gate.detect.vocabulary import CATEGORIES, languages, owners, people, qualifiers
 
+LONGEST_PHRASE = 4  # words
+
 _CONFIDENCE = {"anywhere": 0.95, "last": 0.85, "owned": 0.8}
 _LONG_FOREIGN_WORD = 8  # letters; a shorter one may be the end of an English word
 _LONGEST_WORD = 40  # letters; anything longer is data, and is not cut into words
@@ -44,9 +46,7 @@ def in_english(words: list[str]) -> list[str]:
     if _english().keys().isdisjoint(words):
         return words
     start = next((at for at, word in enumerate(words) if word in _head_first()), len(words))
-    while 0 < start < len(words) and (
-        words[start - 1] in languages.HEADS or words[start - 1] in languages.LINKS
-    ):
+    while 0 < start < len(words) and words[start - 1] in (*languages.HEADS, *languages.LINKS):
         start -= 1
     before = [_english().get(word, word) for word in words[:start]]
     rest = [
@@ -69,7 +69,7 @@ def singular(word: str) -> str:
 def meanings(words: Sequence[str]) -> list[Phrase]:
     """What these words can mean together. In a phrase of several, any may be abbreviated."""
     spelt = [singular("".join(words))]
-    if len(words) > 1 and not _in_full().keys().isdisjoint(words):
+    if 1 < len(words) <= LONGEST_PHRASE and not _in_full().keys().isdisjoint(words):
         spelt += map("".join, product(*({word, _in_full().get(word, word)} for word in words)))
     found = sorted(phrases().intersection(spelt))
     return [phrase for spelling in found for phrase in _meanings_of(spelling)]
@@ -86,7 +86,7 @@ def known() -> frozenset[str]:
     """The words that a run-together name is cut into."""
     return phrases().union(
         *(qualifiers.ABOUT, qualifiers.FLAGS, qualifiers.GLUE, qualifiers.NEUTRAL, qualifiers.TIMES),
-        *(qualifiers.TABLE_ENDINGS, owners.THINGS, owners.FIRMS, *owners.OWNERS.values()),
+        *(qualifiers.TABLE_ENDINGS, owners.THINGS, owners.FIRMS, owners.LOOKUPS, *owners.OWNERS.values()),
         *(qualifiers.SETTING_NOUNS, qualifiers.SETTING_VERBS, qualifiers.VARIANTS, _english(), _in_full()),
     )
 
@@ -102,6 +102,7 @@ def _cut(word: str) -> tuple[str, ...]:
     best: dict[int, tuple[str, ...]] = {0: ()}
     for end in range(2, len(word) + 1):
         if cuts := [(*head, word[at:end]) for at, head in best.items() if _is_piece(word[at:end])]:
+            # Of two as short, the English one: mobile+num, not mobil+enum.
             best[end] = min(cuts, key=lambda cut: (len(cut), sum(piece in _english() for piece in cut)))
     if len(word) in best:
         return best[len(word)]

@@ -204,3 +204,81 @@ def test_a_comparison_is_a_flag():
 def test_a_box_ticked_for_a_race_is_a_trait():
     assert kinds("applicants/asian hispanic_origin users/whitelist") == ["ethnicity", "ethnicity", None]
     assert kinds("charges/last4 pages/last") == ["credit_card", None]
+
+
+def test_another_language_is_read_as_english_is():
+    examples = "fecha_de_nacimiento datanascimento nome_mae no_telepon Kundenname medecins/nom tipo_sanguineo"
+    assert kinds(examples) == ["dob", "dob", "full_name", "phone", "full_name", "full_name", "medical"]
+    assert kinds("cliente_nombre pacientes/observaciones geboortedatum") == ["full_name", "medical", "dob"]
+    others = "nombre_producto productos/nombre tipo_telefono telefono_tipo id_endereco pessoa/arquivo_nome"
+    assert set(kinds(others)) == {None}
+
+
+def test_all_of_a_chart_but_its_bookkeeping_is_medical():
+    assert set(kinds("medical_histories/coffee eye_exams/left_fundus dental_history/has_braces")) == {
+        "medical"
+    }
+    others = "id patientid created_by visit_date status clinic"
+    assert not any(classify(column, "medical_histories") for column in others.split())
+    assert set(kinds("medical_history_questions/wording order_history/coffee")) == {None}
+
+
+def test_a_general_word_after_an_organ_or_a_disease_is_medical():
+    assert set(kinds("kidney_problems asthma_notes cancer_stage neuropathy")) == {"medical"}
+    assert set(kinds("network_problems release_notes build_stage")) == {None}
+
+
+def test_a_circumstance_counts_for_someone_on_file():
+    examples = "patients/language applicants/education students/roll_no pupils/doctor is_homeless"
+    assert kinds(examples) == ["nationality", "marital_status", "staff_number", "full_name", "marital_status"]
+    assert set(kinds("users/language person/language courses/education films/roll_no")) == {None}
+
+
+def test_a_relationship_counts_only_between_people():
+    assert set(kinds("emergency_contacts/relationship guardian_relation relation_to_patient")) == {
+        "marital_status"
+    }
+    assert set(kinds("edges/relationship users/relationships")) == {None}
+
+
+def test_two_words_can_make_a_person():
+    people = "social_worker_name sales_agents/name employee_children/name leases/tenant_name mbr_name"
+    assert set(kinds(people)) == {"full_name"}
+    assert set(kinds("worker_name agents/name tenant_name dns_name/location")) == {None}
+
+
+def test_a_naming_convention_is_passed_over():
+    assert set(kinds("member_mem/mem_name users/fld_name contacts/cx_name staff/name_c")) == {"full_name"}
+    assert set(kinds("users/os_name products/fld_name")) == {None}
+
+
+def test_a_setting_is_not_the_data_that_it_is_about():
+    settings = "share_birthday share_mobile_phone do_not_phone dob_unknown email_mentions population_hispanic"
+    assert set(kinds(settings)) == {None}
+    assert set(kinds("email_billing email_of_guardian email_to email2")) == {"email"}
+    assert kinds("medication_needed salary_requested") == ["medical", "salary"]
+
+
+def test_the_words_of_a_setting_do_not_excuse_a_secret():
+    assert set(kinds("share_token RESEND_API_KEY api_key_integration")) == {"auth_token"}
+
+
+def test_an_account_on_a_social_network_is_someones():
+    assert kinds("tumblr_name discord_id social_media_link") == [
+        "social_profile",
+        "account_id",
+        "social_profile",
+    ]
+
+
+def test_an_abbreviation_counts_in_a_run_together_name():
+    assert kinds("macaddr routingnbr custmobilenum") == ["mac_address", "routing_number", "phone"]
+
+
+def test_an_english_word_is_not_cut_into_personal_ones():
+    assert set(kinds("attribute_name scholarships/name registries circuits paintings ListSinks")) == {None}
+
+
+@pytest.mark.parametrize("word", ["no", "is", "es", "de", "tipo"])
+def test_a_name_of_very_many_words_is_judged(word):
+    assert classify(f"{word}_" * 2000, word) is None

@@ -28,25 +28,26 @@ CONTACT = (
 
 ADDRESS = (
     Entry("street", "address",
-          "street address_line house_number po_box home_address postal_address mailing_address "
+          "street address_line house_number po_box home_address postal_address post_address mailing_address "
           "residential_address permanent_address billing_address shipping_address delivery_address "
           "correspondence_address flat_number apartment_number apt_number door_number post_office_box "
           "postbox thoroughfare uprn house_name",
           "address addr residence_history adress addres adr apartment place_of_residence",
           "line apt suite unit subunit building flat floor house box_number landmark content road door block "
           "unit_number area complement details text formatted premise premises estate colony barangay ward "
-          "lane avenue plot lot room extra additional supplemental delivery_instructions directions",
+          "lane avenue plot delivery_instructions directions",
           "addresses"),
     Entry("street", "address", "", owned="line_one line_two line_three", owners="places"),
-    Entry("street", "address", "", owned="number", owners="dwellings"),
+    Entry("street", "address", "", owned="number lot room extra additional supplemental", owners="dwellings"),
+    Entry("postcode", "address", "", owned="pin cp cap", owners="dwellings"),
     Entry("gps", "gps", "", owned="long", owners="places"),
     Entry("street", "address", "", owners="rides",
           owned=each("pickup dropoff drop destination", "location point text")),
     Entry("postcode", "address",
           "post_code postal_code zip_code pos_code pocztowy_code zip_postal code_postal eircode",
-          "zip postal plz cep", "pin_code pin cp cap npa pcode", "addresses"),
+          "zip postal plz cep", "pin_code npa pcode", "addresses"),
     Entry("postcode", "address", "", owned="pin_code"),  # in India
-    Entry("postcode", "address", "", owned="cp", owners="named"),  # in France and Spain
+    Entry("postcode", "address", "", owned="cp", owners="reached"),  # in France and Spain
     Entry("street", "address", "", owned="apt house add_line complement"),
     Entry("city", "address", "", "home_town delivery_city residence_location",
           "city town suburb village locality district neighborhood neighbourhood municipality place township "

@@ -78,7 +78,7 @@ HEALTH = (
           "procedure_code cpt_code mental_status mental_illness heart_disease heart_attack heart_surgery "
           "substance_abuse recreational_drug mammogram chemotherapy dialysis biopsy allergic "
           "diagnostic_impression allergy_restriction cause_death disabling_condition ectopic stillborn "
-          "immunisation medicines_taken current_medicine medical_need medical_requirement medical_concern "
+          "immunisation medicine_taken current_medicine medical_need medical_requirement medical_concern "
           "medical_treatment medical_certificate medical_report medical_reason medical_exemption sick_note "
           "heart_failure heart_condition chest_pain sore_throat shortness_of_breath difficulty_breathing "
           "loss_of_taste loss_of_smell hearing_loss hearing_impairment visual_impairment vision_impairment "
@@ -88,7 +88,8 @@ HEALTH = (
           "medical symptom type_of_death place_of_death ailment sickness subjective diabetic asthmatic "
           "epileptic hypertensive ecg ekg",
           "treatment condition procedure injury surgery therapy vaccine"),
-    Entry("health", "health", "", f"{DISEASES} disease illness injury_type antenatal"),
+    Entry("medical", "medical", "", f"{DISEASES} disease illness injury_type antenatal"),
+    Entry("medical", "medical", "", owned="type status stage", owners="diseases"),
     Entry("medical", "medical", "", owned=f"{FREE_TEXT} {_CLINICAL}", owners="care"),
     Entry("medical", "medical", "", owned="name", owners="charted"),
     Entry("medical", "medical", "", owners="visits",
@@ -96,7 +97,7 @@ HEALTH = (
           "temperature spo value_text value_numeric treatment_given"),
     Entry("health", "health",
           "disability disability_status health_condition mental_health health_file pregnancy hiv hiv_status "
-          "systolic diastolic heart_rate hba glycemia blood_glucose blood_sugar dietary_requirements "
+          "systolic diastolic heart_rate hba glycemia blood_glucose blood_sugar dietary_requirement "
           "dietary_restriction special_needs special_education accessibility_needs viral_load creatinine "
           "haemoglobin hemoglobin triglycerides oxygen_saturation respiratory_rate smoking_status "
           "alcohol_consumption waist_circumference gestational_age menstrual_period pulse_rate "

@@ -38,13 +38,15 @@ HEAD_FIRST = {
     "contact": "contacto contato contatto contatti kontak",
     # What is kept about them
     "name": "nombre nome nom nama nazwa",
+    "first": "primer primeiro",
+    "second": "segundo",
     "firstname": "prenom prenome imie imiona imya",
     "surname": "apellido sobrenome cognome apelido nazwisko prijmeni familiya",
     "nickname": "apodo surnom soprannome panggilan",
     "salutation": "civilite",
     "birth": (
-        "nacimiento nascimento naissance nascita lahir kelahiran naiss nasc nacim urodzenia narozeni "
-        "rozhdeniya"
+        "nacimiento nascimento naissance nascita lahir dilahirkan kelahiran naiss nasc nacim urodzenia "
+        "narozeni rozhdeniya"
     ),
     "death": "fallecimiento defuncion falecimento obito deces decesso kematian",
     "birthday": "cumpleanos aniversario anniversaire compleanno",
@@ -56,7 +58,7 @@ HEAD_FIRST = {
     ),
     "ethnicity": "etnia raca raza suku",
     "religion": "religiao religione agama",
-    "marital": "matrimoniale familiale perkawinan pernikahan nikah",
+    "marital": "matrimoniale familiale perkawinan pernikahan nikah kawin",
     "relationship": "parentesco parente hubungan",
     "occupation": "profesion profissao professione ocupacion ocupacao pekerjaan jabatan zawod",
     "employer": "empleador empregador employeur",
@@ -94,6 +96,8 @@ HEAD_FIRST = {
     "treatment": "tratamiento tratamento traitement terapia terapi tindakan",
     "anamnesis": "anamnese anamnesi anamnesa antecedente",
     "disability": "discapacidad deficiencia disabilita disabilitas cacat",
+    "pregnancy": "embarazo embarazada gravidez gestante grossesse gravidanza hamil kehamilan",
+    "insurance": "asuransi assicurazione mutuelle aseguradora",
     "consultation": "consulta atendimento pemeriksaan",
     "blood": "sangre sangue sanguineo sanguin sanguigno darah",
     "weight": "peso poid berat",

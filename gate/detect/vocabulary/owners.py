@@ -29,7 +29,7 @@ OWNERS = {
         "emergencycontact familymember householdmember relative guarantor caregiver carer insured referee"
     ),
     # Whose `prefix` is Dr. That of a user, a client or a member may be a string's.
-    "named": words("people individual patient contact donor guest voter constituent applicant"),
+    "named": words("people personname individual patient contact donor guest voter constituent applicant"),
     "accounts": words("account identity membership"),  # whose `name` may be a firm's
     # Not in any record that looks like a person's, where `contact` is as often the way to reach them.
     "reached": PERSONS - {"person"} | {"supplier", "vendor"},
@@ -40,7 +40,7 @@ OWNERS = {
         "testimonial feedback guestbook formsubmission comment review petitionsignature guestbookentry "
         "prayerrequest complaint"
     ),
-    "addresses": _ADDRESSES | {"delivery"},
+    "addresses": _ADDRESSES,
     "dwellings": words("address"),  # a bill's or a shipment's `number` is its own
     "places": _ADDRESSES | {"location"},
     "calls": words(
@@ -68,6 +68,7 @@ OWNERS = {
         "patient prescription prescribed",
         "drug medicine medication item allergy condition diagnosis problem procedure vaccine symptom",
     ),
+    "diseases": words(f"{DISEASES} disease illness"),
     "checks": words("kyc identityverification idverification"),
     "schools": words("school"),
     "rides": words("ride riderequest trip booking delivery"),

@@ -8,8 +8,8 @@ GOVERNMENT_IDS = (
           owned="ss"),
     Entry("tax_id", "tax_id",
           "tax_id tax_number tax_file_number taxpayer_id tax_identification tax_identifier tfn ird_number "
-          "vat_number vat_id fiscal_code fiscale_code cpf npwp pan_card pan_number tax_reference "
-          "tax_ref_number taxpayer_number tax_payer_identification ptin kra_pin cuit cuil partita_iva "
+          "vat_number vat_id fiscal_code fiscale_code cpf npwp pan_card pan_number tax_reference tax_ref "
+          "taxpayer_number tax_payer_identification ptin kra_pin cuit cuil partita_iva "
           "identity_protection_pin",
           "tin ein abn ird utr nif cnpj"),
     Entry("national_id", "national_id",

@@ -43,9 +43,9 @@ PERSONS = words(
     "godmother celebrant officiant deceased bridegroom fiancee aunt uncle nephew niece cousin grandchild "
     "grandson granddaughter stepchild stepparent newborn teen teenager camper swimmer golfer skater climber "
     "cyclist competitor umpire scorekeeper steward usher musician singer dancer performer exhibitor "
-    "fundraiser benefactor giver contributer campaigner activist canvasser organist alum classmate examinee "
-    "testee bursar correspondent arbitrator bailiff litigator deponent testator affiant declarant filer "
-    "parolee probationer accused whistleblower casualty evacuee asylee immigrant veteran soldier firefighter "
+    "fundraiser benefactor giver campaigner activist canvasser organist alum classmate examinee testee "
+    "bursar correspondent arbitrator bailiff litigator deponent testator affiant declarant filer parolee "
+    "probationer accused whistleblower casualty evacuee asylee immigrant veteran soldier firefighter "
     "policeman sheriff constable detective warden seafarer sailor crewmember farmer grower fisherman artisan "
     "tradesman electrician plumber carpenter janitor housekeeper gardener waitress chef bartender concierge "
     "beautician hairdresser masseur sitter doula obstetrician gynecologist gynaecologist cardiologist "
@@ -66,7 +66,7 @@ PERSONS |= (
 )
 # As a word of a column's name, these are short for a person: mbr_name.
 SHORT_FOR_SOMEONE = words(
-    "mbr memb empl stu stud pat applic benef bene guar pers cstmr clnt cntct mgr supv physn tchr"
+    "mbr memb cp empl stu stud pat applic benef bene guar pers cstmr clnt cntct mgr supv physn tchr"
 )
 # No person, but a `name` in one of these is a person's.
 ABOUT_SOMEONE = words(

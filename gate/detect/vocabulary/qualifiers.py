@@ -43,7 +43,7 @@ HAVING = words("is has have had was were")
 ASKING = HAVING | words("allow hide require enable disable reject ignore include")
 # Before personal data, these make a setting or a count of it: share_birthday. But a share_token is a secret.
 SETTING_VERBS = words(
-    "will want share ask collect verify validate skip resend publish expose prefer prefers opt avg "
+    "will want share ask trigger collect verify validate skip resend publish expose prefer prefers avg "
     "population percent pct allow not show send use view"
 )
 # After it, these do: email_bounces, dob_unknown.
@@ -52,9 +52,11 @@ SETTING_NOUNS = words(
     "failed delivered opened clicked open click blocked blacklisted suppressed unsubscribed verification "
     "validation active flg permission privacy shown displayed editable checked requested needed optional "
     "available notified newsletter header footer tracking integration sync synced sort position priority "
-    "icon button help height percent percentage ratio threshold retries duration lookup filter rule logo "
-    "price cost charge credits batch job task log event module plugin feature provided"
+    "icon button help height percent percentage ratio threshold retries duration filter rule logo price cost "
+    "charge credits batch job task log event module plugin feature provided"
 )
+# But not after these kinds: medication_needed, salary_requested.
+SELDOM_SETTINGS = words("medical health salary")
 # Before `by` or `via`, these make a setting of a way to reach someone: reachable_by_email.
 REACHING = words("reachable contact contactable notify notification remind reminder subscribe")
 CHANNELS = words("email mail phone mobile fax whatsapp telegram")  # as in alerts_via_email
@@ -73,13 +75,6 @@ ABOUT = words(
     "option component cycle period discount quota restriction fee width color"
 )
 
-# Applications have countless settings called email_something, so `email` counts only before one of these.
-# An address under another name is still found by its shape.
-MAILBOXES = words(
-    "address addr from to cc bcc copy reply billing invoice backup recovery pending unconfirmed temp tmp "
-    "login account pro perso professional school company paypal file card record order alias forward encrypt "
-    "sha md destination default unique raw input override"
-)
 TIMES = words("at on")  # only as the last word: email_checked_at, but phone_at_work
 KEPT_ON = words("file card record account order invoice")  # email_on_file is data; email_on_reply, a setting
 CLAUSE_WORDS = words("is send if")  # email_send_reminders, phone_is_mobile
@@ -116,7 +111,7 @@ VARIANTS = words(
     "small medium large bn hi zh cn ja ko th ru fr es arabic chinese hindi kanji romaji second third main "
     "personal business office evening daytime night temporary prior extra oth de nl pt thai japanese korean "
     "romanized transliterated phonetic pinyin katakana hiragana ascii upper lowercase clean sanitized masked "
-    "bidx entered reported declared typed"
+    "bidx entered reported desired expected mobile declared typed"
 )
 # How a value is stored or measured: diabetes_boolean, weight_kg.
 _UNITS = words(
@@ -128,6 +123,15 @@ _MARKS = words("fld vch vc sz c tx ds amt")
 NEUTRAL_OR_VARIANT = NEUTRAL | VARIANTS | _UNITS | _MARKS
 
 BESIDE_A_HEADING = NEUTRAL | OWNERS["people"] | words("account mobile cell")
+
+_MAILBOXES = words(
+    "address addr from to cc bcc copy reply billing invoice backup recovery pending unconfirmed temp tmp "
+    "login account pro perso professional school company paypal file card record order alias forward encrypt "
+    "sha md destination default unique input override lookup"
+)
+# Applications have countless settings called email_something, so `email` counts only before one of these.
+# An address under another name is still found by its shape.
+AFTER_EMAIL = _MAILBOXES | BESIDE_A_HEADING | NEUTRAL_OR_VARIANT
 
 # These say nothing about a table's subject: customers_archive is about customers.
 TABLE_ENDINGS = NEUTRAL | words(
@@ -145,5 +149,5 @@ GLUE = words(
     "biz topic picks voicemail callback attribute apprenticeship authorship circuit flagship friendship "
     "internship leadership mentorship ownership partnership scholarship sponsorship stewardship ministry "
     "registry postcard shortage lineage canteen minibus renaissance reconnaissance skipper civil fiscale pos "
-    "profiler repost pseudocode extracellular post signup register creation sign gone"
+    "profiler repost pseudocode extracellular post signup register creation sign"
 )

@@ -32,8 +32,7 @@ SENSITIVE = (
 )
 
 DEMOGRAPHICS = (
-    Entry("gender", "gender",
-          "gender pronoun is_female is_male sex_at_birth", "sex"),
+    Entry("gender", "gender", "gender pronoun is_female is_male sex_at_birth", "sex"),
     Entry("nationality", "nationality",
           "nationality citizenship country_of_citizenship national_origin us_citizen native_language "
           "mother_tongue home_language first_language spoken_language language_spoken language_at_home"),
@@ -52,8 +51,8 @@ DEMOGRAPHICS = (
           owned="migrant employed employment_status military migrant_worker retired education",
           owners="filed"),
     Entry("marital_status", "demographic", "", owned="relationship relation relationship_type", owners="kin"),
-    Entry("marital_status", "demographic", each("relationship_to relation_to",
-          "patient student child applicant employee client insured head")),
+    Entry("marital_status", "demographic",
+          each("relationship_to relation_to", "patient student child applicant employee client insured")),
     Entry("age", "demographic", "", owned="age age_range age_group age_band"),
 )
 # fmt: on
