@@ -247,7 +247,7 @@ def _is_setting(kind: str, before: Sequence[str], after: Sequence[str]) -> bool:
     verb = [word for word in before if word not in qualifiers.NEUTRAL_OR_VARIANT][-1:]
     if not qualifiers.SETTING_VERBS.isdisjoint(verb):
         return True
-    if kind == "email" and not qualifiers.AFTER_EMAIL.issuperset(after[-1:]):
+    if kind == "email" and not qualifiers.MAILINGS.isdisjoint(after[-1:]):
         return True
     return kind not in qualifiers.SELDOM_SETTINGS and not qualifiers.SETTING_NOUNS.isdisjoint(after)
 

@@ -11,7 +11,7 @@ from gate.detect.vocabulary import CATEGORIES, languages, owners, people, qualif
 LONGEST_PHRASE = 4  # words
 
 _CONFIDENCE = {"anywhere": 0.95, "last": 0.85, "owned": 0.8}
-_LONG_FOREIGN_WORD = 8  # letters; a shorter one may be the end of an English word
+_LONG_FOREIGN_WORD = 7  # letters; a shorter one may be the end of an English word
 _LONGEST_WORD = 40  # letters; anything longer is data, and is not cut into words
 
 

@@ -255,7 +255,7 @@ def test_a_naming_convention_is_passed_over():
 def test_a_setting_is_not_the_data_that_it_is_about():
     settings = "share_birthday share_mobile_phone do_not_phone dob_unknown email_mentions population_hispanic"
     assert set(kinds(settings)) == {None}
-    assert set(kinds("email_billing email_of_guardian email_to email2")) == {"email"}
+    assert set(kinds("email_billing email_of_guardian email_to email_factures")) == {"email"}
     assert kinds("medication_needed salary_requested") == ["medical", "salary"]
 
 

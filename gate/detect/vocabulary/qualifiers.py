@@ -35,7 +35,7 @@ ABBREVIATIONS = {
 FLAGS = words(
     "is has have can cannot must should allow allows show hide use uses enable disable require requires need "
     "needs send include accept accepts receive wants num count n nb total no non force notify max min with "
-    "without provide requesting had was were did does get"
+    "without provide requesting had was were did does"
 )
 # These flags say what someone is or has, and not what to do.
 HAVING = words("is has have had was were")
@@ -57,6 +57,12 @@ SETTING_NOUNS = words(
 )
 # But not after these kinds: medication_needed, salary_requested.
 SELDOM_SETTINGS = words("medical health salary")
+# As the last word after `email`, these say what is sent, and not to whom: email_mentions.
+MAILINGS = words(
+    "body content html message messages mention mentions comment comments replies post posts topic topics "
+    "update updates news level announcement announcements invites summary digests reports receipts notices "
+    "signature greeting intro undeliverable deliverable stop immediately instantly always never only me"
+)
 # Before `by` or `via`, these make a setting of a way to reach someone: reachable_by_email.
 REACHING = words("reachable contact contactable notify notification remind reminder subscribe")
 CHANNELS = words("email mail phone mobile fax whatsapp telegram")  # as in alerts_via_email
@@ -123,15 +129,6 @@ _MARKS = words("fld vch vc sz c tx ds amt")
 NEUTRAL_OR_VARIANT = NEUTRAL | VARIANTS | _UNITS | _MARKS
 
 BESIDE_A_HEADING = NEUTRAL | OWNERS["people"] | words("account mobile cell")
-
-_MAILBOXES = words(
-    "address addr from to cc bcc copy reply billing invoice backup recovery pending unconfirmed temp tmp "
-    "login account pro perso professional school company paypal file card record order alias forward encrypt "
-    "sha md destination default unique input override lookup"
-)
-# Applications have countless settings called email_something, so `email` counts only before one of these.
-# An address under another name is still found by its shape.
-AFTER_EMAIL = _MAILBOXES | BESIDE_A_HEADING | NEUTRAL_OR_VARIANT
 
 # These say nothing about a table's subject: customers_archive is about customers.
 TABLE_ENDINGS = NEUTRAL | words(
