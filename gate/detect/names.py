@@ -146,7 +146,14 @@ def _of_column(words: list[str], parent: str) -> Category | None:
         return category
     if len(words) == 1 and words[0] in owners.GENERAL and (category := _of_table(words[0], parent)):
         return category
-    return _of_unlisted(words, parent)
+    return _of_head(words, parent) or _of_unlisted(words, parent)
+
+
+def _of_head(words: list[str], parent: str) -> Category | None:
+    """What stands before a preposition: `age` in age_at_entry, `advice` in advice_on_discharge."""
+    end = next((at for at, word in enumerate(words[:-1]) if word in qualifiers.PREPOSITIONS), 0)
+    category = _of_words(words[:end], parent)
+    return category if category and category.kind in qualifiers.QUALIFIED else None
 
 
 def _of_unlisted(words: list[str], parent: str) -> Category | None:
@@ -205,6 +212,8 @@ def _owner_first(words: list[str]) -> list[str]:
     """`name_of_patient` and `name_patient` as `patient name`. Nothing, if no owner comes last."""
     if words[-1] not in owners.TRAILING_OWNERS and words[:2] != ["name", "of"]:
         return []
+    if words[-2:-1] == ["to"]:  # sent_to_organizer
+        return []
     for at, word in enumerate(words):
         if word in ("of", "for"):
             return words[at + 1 :] + words[:at]
@@ -247,7 +256,7 @@ def _is_setting(kind: str, before: Sequence[str], after: Sequence[str]) -> bool:
     verb = [word for word in before if word not in qualifiers.NEUTRAL_OR_VARIANT][-1:]
     if not qualifiers.SETTING_VERBS.isdisjoint(verb):
         return True
-    if kind == "email" and not qualifiers.MAILINGS.isdisjoint(after[-1:]):
+    if kind == "email" and not qualifiers.MAILINGS.isdisjoint(after):
         return True
     return kind not in qualifiers.SELDOM_SETTINGS and not qualifiers.SETTING_NOUNS.isdisjoint(after)
 

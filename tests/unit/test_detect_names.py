@@ -282,3 +282,9 @@ def test_an_english_word_is_not_cut_into_personal_ones():
 @pytest.mark.parametrize("word", ["no", "is", "es", "de", "tipo"])
 def test_a_name_of_very_many_words_is_judged(word):
     assert classify(f"{word}_" * 2000, word) is None
+
+
+def test_the_word_before_a_preposition_can_decide():
+    examples = "consultations/advice_on_discharge members/age_at_entry guardians/relation_to_ward"
+    assert kinds(examples) == ["medical", "age", "marital_status"]
+    assert set(kinds("students/name_of_school files/age_in_days sent_to_organizer email_body_text")) == {None}

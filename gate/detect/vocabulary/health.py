@@ -19,7 +19,7 @@ ORGANS = (
 
 FREE_TEXT = (
     "note comment remark description summary details info information text narrative reason observation "
-    "finding result assessment impression interpretation complaint history plan instructions directions "
+    "finding result assessment impression interpretation complaint history plan instruction directions "
     "reaction problem outcome explanation discussion body content detail allergen allergene substance issue "
     "aim goal advice recommendation conclusion course memo examination indication desc concern title "
     "document attachment feedback answer report transcript subject evolution progress prophylaxis precaution "

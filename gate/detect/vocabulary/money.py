@@ -40,7 +40,8 @@ EMPLOYMENT = (
           "bonus_pay taxable_pay annual_earnings gross_earnings cost_to_company child_support alimony "
           "tax_withheld unemployment_benefit housing_benefit",
           "compensation income remuneration",
-          "pay bonus earnings hourly_rate ctc stipend agi pension severance gratuity honorarium"),
+          "pay bonus earnings hourly_rate ctc stipend agi benefit_type pension severance gratuity "
+          "honorarium"),
     Entry("salary", "salary", "", owners="pay",
           owned="amount gross net basic pay allowance deduction bonus commission overtime earnings tax "
           "pension incentive arrears hra income withholding withheld contribution benefit reimbursement "
@@ -50,8 +51,8 @@ EMPLOYMENT = (
           owned="daily_rate allowance hour_rate rate_per_hour overtime_rate commission_rate sal",
           owners="workers"),
     Entry("salary", "salary", "",
-          owned="earnings savings debt benefit_amount assets rent_amount withholding deduction ssi ssdi snap "
-          "tanf wic hourly_cost",
+          owned="earnings savings debt benefit_amount assets rent_amount withholding deduction ssi ssdi "
+          "dividend snap tanf wic hourly_cost",
           owners="filed"),
     Entry("job_title", "job_title", "job_title occupation profession job_tit job_position",
           owned="title designation job", owners="persons"),

@@ -61,7 +61,7 @@ OWNERS = {
     "papers": words(
         "passport identification identitydocument iddocument clientidentifier patientidentifier "
         "personidentifier identitycard idcard nationalid governmentid drivinglicense driverlicense "
-        "workpermit residencepermit"
+        "workpermit residencepermit professionallicense employeelicense"
     ),
     # A list of drugs is a catalogue, but a patient's is not.
     "charted": joined(

@@ -35,7 +35,7 @@ ABBREVIATIONS = {
 FLAGS = words(
     "is has have can cannot must should allow allows show hide use uses enable disable require requires need "
     "needs send include accept accepts receive wants num count n nb total no non force notify max min with "
-    "without provide requesting had was were did does"
+    "without provide requesting had was were did does will"
 )
 # These flags say what someone is or has, and not what to do.
 HAVING = words("is has have had was were")
@@ -43,8 +43,8 @@ HAVING = words("is has have had was were")
 ASKING = HAVING | words("allow hide require enable disable reject ignore include")
 # Before personal data, these make a setting or a count of it: share_birthday. But a share_token is a secret.
 SETTING_VERBS = words(
-    "will want share ask trigger collect verify validate skip resend publish expose prefer prefers avg "
-    "population percent pct allow not show send use view"
+    "want share ask trigger collect verify validate skip resend publish expose prefer prefers avg population "
+    "percent pct allow not show send use view"
 )
 # After it, these do: email_bounces, dob_unknown.
 SETTING_NOUNS = words(
@@ -57,7 +57,7 @@ SETTING_NOUNS = words(
 )
 # But not after these kinds: medication_needed, salary_requested.
 SELDOM_SETTINGS = words("medical health salary")
-# As the last word after `email`, these say what is sent, and not to whom: email_mentions.
+# After `email`, these say what is sent, and not to whom: email_mentions.
 MAILINGS = words(
     "body content html message messages mention mentions comment comments replies post posts topic topics "
     "update updates news level announcement announcements invites summary digests reports receipts notices "
@@ -98,6 +98,9 @@ BOOKKEEPING = ABOUT | words(
 TOLD_BY_A_FLAG = words(
     "medical health ethnicity belief sexual_orientation nationality criminal_record marital_status"
 )
+# One of these kinds stays what it is before a preposition. A name does not: students.name_of_school.
+QUALIFIED = words("medical marital_status age salary")
+PREPOSITIONS = words("in at on to of for during after before since above below")
 # The type or status of one of these kinds is the fact itself: disability_type, citizenship_status.
 GRADED = words("health marital_status ethnicity belief gender nationality sexual_orientation criminal_record")
 GRADES = words("type kind category class status")
