@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
-from glob import iglob
 from itertools import islice
 
 from gate.intercept.net.reserved import has_only_reserved
@@ -22,6 +21,7 @@ _SOURCE = r"""(?xi)
     | (.*/)?docs?/.*\.(mdx?|rst|adoc)"""
 _FIXTURE = r"(?i)(^|[/._-])(tests?|specs?|fixtures?|testdata|seeds?|mocks?|examples?|samples?)[/._-]"
 _PATH = re.compile(r"[\w.@~*?/+-]+")
+_FILE = re.compile(r"(?![^/]+@[^/]*$)(?:.*[.*]\w|.*[a-z]file$|[A-Z]+$)")  # and no email address
 _MAX_BYTES = 2 * 1024 * 1024
 _MAX_FILES = 200
 _MAX_FOLDERS = 8
@@ -60,9 +60,7 @@ class Files:
 
     def named(self, text: str, *, beside: str = "") -> list[str]:
         """The files that a text names. A command `beside` it may have changed its folder, or searched one."""
-        words = dict.fromkeys(
-            word for word in _PATH.findall(text) if re.search(r"[.*]\w|[a-z]file$|^[A-Z]+$", word)
-        )
+        words = list(filter(_FILE.match, dict.fromkeys(_PATH.findall(text))))
         places = map(self._real, dict.fromkeys(["", *_PATH.findall(beside)]) if words else ())
         folders = list(islice(filter(os.path.isdir, places), _MAX_FOLDERS))
         return list(dict.fromkeys(islice(_existing(words, folders), _MAX_FILES)))
@@ -86,8 +84,12 @@ def _existing(words: Iterable[str], folders: Sequence[str]) -> Iterator[str]:
     for word in words:
         for folder in folders:
             path = os.path.normpath(os.path.join(folder, os.path.expanduser(word.rstrip("."))))
-            is_pattern = "*" in word and "*" not in os.path.dirname(word)  # a deeper one may take long
-            yield from filter(os.path.isfile, islice(iglob(path), _MAX_FILES) if is_pattern else [path])
+            if "*" in word and "*" not in os.path.dirname(word):  # a deeper pattern may take long
+                from glob import iglob
+
+                yield from filter(os.path.isfile, islice(iglob(path), _MAX_FILES))
+            elif os.path.isfile(path):
+                yield path
 
 
 def _project(folder: str) -> str:
