@@ -4,6 +4,7 @@ import argparse
 import json
 import os
 import subprocess
+import sys
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -68,15 +69,26 @@ def main() -> None:
             if target:
                 report("sh -c 'cat >/dev/null'", baseline)
             report(f"hook, {work}", cost, baseline, target)
-        for work, tool, arguments, text, changes in RESULTS:
-            call.write_text(
-                json.dumps({"tool_name": tool, "tool_input": arguments, "texts": [text[:10_000]]})
-            )
-            net = ["sh", str(home / ".config/gate/hook.sh"), "claude-code", "result"]
-            [cost] = medians(15, partial(once, net, stdin=call, stdout=reply, env=env))
-            if ("[PII:email:" in reply.read_text()) != changes or "withheld" in reply.read_text():
-                raise SystemExit(f"wrong reply for {work}")
-            report(f"net, {work}", cost, target="under 100 ms")
+        results(home, env, "net", "under 100 ms")
+        config = home / ".config/gate/config.yaml"
+        config.write_text(config.read_text().replace("  exempt_paths:", "  standby: false\n  exempt_paths:"))
+        results(home, env, "no standby", "")
+
+
+def results(home: Path, env: dict[str, str], title: str, target: str) -> None:
+    call, reply = home / "call", home / "reply"
+    net = ["sh", str(home / ".config/gate/hook.sh"), "claude-code", "result"]
+    for work, tool, arguments, text, changes in RESULTS:
+        call.write_text(json.dumps({"tool_name": tool, "tool_input": arguments, "texts": [text[:10_000]]}))
+        baseline, cost = medians(
+            21,
+            partial(once, [sys.executable, "-c", "pass"], env=env),
+            partial(once, net, stdin=call, stdout=reply, env=env),
+        )
+        if ("[PII:email:" in reply.read_text()) != changes or "withheld" in reply.read_text():
+            raise SystemExit(f"wrong reply for {work}")
+        report(f"{title}, {work}", cost, baseline, target)
+    report("  baseline: python -c pass", baseline)
 
 
 if __name__ == "__main__":

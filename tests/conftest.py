@@ -64,6 +64,13 @@ def bare_environment(tmp_path):
     return {"HOME": str(home), "PATH": os.pathsep.join(str(folder) for folder in folders if folder)}
 
 
+@pytest.fixture(scope="session", autouse=True)
+def no_standby_is_left(tmp_path_factory):
+    yield
+    for path in tmp_path_factory.getbasetemp().glob("*/*/.config/gate/standby-*"):
+        path.unlink(missing_ok=True)
+
+
 @pytest.fixture
 def rig(postgres, admin, tmp_path, bare_environment):
     rig = Rig(postgres, admin, tmp_path, bare_environment)

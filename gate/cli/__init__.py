@@ -94,7 +94,7 @@ def _dispatch(argv: list[str]) -> int:
         raise GateError(f"no command{shown}.{hint} See 'gate --help'.")
     module, function = COMMANDS[name][0].split(":")
     gc.disable()  # what imports make stays for good, so the collector need never look at it
-    if name in _AWAITED:
+    if name in _AWAITED and name != "hook":  # which may get its answer with no regex at all
         import_module("gate.cli.regexes").use_prepared()
     command = getattr(import_module(module), function)
     gc.freeze()

@@ -21,6 +21,7 @@ from gate.harness.catalog import HARNESSES, SCOPES, Harness
 from gate.harness.status import bypassed_rules, hook_status
 from gate.intercept.hook import filter_script
 from gate.intercept.net import store
+from gate.intercept.standby import client as standby
 
 
 def init(argv: list[str]) -> int:
@@ -167,6 +168,7 @@ def uninstall(argv: list[str]) -> int:
             unread.append(str(error))
     # A hook without its filter would deny every command.
     if all(done) and not unread:
+        standby.stop(filter_script.filter_path())
         memories = _memory_folders()
         own = [*(folder / store.FILE for folder in memories), *_own_files()]
         done += [step(f"Delete {path}", path.unlink) for path in own if path.exists()]

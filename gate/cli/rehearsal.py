@@ -1,8 +1,16 @@
-"""Takes made-up output down the usual paths, to see which regexes they use. It reads no user's file."""
+"""Takes made-up output down the usual paths, to load and compile what they use. It reads no user's file."""
 
 from importlib import import_module
 
-_MODULES = ("yaml_file", "cli.hook", "cli.run", "cli.edge", "intercept.net.result", "intercept.edge.tap")
+_MODULES = (
+    "yaml_file",
+    "cli.hook_reply",
+    "cli.run",
+    "cli.edge",
+    "intercept.net.sorting",
+    "intercept.net.result",
+    "intercept.edge.tap",
+)
 _LINE = "cd app && psql -c 'select id, lower(email) as e from users u join plans p on p.id = 1' | head > out"
 _SQL = ["select id, upper(last_name) as last_name, email from users where id > 1 order by 1 limit 5"]
 _OUTPUTS = (
@@ -23,6 +31,7 @@ _OUTPUTS = (
 def rehearse() -> None:
     for name in _MODULES:
         import_module(f"gate.{name}")
+    import_module("sqlite3")
     from gate.config.model import Pii, Tool
     from gate.intercept.encoded import encoded_runs
     from gate.intercept.hook.shell import Site, rewrite

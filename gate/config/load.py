@@ -169,6 +169,7 @@ _MCP = {
 _NET = {
     "enabled": _flag,
     "exempt_paths": _texts,
+    "standby": _flag,
     "memory_hours": _scalar(checks.number(float, 0, 100_000, "a number of hours, such as 168")),
     "memory_megabytes": _scalar(checks.number(int, 1, 100_000, "a whole number from 1, such as 64")),
 }

@@ -131,6 +131,7 @@ class Net(NamedTuple):
     exempt_paths: tuple[str, ...] = ()
     memory_hours: float = 7 * 24
     memory_megabytes: int = 64
+    standby: bool = True
 
 
 class Stats(NamedTuple):

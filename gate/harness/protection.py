@@ -10,6 +10,7 @@ from gate.config.load import config_path, load_config
 from gate.errors import GateError
 from gate.harness.projects import record_path
 from gate.intercept.hook import filter_script
+from gate.intercept.standby import client as standby
 
 
 def protect() -> list[Path]:
@@ -23,6 +24,7 @@ def protect() -> list[Path]:
         if time.time() - os.stat(config_path()).st_mtime < filter_script.SETTLE_SECONDS:
             time.sleep(filter_script.SETTLE_SECONDS)
         filter_script.build(filter_script.filter_path())
+    standby.stop(filter_script.filter_path())
     for path in paths:
         # The user now reads through the group. Others gain nothing: the config may hold a salt.
         mode = stat.S_IMODE(path.stat().st_mode)
