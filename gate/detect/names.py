@@ -5,12 +5,22 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
-from gate.detect.ownership import is_charted, is_owned, is_said_of_thing, subject, table_words
+from gate.detect.affixes import without_affix
+from gate.detect.ownership import (
+    is_charted,
+    is_lookup,
+    is_medical,
+    is_paid,
+    is_owned,
+    is_said_of_thing,
+    subject,
+    table_words,
+)
 from gate.detect.spelling import LONGEST_PHRASE, Phrase, in_english, known, meanings, phrases, split
 from gate.detect.spelling import Category as Category
 from gate.detect.vocabulary import health, owners, people, qualifiers
 
-_LONGEST_PREFIX = 4  # letters
+_CODE = r"[A-F\d]*[A-F]\d+[A-F][A-F\d]*"  # hexadecimal, whose letters would spell a word: A7BA
 
 _ROLE = Category("role", "name", "People by role", "standard", 0.5)
 
@@ -21,9 +31,18 @@ def classify(name: str, parent: str = "") -> Category | None:
     path, _, leaf = name.rpartition(".")
     if path and (category := classify(leaf, path.rpartition(".")[2])):
         return category
+    if re.fullmatch(_CODE, name):
+        return None
     words = split(name)
-    category = _of_column(in_english(words), parent)
-    return category or _of_column(in_english(_after_prefix(words, parent)), parent)
+    if (
+        (category := _of_column(in_english(words), parent))
+        or not words
+        or not parent
+        or _is_flag_or_count(words)
+    ):
+        return category
+    shorter = (_of_column(in_english(rest), parent) for rest in without_affix(name, parent))
+    return next(filter(None, shorter), None)
 
 
 def about_people(columns: Iterable[str]) -> bool:
@@ -153,13 +172,19 @@ def _of_head(words: list[str], parent: str) -> Category | None:
     """What stands before a preposition: `age` in age_at_entry, `advice` in advice_on_discharge."""
     end = next((at for at, word in enumerate(words[:-1]) if word in qualifiers.PREPOSITIONS), 0)
     category = _of_words(words[:end], parent)
-    return category if category and category.kind in qualifiers.QUALIFIED else None
+    is_version = words[:end][-1:] == ["name"] and words[end] in ("in", "as", "on")  # name_in_arabic
+    return category if category and (category.kind in qualifiers.QUALIFIED or is_version) else None
 
 
 def _of_unlisted(words: list[str], parent: str) -> Category | None:
-    """No list could hold every medical word, so these are told by their ending or their table."""
-    is_medical = words[-1].endswith(health.MEDICAL_ENDINGS) or is_charted(words, parent)
-    return classify("diagnosis") if is_medical else None
+    """No list could hold every medical word or item of a payslip, so their form or their table tells."""
+    telling = [at for at, word in enumerate(words) if is_medical(word)]
+    is_described = not telling or _is_about(words[telling[-1] + 1 :]) or is_lookup(parent)
+    if not is_described or is_charted(words, parent):
+        return classify("diagnosis")
+    if words[0] == "demographic" and len(words) > 1 and not _is_about(words[1:]):
+        return classify("ethnicity")
+    return classify("salary") if is_paid(words, parent) else None
 
 
 def _given_away(words: list[str], parent: str) -> Category | None:
@@ -184,30 +209,6 @@ def _of_words(words: list[str], parent: str) -> Category | None:
     return None
 
 
-def _after_prefix(words: list[str], table: str) -> list[str]:
-    """What follows a short form of the table's name: `name` in customers.cst_name and patients.pname."""
-    if not words or not table or _is_flag_or_count(words):
-        return []
-    if len(words) > 1:
-        has_its_initial = len(words[0]) == 2 and words[0][0] == subject(table)[:1]  # contacts.cp_title
-        return words[1:] if has_its_initial or _abbreviates(words[0], table) else []
-    word = words[0]
-    if word in known():
-        return []
-    for at in range(1, min(_LONGEST_PREFIX + 1, len(word) - 3)):  # a shorter rest is there by chance: p+ip
-        if word[at:] in phrases() and _abbreviates(word[:at], table):
-            return [word[at:]]
-    return []
-
-
-def _abbreviates(prefix: str, table: str) -> bool:
-    """Whether these letters are short for a table: `cst` for customers, `fm` for family_members."""
-    if len(prefix) > _LONGEST_PREFIX:
-        return False
-    initials = "".join(word[0] for word in table_words(table))
-    return initials.endswith(prefix) or bool(re.match(".*".join(prefix), subject(table)))
-
-
 def _owner_first(words: list[str]) -> list[str]:
     """`name_of_patient` and `name_patient` as `patient name`. Nothing, if no owner comes last."""
     if words[-1] not in owners.TRAILING_OWNERS and words[:2] != ["name", "of"]:
@@ -230,12 +231,16 @@ def _counts(phrase: Phrase, before: Sequence[str], after: Sequence[str], parent:
         return False
     if phrase.strength != "owned" and kind in qualifiers.GRADED and qualifiers.GRADES.issuperset(after):
         after = ()
+    if kind in qualifiers.ISSUED and list(after) == ["id"]:  # medicaid_id is no key
+        after = ()
     if phrase.strength == "anywhere":
         return not _is_about(after)
     if not qualifiers.NEUTRAL_OR_VARIANT.issuperset(after):
         return False
     if phrase.strength == "last":
-        return not is_said_of_thing(before, parent)
+        return not is_said_of_thing(before, parent) or (
+            kind == "ip" and not qualifiers.ACTS.isdisjoint(before)
+        )
     return is_owned(phrase.owners, before, parent)
 
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from gate.detect.spelling import in_english, singular, split
-from gate.detect.vocabulary import owners, qualifiers
+from gate.detect.vocabulary import health, owners, qualifiers
 
 _TELLING_WORD = 7  # letters; a shorter word turns up inside others by chance
 _TAG = 3  # letters
@@ -25,10 +25,28 @@ def is_owned(kind_of_owner: str, before: Sequence[str], parent: str) -> bool:
 
 def is_charted(words: Sequence[str], table: str) -> bool:
     """Whether a column, whatever it is called, is an item of a medical history or an examination."""
-    if not _is_topic("charts", table) or words[-1] in qualifiers.TIMES or words[-1].endswith(("id", "date")):
+    if not _is_chart(table) or words[-1] in qualifiers.TIMES or words[-1].endswith(("id", "date")):
         return False
     is_bookkeeping = not qualifiers.BOOKKEEPING.isdisjoint(words)
     return not is_bookkeeping and words[-1] not in owners.FIRMS and words[-1] not in owners.OWNERS["people"]
+
+
+def is_paid(words: Sequence[str], table: str) -> bool:
+    """Whether a column is one of the sums on a payslip."""
+    is_sum = not owners.PAID.isdisjoint(_compounds(words)) or "".join(words[-3:]) in owners.PAID
+    is_setting = not qualifiers.NO_SUM.isdisjoint(words) or words[-1] in qualifiers.TIMES
+    return is_sum and not is_setting and _is_topic("pay", table)
+
+
+def is_medical(word: str) -> bool:
+    """Whether it has no other sense, or is made as only medical words are."""
+    is_long = len(word) >= _TELLING_WORD
+    has_form = word.endswith(health.MEDICAL_ENDINGS) or (is_long and word.startswith(health.MEDICAL_STEMS))
+    return has_form or word in health.TERMS or word.removesuffix("s") in health.TERMS
+
+
+def is_lookup(table: str) -> bool:
+    return not owners.LOOKUPS.isdisjoint(table_words(table)[-2:])
 
 
 def is_said_of_thing(before: Sequence[str], parent: str) -> bool:
@@ -53,6 +71,12 @@ def table_words(parent: str) -> list[str]:
     return words[:-1] if has_tag else words
 
 
+def _is_chart(table: str) -> bool:
+    """It is called so, or it records something medical: peritonitis_episodes, dialysis_sessions."""
+    *topic, last = table_words(table) or [""]
+    return _is_topic("charts", table) or (last in owners.RECORDINGS and any(map(is_medical, topic)))
+
+
 def _ends_in_compound(words: Sequence[str], wanted: frozenset[str]) -> bool:
     """Two or three words can be one owner: `apikey` in user_api_keys, `nextofkin`."""
     return len(words) > 1 and any(singular("".join(words[-count:])) in wanted for count in (2, 3))
@@ -67,9 +91,10 @@ def _compounds(words: Sequence[str]) -> set[str]:
 def _is_topic(kind_of_owner: str, table: str) -> bool:
     """Whether such an owner is anywhere in a table's name, also run together: pastmedicalhistory."""
     words = table_words(table)
-    if not owners.LOOKUPS.isdisjoint(words[-2:]):
+    if is_lookup(table):
         return False
-    if kind_of_owner == "care" and table.rpartition(".")[0].lower() in owners.CARE_SCHEMAS:
+    is_clinical = table.rpartition(".")[0].lower() in owners.CARE_SCHEMAS or any(map(is_medical, words))
+    if kind_of_owner == "care" and is_clinical:
         return True
     joined, topics = "".join(words), owners.OWNERS[kind_of_owner]
     return not topics.isdisjoint(_compounds(words)) or any(

@@ -87,6 +87,7 @@ def known() -> frozenset[str]:
     return phrases().union(
         *(qualifiers.ABOUT, qualifiers.FLAGS, qualifiers.GLUE, qualifiers.NEUTRAL, qualifiers.TIMES),
         *(qualifiers.TABLE_ENDINGS, owners.THINGS, owners.FIRMS, owners.LOOKUPS, *owners.OWNERS.values()),
+        owners.RECORDINGS,
         *(qualifiers.SETTING_NOUNS, qualifiers.SETTING_VERBS, qualifiers.VARIANTS, _english(), _in_full()),
     )
 

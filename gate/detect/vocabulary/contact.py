@@ -8,15 +8,17 @@ CONTACT = (
           "mail eml bcc cc_list reply_to mail_from mail_to",
           "from to cc sender recipient receiver address from_field to_field envelope_from return_path",
           "messages"),
+    Entry("email", "email", "", owned="to cc", owners="copied"),
     Entry("email", "email", "", owned="email_id mail_id", owners="persons"),  # as they say in India
     Entry("phone", "phone",
           "phone telephone cell_phone msisdn mobile_number cell_number contact_number emergency_number "
           "sms_number fax landline whatsapp tel_number mobile_tel home_tel work_tel telefax sms_alert_number "
-          "callback_number daytime_number evening_number hp_number wa_number no_wa no_hp",
+          "sms_reminder_number sms_verification_number sms_notification_number callback_number "
+          "daytime_number evening_number hp_number wa_number no_wa no_hp",
           "mobile gsm mob mob_number ph_no cellular tel phn telecom caller_id work_cell home_cell "
           "office_contact",
           "cell pager home_number office_number work_number alternate_number facsimile personal_cell "
-          "primary_number secondary_number other_number ph"),
+          "primary_number secondary_number other_number ph tele sms"),
     Entry("phone", "phone", "", owned="handy portable", owners="reached"),  # in Germany and France
     Entry("phone", "phone", "", owned="from_number to_number", owners="sent"),
     Entry("contact", "address", "", "contact_info contact_details contact_information contact_value vcard",
@@ -35,7 +37,7 @@ ADDRESS = (
           "address addr residence_history adress addres adr apartment place_of_residence",
           "line apt suite unit subunit building flat floor house box_number landmark content road door block "
           "unit_number area complement details text formatted premise premises estate colony barangay ward "
-          "lane avenue plot delivery_instructions directions",
+          "lane avenue plot delivery_instructions directions coordinate",
           "addresses"),
     Entry("street", "address", "", owned="line_one line_two line_three", owners="places"),
     Entry("street", "address", "", owned="number lot room extra additional supplemental", owners="dwellings"),

@@ -1,6 +1,6 @@
 """Health and the body."""
 
-from gate.detect.vocabulary.entry import Entry
+from gate.detect.vocabulary.entry import Entry, words
 
 DISEASES = (
     "diabetes hypertension asthma epilepsy tuberculosis hepatitis malaria cancer dementia anemia leukemia "
@@ -24,7 +24,7 @@ FREE_TEXT = (
     "aim goal advice recommendation conclusion course memo examination indication desc concern title "
     "document attachment feedback answer report transcript subject evolution progress prophylaxis precaution "
     "restriction limitation referral disposition follow_up cause specify synopsis opinion suggestion "
-    "action_taken"
+    "action_taken descrip descr strength barrier trigger response symptom need"
 )
 
 # A person's health, as forms and charts record it. Most have other senses too: a server's `temperature`.
@@ -40,7 +40,7 @@ _CLINICAL = (
     "bleeding swelling rash fatigue chills murmur reflex gait pallor stool parity para gestation trimester "
     "edd muac gcs oxygen insulin potassium sodium calcium albumin bilirubin urea platelet wbc rbc hb hgb hct "
     "esr crp psa tsh egfr inr cd_count nutrition mobility cognition habit lifestyle caffeine abuse "
-    "risk_factor attack complication"
+    "risk_factor attack complication diag infection creat number_of_doses blood_donation"
 )
 # These tell of health when they are said of a person, even one who is no patient.
 _OF_HEALTH = (
@@ -52,12 +52,65 @@ _OF_HEALTH = (
 MEDICAL_ENDINGS = (
     *("itis", "ectomy", "ostomy", "oplasty", "oscopy", "algia", "aemia", "cemia", "plegia"),
     *("opathy", "otherapy", "pnea", "pnoea", "cardia", "phagia", "rrhage", "openia", "cinoma"),
+    *(
+        "sarcoma",
+        "phoma",
+        "inuria",
+        "aturia",
+        "ysuria",
+        "ocyte",
+        "nophil",
+        "rophil",
+        "mycin",
+        "cillin",
+        "astatin",
+        "paresis",
+        "sclerosis",
+    ),
+    *(
+        "stenosis",
+        "fibrosis",
+        "cirrhosis",
+        "thrombosis",
+        "acidosis",
+        "psychosis",
+        "necrosis",
+        "rrhea",
+        "rrhoea",
+    ),
+)
+# And so is a long one that starts with one of these.
+MEDICAL_STEMS = tuple(
+    """
+    cardio hepat nephr neurol neurop haem hemat hemog hemod hemor dermat gastroi gastroe gastros osteo
+    pulmon oncolog thromb leuko leuco lymph dialys immunos immunog hyperglyc hypoglyc hyperten hypoten
+    hyperthyr hypothyr bronch ophthal gynec gynaec obstet psychiat psychosoc anesth anaesth antibiot
+    antidepress antiretro anticoag antiviral antipsych myocard cerebr carcino metasta arrhyth angiog angiop
+    intubat laparo mammog colonos endoscop echocardio electrocardio spirom audiom tonsil periton pancrea
+    ovarian placent menopaus menstru
+    """.split()  # noqa: SIM905
+)
+# Words that no other trade uses.
+TERMS = words(
+    "urine urinary urea serum glucose insulin albumin ferritin bilirubin platelet troponin "
+    "cortisol lipid lactate sputum faecal fecal saliva semen renal cardiac coronary aortic mitral arterial "
+    "venous vascular catheter stent fistula pacemaker defibrillator transplant sepsis "
+    "abscess cyst polyp lesion angina aneurysm embolism ischemic ischaemic infarction syncope vertigo "
+    "tinnitus wheeze wheezing phlegm ascites cyanosis dehydration convulsion paralysis palsy amputation "
+    "prosthesis gout lupus herpes rubella mumps polio pertussis tetanus diphtheria rabies leprosy ebola "
+    "zika hpv hbv hcv hbsag mrsa bcg opioid opiate methadone buprenorphine naloxone cocaine heroin "
+    "amphetamine cannabis marijuana nicotine aspirin ibuprofen paracetamol acetaminophen warfarin heparin "
+    "metformin steroid analgesic analgesia sedation transfusion uterus cervix ovary fetus foetus amniotic "
+    "postpartum antepartum caesarean cesarean abortion miscarriage gestation gestational contraception "
+    "anorexia bulimia psychotic autistic ischemia malignancy malignant remission comorbid sbp dbp "
+    "resprate heartrate phq"
 )
 
 # fmt: off
 HEALTH = (
     Entry("medical_id", "medical",
-          "mrn medical_record patient_number hospital_number chart_number uhid health_record_number"),
+          "local_patient_id mrn medical_record patient_number hospital_number chart_number uhid "
+          "health_record_number"),
     Entry("health_id", "health",
           "nhs_number nhi medicare medicaid insurance_number health_insurance health_card "
           "insurance_policy_number insurance_member_id health_id_number health_plan_number health_number "
@@ -106,10 +159,10 @@ HEALTH = (
           "special_diet food_restriction access_needs accessibility_requirement reasonable_adjustment "
           "special_accommodation learning_difficulty learning_difficulties special_educational_needs iep "
           "sped plan_of_care breastfeeding lactating menstruation last_menstrual weeks_pregnant "
-          "body_mass_index body_height blood_oxygen blood_alcohol drug_test_result organ_donor "
-          "vaccine_status covid_status wheelchair_user",
+          "menstrual_period_days body_mass_index body_height blood_oxygen blood_alcohol drug_test_result "
+          "organ_donor vaccine_status covid_status wheelchair_user",
           "bmi pregnant smoker symptomatic lmp meds", _OF_HEALTH),
-    Entry("health", "health", "", owned="impairment medicine meds sen", owners="filed"),
+    Entry("health", "health", "", owned="impairment medicine meds sen diag dx", owners="filed"),
     Entry("health_id", "health", "",
           owned="hin phn insurance insurer insurance_id insurance_provider insurance_company",
           owners="filed"),

@@ -52,7 +52,7 @@ EMPLOYMENT = (
           owners="workers"),
     Entry("salary", "salary", "",
           owned="earnings savings debt benefit_amount assets rent_amount withholding deduction ssi ssdi "
-          "dividend snap tanf wic hourly_cost",
+          "dividend snap tanf wic hourly_cost agi pension unemployment_insurance",
           owners="filed"),
     Entry("job_title", "job_title", "job_title occupation profession job_tit job_position",
           owned="title designation job", owners="persons"),
@@ -65,7 +65,8 @@ EMPLOYMENT = (
           "prisoner_number inmate_number pension_number pf_number epf_number esic_number esi_number "
           "membership_number admission_number enrollment_number enrolment_number matric_number pupil_number "
           "personnel_number library_card prison_number offender_number beneficiary_number claimant_number "
-          "frequent_flyer"),
+          "frequent_flyer teacher_reference_number"),
+    Entry("staff_number", "id", "", owned="identifier file_number reference_number", owners="filed"),
     Entry("staff_number", "id", "",
           owned="roll_number registration_number matricule matricula upn uln nis nim", owners="filed"),
 )

@@ -12,7 +12,7 @@ _SERVICES = (
 # Nearly every account on these is a person's.
 _NETWORKS = (
     "twitter facebook instagram linkedin skype telegram discord tumblr pinterest snapchat tiktok wechat "
-    "jabber icq mastodon bluesky viber"
+    "jabber icq mastodon bluesky viber diaspora"
 )
 
 # fmt: off
@@ -36,6 +36,7 @@ ONLINE = (
           "host_user smtp_user imap_user remote_user",
           "login login_id handle nick db_user uname logon netid sign_in_name"),
     Entry("social_profile", "username", "", owned="aim", owners="reached"),
+    Entry("username", "username", "", owned="handle", owners="identities"),
     Entry("username", "username", "", owned="login identifier user", owners="sign_ins"),
     Entry("social_profile", "username", "", owned="author_url author_website", owners="signed"),
     Entry("social_profile", "username", "", "twitter facebook linkedin instagram skype telegram",
@@ -44,7 +45,7 @@ ONLINE = (
           "reddit yim msnm im irc irc_nick gtalk hangouts line_id matrix_id messenger vk vkontakte xing "
           "flickr vimeo soundcloud tumblr myspace foursquare dribbble behance gitlab keybase strava kakao "
           "zalo cashapp paypal google_plus instant_messenger web_page personal_url"),
-    Entry("social_profile", "username", "", each(_NETWORKS, "name account profile user tag")),
+    Entry("social_profile", "username", "", each(_NETWORKS, "name account profile user tag handle")),
     Entry("social_profile", "username", "", "social_media social_link social_handle social_network_url"),
     Entry("social_profile", "username", "", owned=each(_SERVICES, "profile handle"), owners="persons"),
     Entry("account_id", "id", "",

@@ -32,7 +32,7 @@ OWNERS = {
     "named": words("people personname individual patient contact donor guest voter constituent applicant"),
     "accounts": words("account identity membership"),  # whose `name` may be a firm's
     # Not in any record that looks like a person's, where `contact` is as often the way to reach them.
-    "reached": PERSONS - {"person"} | {"supplier", "vendor"},
+    "reached": PERSONS - {"person"} | words("supplier vendor shipper carrier shipto billto"),
     "workers": words("employee emp staff personnel person applicant candidate contact lead")
     | FORMS_OF_SOMEONE,
     # The `name` in one of these is the writer's.
@@ -40,7 +40,7 @@ OWNERS = {
         "testimonial feedback guestbook formsubmission comment review petitionsignature guestbookentry "
         "prayerrequest complaint"
     ),
-    "addresses": _ADDRESSES,
+    "addresses": _ADDRESSES | words("addressbook shipto billto"),
     "dwellings": words("address"),  # a bill's or a shipment's `number` is its own
     "places": _ADDRESSES | {"location"},
     "calls": words(
@@ -48,9 +48,11 @@ OWNERS = {
         "fax mms"
     ),
     "cards": words("card cc creditcard paymentmethod pm"),
-    "charges": words("payment charge"),
+    "charges": words("payment charge order transaction purchase donation subscription recipient"),
     "logins": words("user account device push oauth auth") | {""},
     "messages": _EMAILS,
+    "copied": _EMAILS | words("message thread conversation reply ticket article notification correspondence"),
+    "agreements": words("agreement application consent contract waiver declaration petition"),
     "sent": _EMAILS
     | words("message sms ticket notification newsletter campaign gift giftcard voucher letter"),
     "leases": words("lease tenancy rent rental rentpayment apartment eviction"),
@@ -77,7 +79,7 @@ OWNERS = {
     "pay": words(
         "salary payslip paycheck paystub payroll payrun salaries wage remuneration paystatement employeepay "
         "employeecompensation employeebenefit employeededuction employeeearning taxreturn employeeloan "
-        "employeeytd employeeallowance employeebonus employeeadvance payitem payline"
+        "employeeytd employeeallowance employeebonus employeeadvance payitem payline salaryslip payadvice"
     ),
     "payments": words(
         "directdebit directdeposit bank iban sepa mandate payout withdrawal bankaccount bankdetail ach eft "
@@ -109,7 +111,8 @@ OWNERS = {
         "rehabilitation ultrasound xray mri serology urinalysis microbiology healthcheckup healthform "
         "healthinfo healthinformation healthquestionnaire healthdeclaration healthnote healthvisit "
         "mentalhealth sickleave sicknote sickness firstaid casenote wound dietary allergic comorbidity "
-        "hospice palliative teleconsultation telemedicine echart preexisting addiction"
+        "hospice palliative teleconsultation telemedicine echart preexisting addiction infection laboratory "
+        "problemlist problemnote pnote"
     )
     | words(f"{DISEASES} {ORGANS}"),
     # All that these hold, apart from their bookkeeping, is about someone's health.
@@ -121,6 +124,16 @@ OWNERS = {
         "reviewofsystem"
     ),
 }
+
+# After a medical word, one of these makes a table a chart.
+RECORDINGS = words(
+    "episode result assessment examination exam observation reading measurement session screening"
+)
+# In a table of pay, a column with one of these in it is a sum.
+PAID = words(
+    "gross net total ytd yeartodate monthtodate subsidy allowance earnings earning income ctc wage bonus "
+    "deduction hourrate payrate taxable"
+)
 
 # These owners count anywhere in a table's name: patient_evaluations.notes, member_photos.photo.
 THROUGHOUT = ("care", "charts", "checks", "filed", "pay", "pictured")

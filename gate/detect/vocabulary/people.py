@@ -54,7 +54,7 @@ PERSONS = words(
     "salespeople saleswoman spokesperson chairwoman president proprietor stakeholder stockholder bondholder "
     "accountholder ticketholder licensee permittee franchisee transferee transferor mortgagee subtenant "
     "cotenant occupier landowner landlady vendee loanee surety cosponsor addressor signee undersigned "
-    "invitor inviter requestee laureate finalist coauthor"
+    "invitor inviter requestee laureate finalist coauthor faculty representant"
 )
 # Alone, the second of each of these is as often a program: a worker, an agent, a provider, a parent.
 PERSONS |= (
@@ -78,7 +78,8 @@ ABOUT_SOMEONE = words(
     "registration leader poster tribute dedication hoh fam injured engineer analyst specialist mediator "
     "registrar translator expert scout elder parents families mom dad mum adult chair winner sponsor pledge "
     "absentee walkin buddy crew personalinfo personaldetail biodata addressbook phonebook remit shipto "
-    "billto payto referral groom"
+    "billto payto referral groom invite intake mp navigator maintainer affiliate affiliaterequest pcp "
+    "casemanager petitionsignature"
 )
 # Forms that someone fills in about themselves. Alone, an application or a registration may be a program's.
 FORMS_OF_SOMEONE = joined(
@@ -97,11 +98,11 @@ ON_FILE = words(
     "patient student pupil learner employee emp staff personnel applicant candidate beneficiary claimant "
     "resident dependent dependant guardian spouse mother father inmate prisoner offender defendant victim "
     "refugee youth camper enrollee borrower taxpayer filer household demographic intake volunteer "
-    "participant householdmember familymember families"
+    "participant householdmember familymember families veteran"
 )
 
 # A column called by one of these may hold someone's name, though as often an id: manager, created_by.
-ROLES = PERSONS - words("profile personal driver your relative assistant") | {"by"}
+ROLES = PERSONS - words("profile personal driver your relative assistant") | words("by poster pcp")
 # Before `by`, these make it a clause of a query and not a person.
 ARRANGING = words("sort sorted order group grouped filter partition partitioned multiply divide")
 # After `user`, these name whoever did it to the row: user_created.

@@ -44,7 +44,7 @@ ASKING = HAVING | words("allow hide require enable disable reject ignore include
 # Before personal data, these make a setting or a count of it: share_birthday. But a share_token is a secret.
 SETTING_VERBS = words(
     "want share ask trigger collect verify validate skip resend publish expose prefer prefers avg population "
-    "percent pct allow not show send use view"
+    "percent pct allow not show send use view block check edit change convert exporting deduct force"
 )
 # After it, these do: email_bounces, dob_unknown.
 SETTING_NOUNS = words(
@@ -53,7 +53,8 @@ SETTING_NOUNS = words(
     "validation active flg permission privacy shown displayed editable checked requested needed optional "
     "available notified newsletter header footer tracking integration sync synced sort position priority "
     "icon button help height percent percentage ratio threshold retries duration filter rule logo price cost "
-    "charge credits batch job task log event module plugin feature provided"
+    "charge credits batch job task log event module plugin feature provided approved protected authenticated "
+    "flood"
 )
 # But not after these kinds: medication_needed, salary_requested.
 SELDOM_SETTINGS = words("medical health salary")
@@ -61,7 +62,7 @@ SELDOM_SETTINGS = words("medical health salary")
 MAILINGS = words(
     "body content html message messages mention mentions comment comments replies post posts topic topics "
     "update updates news level announcement announcements invites summary digests reports receipts notices "
-    "signature greeting intro undeliverable deliverable stop immediately instantly always never only me"
+    "catch signature greeting intro undeliverable deliverable stop immediately instantly always never only me"
 )
 # Before `by` or `via`, these make a setting of a way to reach someone: reachable_by_email.
 REACHING = words("reachable contact contactable notify notification remind reminder subscribe")
@@ -94,6 +95,16 @@ BOOKKEEPING = ABOUT | words(
     "draft active position sort priority url file path start end"
 )
 
+# Beside a sum, these make it a setting, a count or a date.
+NO_SUM = (FLAGS - {"total", "non"}) | words(
+    "id type status code name hours days count account category method based deduct calculate currency "
+    "period start end formula description label enabled employee"
+)
+# An `id` after one of these kinds is the number that was issued, and not a key.
+ISSUED = words("health_id ssn national_id resident_id npi")
+# The `ip` of one of these acts is someone's, whatever else its name says: consented_to_service_ip.
+ACTS = words("consented consent accepted acceptance agreed signed signup registered submitted")
+
 # Even a yes or a no gives these kinds away: has_diabetes, is_homeless.
 TOLD_BY_A_FLAG = words(
     "medical health ethnicity belief sexual_orientation nationality criminal_record marital_status"
@@ -103,7 +114,7 @@ QUALIFIED = words("medical marital_status age salary")
 PREPOSITIONS = words("in at on to of for during after before since above below")
 # The type or status of one of these kinds is the fact itself: disability_type, citizenship_status.
 GRADED = words("health marital_status ethnicity belief gender nationality sexual_orientation criminal_record")
-GRADES = words("type kind category class status")
+GRADES = words("type kind category class status flag")
 
 # After a telling phrase, these leave its meaning alone.
 NEUTRAL = words(
@@ -120,7 +131,7 @@ VARIANTS = words(
     "small medium large bn hi zh cn ja ko th ru fr es arabic chinese hindi kanji romaji second third main "
     "personal business office evening daytime night temporary prior extra oth de nl pt thai japanese korean "
     "romanized transliterated phonetic pinyin katakana hiragana ascii upper lowercase clean sanitized masked "
-    "bidx entered reported desired expected mobile declared typed"
+    "bidx entered reported desired expected mobile declared typed ever legacy"
 )
 # How a value is stored or measured: diabetes_boolean, weight_kg.
 _UNITS = words(
@@ -149,5 +160,6 @@ GLUE = words(
     "biz topic picks voicemail callback attribute apprenticeship authorship circuit flagship friendship "
     "internship leadership mentorship ownership partnership scholarship sponsorship stewardship ministry "
     "registry postcard shortage lineage canteen minibus renaissance reconnaissance skipper civil fiscale pos "
-    "profiler repost pseudocode extracellular post signup register creation sign"
+    "metaphone homophone xylophone megaphone profiler repost pseudocode extracellular post signup register "
+    "creation sign"
 )

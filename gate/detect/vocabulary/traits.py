@@ -4,7 +4,7 @@ from gate.detect.vocabulary.entry import Entry, each
 
 # fmt: off
 FAMILY = (
-    Entry("next_of_kin", "next_of_kin", "next_of_kin", "spouse",
+    Entry("next_of_kin", "next_of_kin", "next_of_kin next_kin", "spouse",
           "father mother guardian husband wife kin nok parent_contact godparent godfather godmother nominee"),
     Entry("emergency_contact", "emergency_contact",
           "emergency_contact ice_contact emergency_person emergency_name"),
@@ -40,7 +40,7 @@ DEMOGRAPHICS = (
           owned="language country_of_origin citizen english_learner ell esl english_proficiency lep",
           owners="filed"),
     Entry("marital_status", "demographic", "marital marital_status civil_status veteran_status",
-          owned="married divorced widowed relationship_status veteran unemployed refugee"),
+          "divorced widowed", "married separated relationship_status veteran unemployed refugee"),
     # These, like a marital status, are one of a few labels.
     Entry("marital_status", "demographic",
           "housing_status military_status military_service filing_status living_situation living_arrangement "
