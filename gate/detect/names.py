@@ -71,11 +71,11 @@ def rating(name: str, table: str, of_people: bool = False) -> Category | None:
     """
     if category := classify(name, table):
         return category
-    category = classify(name, "person") if of_people and subject(table) not in owners.FIRMS else None
+    lists_others = subject(table) in owners.FIRMS or subject(table) in owners.MAILING_THINGS
+    category = classify(name, "person") if of_people and not lists_others else None
     if category and category.group == "Names":
         return category
-    # Not `customer_number` or `user_data`, which are only about someone.
-    return _ROLE if is_role(name) and split(name)[-1] not in qualifiers.TABLE_ENDINGS else None
+    return _ROLE if is_role(name) and not _is_about_a_role(name) else None
 
 
 def expected_type(name: str) -> str | None:
@@ -143,6 +143,13 @@ def is_persons_id(name: str) -> bool:
     """`employee_id`, which as a record's first column shows whose record it is."""
     owner, last = ["", "", *split(name)][-2:]
     return last in ("id", "no", "number") and owner in people.LISTED_PEOPLE
+
+
+def _is_about_a_role(name: str) -> bool:
+    """`customer_number`, `dots_per_person` and `maximum_participants` hold nobody."""
+    *before, last = split(name)
+    is_clause = last != "by" and not qualifiers.BEFORE_NO_ROLE.isdisjoint(before)
+    return is_clause or last in qualifiers.TABLE_ENDINGS or "_".join([*before, last]) in people.OF_PROGRAMS
 
 
 def _is_flag_or_count(words: list[str]) -> bool:

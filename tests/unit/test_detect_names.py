@@ -1,6 +1,6 @@
 import pytest
 
-from gate.detect.names import Category, about_people, classify, is_role
+from gate.detect.names import Category, about_people, classify, is_role, rating
 from gate.detect.vocabulary import CATEGORIES
 
 # "parent/name", or a name alone.
@@ -110,6 +110,34 @@ def test_a_role_is_a_person_and_not_a_clause_or_a_flag():
 
 def kinds(examples):
     return [found.kind if (found := category(example)) else None for example in examples.split()]
+
+
+def test_a_tables_tag_is_passed_over_wherever_it_stands():
+    tagged = "patient/ptdob patient_prior/ptlname adherents/nom_adh pnotes/pnotesweight"
+    assert kinds(tagged) == ["dob", "last_name", "full_name", "medical"]
+    assert set(kinds("filemanager/filename address_format/address_format A7BA AB5A")) == {None}
+
+
+def test_a_medical_word_is_known_by_its_form_and_tells_of_its_table():
+    medical = "nephrology_notes samples/serum_level proteinuria peritonitis_episodes/white_cells"
+    assert set(kinds(medical)) == {"medical"}
+    others = "cardiology_enabled dialysis_types/name peritonitis_episodes/created_at neuron gastronomy"
+    assert set(kinds(others)) == {None}
+
+
+def test_a_payslips_sums_count_and_its_settings_do_not():
+    assert set(kinds("salary_slips/rounded_total payslips/year_to_date")) == {"salary"}
+    assert set(kinds("salary_slips/total_working_days invoices/rounded_total")) == {None}
+
+
+def test_an_id_that_an_office_issued_is_no_key():
+    assert kinds("claims/medicaid_id claims/email_id") == ["health_id", None]
+
+
+def test_a_column_that_only_mentions_a_role_is_not_rated():
+    columns = ["reviewer", "cancelled_by", "dots_per_person", "maximum_participants", "locked_by", "referrer"]
+    assert [name for name in columns if rating(name, "things")] == columns[:2]
+    assert [bool(rating("name", table, True)) for table in ("purchases", "events")] == [True, False]
 
 
 def test_a_prefix_that_is_short_for_the_table_is_passed_over():

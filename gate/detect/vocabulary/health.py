@@ -46,7 +46,7 @@ _CLINICAL = (
 _OF_HEALTH = (
     "health health_status weight height cholesterol smoking tobacco alcohol diet dietary handicap "
     "handicapped vaccinated blood eye_color hair_color blind deaf wheelchair allergen eye_colour hair_colour "
-    "distinguishing_marks tattoo"
+    "distinguishing_marks tattoo btype"
 )
 # A word with one of these endings is an illness or an operation: arthritis, appendectomy.
 MEDICAL_ENDINGS = (
@@ -103,7 +103,7 @@ TERMS = words(
     "metformin steroid analgesic analgesia sedation transfusion uterus cervix ovary fetus foetus amniotic "
     "postpartum antepartum caesarean cesarean abortion miscarriage gestation gestational contraception "
     "anorexia bulimia psychotic autistic ischemia malignancy malignant remission comorbid sbp dbp "
-    "resprate heartrate phq"
+    "phenotype congenital vdrl perineum resprate heartrate phq"
 )
 
 # fmt: off
@@ -137,7 +137,8 @@ HEALTH = (
           "loss_of_taste loss_of_smell hearing_loss hearing_impairment visual_impairment vision_impairment "
           "hearing_aid self_harm eating_disorder nature_of_injury injury_description body_part_injured "
           "hip_replacement contraception contraceptive contraindication epipen inhaler immunocompromised "
-          "underlying_condition preexisting_condition death_cause manner_of_death hospitalized hospitalised",
+          "disease_state injury_severity blood_loss underlying_condition preexisting_condition death_cause "
+          "manner_of_death hospitalized hospitalised",
           "medical symptom type_of_death place_of_death ailment sickness subjective diabetic asthmatic "
           "epileptic hypertensive ecg ekg",
           "treatment condition procedure injury surgery therapy vaccine"),

@@ -6,7 +6,7 @@ from gate.detect.vocabulary.entry import Entry
 FINANCIAL = (
     Entry("credit_card", "credit_card",
           "credit_card debit_card card_number cc_number card_last_four cc_last_four cc_last_digits "
-          "card_last_digits masked_pan card_pan", "pan",
+          "cc_first_digits card_first_digits card_last_digits masked_pan card_pan", "pan",
           "number last last_four last_digits", "cards"),
     Entry("credit_card", "credit_card", "", owned="last last_four last_digits", owners="charges"),
     Entry("cvv", "cvv", "cvv cvc card_verification", "security_code"),

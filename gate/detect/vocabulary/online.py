@@ -44,7 +44,8 @@ ONLINE = (
           "xmpp icq bluesky qq weibo viber venmo social_profile profile_url identity_url yahoo msn twitch "
           "reddit yim msnm im irc irc_nick gtalk hangouts line_id matrix_id messenger vk vkontakte xing "
           "flickr vimeo soundcloud tumblr myspace foursquare dribbble behance gitlab keybase strava kakao "
-          "zalo cashapp paypal google_plus instant_messenger web_page personal_url"),
+          "viadeo dailymotion lastfm spotify deviantart goodreads stackoverflow researchgate patreon xbox "
+          "psn threema mention_name zalo cashapp paypal google_plus instant_messenger web_page personal_url"),
     Entry("social_profile", "username", "", each(_NETWORKS, "name account profile user tag handle")),
     Entry("social_profile", "username", "", "social_media social_link social_handle social_network_url"),
     Entry("social_profile", "username", "", owned=each(_SERVICES, "profile handle"), owners="persons"),
@@ -58,6 +59,7 @@ ONLINE = (
     Entry("ip", "ip",
           "ip_address ipv_address remote_address forwarded_for reg_ip client_ip remote_ip user_ip login_ip",
           "ip ipv client_addr"),
+    Entry("ip", "ip", "", owned="hostname remote_host", owners="signed"),
     Entry("mac_address", "mac_address", "mac_address"),
     Entry("device_id", "id", "imei imsi idfa udid advertising_id device_fingerprint"),
     # Postgres keeps samples of every column in pg_stats.

@@ -37,8 +37,8 @@ OWNERS = {
     | FORMS_OF_SOMEONE,
     # The `name` in one of these is the writer's.
     "signed": words(
-        "testimonial feedback guestbook formsubmission comment review petitionsignature guestbookentry "
-        "prayerrequest complaint"
+        "issuedcertificate testimonial feedback guestbook formsubmission comment review petitionsignature "
+        "guestbookentry prayerrequest complaint"
     ),
     "addresses": _ADDRESSES | words("addressbook shipto billto"),
     "dwellings": words("address"),  # a bill's or a shipment's `number` is its own
@@ -121,7 +121,7 @@ OWNERS = {
     | joined("physical eye dental", "exam examination")
     | words(
         "anamnesis vitalsign formvital patientvital patienthistory familyhistory socialhistory soapnote "
-        "reviewofsystem"
+        "reviewofsystem neonatal pregnancy antenatal postnatal prenatal triage"
     ),
 }
 
@@ -132,7 +132,7 @@ RECORDINGS = words(
 # In a table of pay, a column with one of these in it is a sum.
 PAID = words(
     "gross net total ytd yeartodate monthtodate subsidy allowance earnings earning income ctc wage bonus "
-    "deduction hourrate payrate taxable"
+    "deduction hourrate payrate taxable tips"
 )
 
 # These owners count anywhere in a table's name: patient_evaluations.notes, member_photos.photo.
@@ -176,6 +176,11 @@ FIRMS = words(
     "company organization organisation org enterprise business firm agency institution tenant supplier "
     "vendor manufacturer merchant store shop restaurant hotel branch office department site venue location "
     "warehouse school university clinic hospital pharmacy group team"
+)
+# These have an address from which mail is sent, and a name that is their own.
+MAILING_THINGS = words(
+    "event campaign newsletter mailbox inbox app list project fund library facility practice listing link "
+    "blog weblog forum channel form template brand club conference course program programme"
 )
 OF_GOODS = words("sku price isbn upc barcode stock")
 # As a parent these wrap any data at all, so they say nothing about what is under them.

@@ -54,7 +54,9 @@ PERSONS = words(
     "salespeople saleswoman spokesperson chairwoman president proprietor stakeholder stockholder bondholder "
     "accountholder ticketholder licensee permittee franchisee transferee transferor mortgagee subtenant "
     "cotenant occupier landowner landlady vendee loanee surety cosponsor addressor signee undersigned "
-    "invitor inviter requestee laureate finalist coauthor faculty representant"
+    "invitor inviter requestee laureate finalist coauthor faculty representant consultee neighbour appointee "
+    "attestee auditee deputy sponsee assessee advisee tutee supervisee reviewee remittee drawee devisee "
+    "legatee"
 )
 # Alone, the second of each of these is as often a program: a worker, an agent, a provider, a parent.
 PERSONS |= (
@@ -66,7 +68,8 @@ PERSONS |= (
 )
 # As a word of a column's name, these are short for a person: mbr_name.
 SHORT_FOR_SOMEONE = words(
-    "mbr memb cp empl stu stud pat applic benef bene guar pers cstmr clnt cntct mgr supv physn tchr"
+    "mbr memb cp empl stu stud pat applic benef bene guar pers cstmr clnt cntct mgr supv physn tchr moth "
+    "fath referer"
 )
 # No person, but a `name` in one of these is a person's.
 ABOUT_SOMEONE = words(
@@ -82,11 +85,19 @@ ABOUT_SOMEONE = words(
     "casemanager petitionsignature"
 )
 # Forms that someone fills in about themselves. Alone, an application or a registration may be a program's.
-FORMS_OF_SOMEONE = joined(
-    "student member membership patient volunteer employee employment candidate career loan credit mortgage "
-    "rental visa scholarship admission event course",
-    "application admission enrollment enrolment onboarding",
-) | joined("account callback contact appointment membership signup", "request")
+FORMS_OF_SOMEONE = (
+    joined(
+        "student member membership patient volunteer employee employment candidate career loan credit "
+        "mortgage rental visa scholarship admission event course",
+        "application admission enrollment enrolment onboarding",
+    )
+    | joined(
+        "customer client member patient student employee volunteer applicant guest visitor resident citizen "
+        "neighbour consultee",
+        "request response submission enquiry inquiry signup form questionnaire",
+    )
+    | joined("account callback contact appointment membership signup", "request")
+)
 
 # Someone's own kin, where `children` alone is a tree's.
 KIN_OF_SOMEONE = joined(
@@ -104,7 +115,12 @@ ON_FILE = words(
 # A column called by one of these may hold someone's name, though as often an id: manager, created_by.
 ROLES = PERSONS - words("profile personal driver your relative assistant") | words("by poster pcp")
 # Before `by`, these make it a clause of a query and not a person.
-ARRANGING = words("sort sorted order group grouped filter partition partitioned multiply divide")
+ARRANGING = words(
+    "sort sorted order group grouped filter partition partitioned multiply divide aggregate disaggregate "
+    "search hide"
+)
+# These columns are called after a role, but hold a link or the name of a process.
+OF_PROGRAMS = words("referrer locked_by")
 # After `user`, these name whoever did it to the row: user_created.
 DEEDS = words("created modified updated changed deleted approved")
 # Not user or owner, whose ids also lead the rows of things that they have.

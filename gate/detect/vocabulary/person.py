@@ -30,6 +30,7 @@ NAMES = (
           "usual_name call_name formal_name informal_name mailing_name gecos pronunciation"),
     Entry("full_name", "name", "", owned="from_name to_name", owners="sent"),
     Entry("full_name", "name", "", owned="signature", owners="agreements"),
+    Entry("full_name", "name", "", owned="reference_name", owners="filed"),
     Entry("full_name", "name", "", owned="tenant_name", owners="leases"),
     Entry("full_name", "name", "", owned="name", owners="signed"),
     Entry("full_name", "name", "", owned="display_name", owners="accounts"),

@@ -29,6 +29,18 @@ ABBREVIATIONS = {
     "contact": "cont cntct",
     "postal": "pstl",
     "year": "yr",
+    "marital": "mar marit",
+    "status": "stat sts",
+    "origin": "orig",
+    "blood": "bld",
+    "family": "fam",
+    "first": "frst fst",
+    "middle": "mid",
+    "mobile": "mob",
+    "card": "crd",
+    "bank": "bnk",
+    "passport": "pspt",
+    "identification": "ident",
 }
 
 # A name that starts with one of these is a flag or a count.
@@ -54,7 +66,7 @@ SETTING_NOUNS = words(
     "available notified newsletter header footer tracking integration sync synced sort position priority "
     "icon button help height percent percentage ratio threshold retries duration filter rule logo price cost "
     "charge credits batch job task log event module plugin feature provided approved protected authenticated "
-    "flood"
+    "flood notify"
 )
 # But not after these kinds: medication_needed, salary_requested.
 SELDOM_SETTINGS = words("medical health salary")
@@ -104,6 +116,12 @@ NO_SUM = (FLAGS - {"total", "non"}) | words(
 ISSUED = words("health_id ssn national_id resident_id npi")
 # The `ip` of one of these acts is someone's, whatever else its name says: consented_to_service_ip.
 ACTS = words("consented consent accepted acceptance agreed signed signup registered submitted")
+
+# Before a role, one of these makes the column a flag, a count or a price.
+BEFORE_NO_ROLE = FLAGS | words(
+    "as for per all maximum minimum unique number new view edit search ban rename price super time assign "
+    "target active only"
+)
 
 # Even a yes or a no gives these kinds away: has_diabetes, is_homeless.
 TOLD_BY_A_FLAG = words(
