@@ -93,7 +93,7 @@ def is_full_name(text: str) -> bool:
     """Words with a capital at each end: `Ann van Dyke`, `Lee, Ann`, or a list of such."""
     words = text.split()
     is_capitalised = len(words) > 1 and words[0][0].isupper() and words[-1][0].isupper()
-    return is_capitalised and re.search(r"[^\w .,'’-]|[\d_]", text) is None
+    return is_capitalised and re.search(r"[^\w .,'’-]|[\d_]|(?: [a-z]+){4}", text) is None
 
 
 def is_heading(text: str) -> bool:

@@ -185,12 +185,19 @@ def _plain_name_terms(names: Collection[str]) -> dict[str, str]:
 
 def _guessed_terms(type: str, value: str) -> dict[str, str]:
     """One word of a guess counts alone only as it is written, if it is rare and the lists know the name."""
-    from gate.detect.lexicon import Kind, is_common, kind
+    from gate.detect.lexicon import Kind, has_one_form, is_common, kind
 
+    if type == "name" and all(kind(word) is Kind.WORD for word in value.split()):
+        return {}
     found = {term: own if " " in term else "" for term, own in terms(type, [value]).items()}
     if type == "name" and any(kind(word) not in (Kind.WORD, Kind.UNKNOWN) for word in value.split()):
         words = (word for word in re.findall(r"[^\W\d_]{3,}", value) if _fold(word).capitalize() in found)
-        found.update({f"={word}": type for word in words if not is_common(_fold(word))})
+        rare = (
+            word
+            for word in words
+            if not is_common(_fold(word)) and (kind(word) is not Kind.WORD or has_one_form(word))
+        )
+        found.update({f"={word}": type for word in rare})
     return found
 
 

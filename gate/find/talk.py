@@ -57,8 +57,9 @@ _NAME = r"[^\W\d_](?:[^\W\d_]|[ ,.'’-]){0,60}"
 # A path, a qualified name, a constant, a subscript, or the code after a prompt such as 'Password: '.
 _SYMBOL = (
     r"""^(?:/[A-Za-z_.-]+){2,}$|^[A-Za-z]+(?:::[A-Z][a-z]\w+)+$|^[A-Z]+(?:_[A-Z]+\d?)+$|^\w+\[["']"""
-    r"|^(?:[a-z]+\d?\.){2,}[A-Z]\w+(?:\.\w+)*$|^(?:\)*, | [+%] )"
+    r"|^(?:[a-z]+\d?\.){2,}[A-Z]\w+(?:\.\w+)*$|^(?:\)*, | [+%] |\.\$[a-z])"
 )
+_PAGE = r"https?://[a-z.-]+(?:[/#.-][A-Za-z_]{0,20}\d{0,4})*"  # a link of words, with no secret in it
 _NO_VALUE = (
     r"(?i)none|null|nil|true|false|yes|no|on|off|n/a|optional|required|default|unknown|self|this|-?[01]"
 )
@@ -142,7 +143,9 @@ def is_firm(text: str) -> bool:
 
 
 def _may_be_secret(field: Field, text: str) -> bool:
-    if len(text) < 3 or re.search(r"\\|%[srd(]|\{\w*\}|^#[\da-f]{3,6}$|\s$|\.\.\.|^(?i:x+)$", text):
+    if len(text) < 3 or re.search(r"\\|%[srd(]|\{\w*\}|^#[\da-fA-F]{3,6}$|\s$|\.\.\.|^(?i:x+)$", text):
+        return False
+    if field.type == "auth_token" and re.fullmatch(_PAGE, text):
         return False
     if re.fullmatch(r"[A-Z][a-z]+(?: [a-z,'()-]+){2,}\.?", text):  # a caption
         return False

@@ -76,6 +76,12 @@ RECORDS = [
     '\x1b[34m"last_name"\x1b[0m: \x1b[32m"«Dulgarro|name»"\x1b[0m\n',
 ]
 TALK = [
+    "See also these commands, each of which has a page of its own.\n" * 4
+    + "ocsp,\npasswd,\npkcs12,\npkey,\n",
+    "token = base64.urlsafe_encode(digest)\n",
+    ".. _ID Token: https://tools.example.org/html/rfc6749#section-3.2\n",
+    "NOTICE TO USER: Carefully read the following legal agreement. BY\n",
+    "0\t40\tCommon\nAA\t\tLatin\nA7BA\tA7BF\tLatin\n10000\t1000B\tOther\n",
     "def ask(prompt='Password: ', stream=None):\n",
     "\tpassword = utf8_to_utf16(value);\n",
     'static Module module = {\n    .m_name = "strings",\n};\n',

@@ -85,7 +85,7 @@ MEDICAL_STEMS = tuple(
     cardio hepat nephr neurol neurop haem hemat hemog hemod hemor dermat gastroi gastroe gastros osteo
     pulmon oncolog thromb leuko leuco lymph dialys immunos immunog hyperglyc hypoglyc hyperten hypoten
     hyperthyr hypothyr bronch ophthal gynec gynaec obstet psychiat psychosoc anesth anaesth antibiot
-    antidepress antiretro anticoag antiviral antipsych myocard cerebr carcino metasta arrhyth angiog angiop
+    antidepress antiretro anticoag antiviral antipsych myocard cerebro carcino metasta arrhyth angiog angiop
     intubat laparo mammog colonos endoscop echocardio electrocardio spirom audiom tonsil periton pancrea
     ovarian placent menopaus menstru
     """.split()  # noqa: SIM905
@@ -103,7 +103,7 @@ TERMS = words(
     "metformin steroid analgesic analgesia sedation transfusion uterus cervix ovary fetus foetus amniotic "
     "postpartum antepartum caesarean cesarean abortion miscarriage gestation gestational contraception "
     "anorexia bulimia psychotic autistic ischemia malignancy malignant remission comorbid sbp dbp "
-    "phenotype congenital vdrl perineum resprate heartrate phq"
+    "cerebral phenotype congenital vdrl perineum resprate heartrate phq"
 )
 
 # fmt: off

@@ -99,6 +99,12 @@ def _heads_a_result(header: Header, text: str, fields: Fields) -> bool:
     return (is_one_style and personal > 1) or is_unlike_its_rows
 
 
+def _goes_on(text: str, start: int) -> bool:
+    """Whether the line carries on with a list or a sentence, far below where a sheet's titles would be."""
+    above = text[text.rfind("\n", 0, max(0, start - 1)) + 1 : start]
+    return start > _TITLES and bool(above.strip(", \r\n"))
+
+
 def _is_likely(header: Header, text: str, scope: Scope) -> bool:
     names, start = [name.removesuffix(":") for name in header.names], header.cells[0][0]
     if header.numbers_records:
@@ -108,6 +114,8 @@ def _is_likely(header: Header, text: str, scope: Scope) -> bool:
         return is_first and header.is_tight and is_heading(names[0]) and not piped_hash(text)[1:]
     if header.delimiter.sign == ";" and names[1:] == [""] and ("." in names[0] or not is_heading(names[0])):
         return False  # a statement
+    if header.delimiter.sign == "," and names[1:] == [""] and _goes_on(text, start):
+        return False
     labels = list(filter(is_label, names))
     if text[start] == "\t" == text[header.end : header.end + 1] and (
         header.delimiter.sign != "\t" or not labels[1:]
