@@ -5,7 +5,7 @@
 FOLDER holds four JSON Lines files:
     values.jsonl    {"text", "pii": [what must vanish], "type"}
     clean.jsonl     {"text"}, with nothing personal in it
-    columns.jsonl   {"table", "column", "pii": true or false}
+    columns.jsonl   {"table", "column", "pii": true, false or null if it is doubtful, "source"}
     prose.jsonl     {"text", "names": [...], "streets": [...], "source"}
 Only one half of prose.jsonl is measured, the one that was held back; --tuning measures the other.
 --columns and --prose name files to measure in place of FOLDER's. Such a file is measured whole.
@@ -24,7 +24,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from gate.config.model import Pii
-from gate.detect.names import classify
+from gate.detect.names import about_people, classify, rating
 from gate.detect.values import Detector
 
 CORE_TYPES = ("email", "phone", "card", "iban", "ssn", "ip")
@@ -36,6 +36,8 @@ PROSE_AT_LEAST = {"names": 0.8, "streets": 0.6}
 PROSE_AT_MOST = {"clean sentences flagged": 0.03}
 AT_LEAST = {CORE: 0.95, "PII columns found": 0.92}
 AT_MOST = {CLEAN: 0.01, "other columns flagged": 0.02}
+COLUMN_MEASURES = {True: "PII columns found", False: "other columns flagged"}
+BY_SCAN = ", by gate scan"
 ALL_PROSE = "all sources"
 
 # These would count against presidio on every timestamp, link and place, which gate does not look for.
@@ -150,10 +152,16 @@ def wording(row):
 
 
 def measure_columns(columns):
-    results = {"PII columns found": [], "other columns flagged": []}
+    """Each by its own name and its table's, and as `gate scan` does, which sees the table's other columns."""
+    tables = defaultdict(list)
     for row in columns:
-        outcome = f"{row['table']}.{row['column']}", bool(classify(row["column"], row["table"]))
-        results["PII columns found" if row["pii"] else "other columns flagged"].append(outcome)
+        tables[row.get("source"), row["table"]].append(row["column"])
+    results = {f"{measure}{by}": [] for by in ("", BY_SCAN) for measure in COLUMN_MEASURES.values()}
+    for row in (row for row in columns if row["pii"] is not None):
+        name, table, measure = row["column"], row["table"], COLUMN_MEASURES[row["pii"]]
+        of_people = about_people(tables[row.get("source"), table])
+        results[measure].append((f"{table}.{name}", bool(classify(name, table))))
+        results[measure + BY_SCAN].append((f"{table}.{name}", bool(rating(name, table, of_people))))
     return results
 
 

@@ -108,11 +108,12 @@ class Bench:
         self.folder, self.runs, self.only = folder, runs, only
         self.env = environment(HOME=str(folder), GATE_CONFIG=str(folder / "config.yaml"))
         self.env["GATE_STATS_PATH"] = str(folder / "stats.jsonl")
-        once([GATE, "config", "--init-only"], env=self.env)
+        (folder / "config.yaml").write_text("version: 1\n")
 
-    def without_extras(self):
-        """Turns off what a new config turns on: stable placeholders, names in text and the net's memory."""
-        (self.folder / "config.yaml").write_text("pii: {names_in_text: false}\nnet: {enabled: false}\n")
+    def with_new_config(self):
+        """It adds stable placeholders and the net's memory to the defaults."""
+        (self.folder / "config.yaml").unlink()
+        once([GATE, "config", "--init-only"], env=self.env)
 
     def row(self, work, make, target="", *, baseline=None, command=("run",), runs=1):
         """`make(redacted)` gives the input or the right output. The baseline reads that or `baseline()`."""
@@ -167,6 +168,7 @@ def main():
                     rows(write, size),
                     target,
                     baseline=partial(rows(as_json, size), False),
+                    runs=3 if write is as_json and size == count else 1,
                 )
             bench.runs = 1  # the larger inputs are slow enough to be steady
         bench.row("unkind: records of many shapes", rows(uneven, count))
@@ -179,10 +181,10 @@ def main():
             lambda redacted: as_csv(wide(count, redacted)),
             baseline=lambda: as_json(wide(count, False)),
         )
-        bench.without_extras()
+        bench.with_new_config()
         bench.runs = options.runs
-        bench.row("no extras: 10 rows", rows(as_json, 10), baseline=str, runs=4)
-        bench.row(f"no extras: JSON, {count:,} rows", rows(as_json, count))
+        bench.row("new config: 10 rows", rows(as_json, 10), baseline=str, runs=4)
+        bench.row(f"new config: JSON, {count:,} rows", rows(as_json, count))
 
 
 if __name__ == "__main__":

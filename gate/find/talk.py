@@ -57,7 +57,7 @@ _NAME = r"[^\W\d_](?:[^\W\d_]|[ ,.'’-]){0,60}"
 # A path, a qualified name, a constant, a subscript, or the code after a prompt such as 'Password: '.
 _SYMBOL = (
     r"""^(?:/[A-Za-z_.-]+){2,}$|^[A-Za-z]+(?:::[A-Z][a-z]\w+)+$|^[A-Z]+(?:_[A-Z]+\d?)+$|^\w+\[["']"""
-    r"|^(?:[a-z]+\d?\.){2,}[A-Z]\w+(?:\.\w+)*$|^(?:\)*, | [+%] |\.\$[a-z])"
+    r"|^(?:[a-z][a-z\d_]*\.){2,}[A-Z]\w+(?:\.\w+)*$|^(?:\)*, | [+%] |\.\$[a-z])"
 )
 _PAGE = r"https?://[a-z.-]+(?:[/#.-][A-Za-z_]{0,20}\d{0,4})*"  # a link of words, with no secret in it
 _NO_VALUE = (
