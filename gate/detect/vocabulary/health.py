@@ -103,7 +103,7 @@ TERMS = words(
     "metformin steroid analgesic analgesia sedation transfusion uterus cervix ovary fetus foetus amniotic "
     "postpartum antepartum caesarean cesarean abortion miscarriage gestation gestational contraception "
     "anorexia bulimia psychotic autistic ischemia malignancy malignant remission comorbid sbp dbp "
-    "cerebral phenotype congenital vdrl perineum resprate heartrate phq"
+    "medicinal psychological cerebral phenotype congenital vdrl perineum resprate heartrate phq"
 )
 
 # fmt: off
@@ -137,8 +137,8 @@ HEALTH = (
           "loss_of_taste loss_of_smell hearing_loss hearing_impairment visual_impairment vision_impairment "
           "hearing_aid self_harm eating_disorder nature_of_injury injury_description body_part_injured "
           "hip_replacement contraception contraceptive contraindication epipen inhaler immunocompromised "
-          "disease_state injury_severity blood_loss underlying_condition preexisting_condition death_cause "
-          "manner_of_death hospitalized hospitalised",
+          "status_health disease_state injury_severity blood_loss underlying_condition preexisting_condition "
+          "death_cause manner_of_death hospitalized hospitalised",
           "medical symptom type_of_death place_of_death ailment sickness subjective diabetic asthmatic "
           "epileptic hypertensive ecg ekg",
           "treatment condition procedure injury surgery therapy vaccine"),

@@ -17,7 +17,7 @@ FINANCIAL = (
           "bank_account account_number bban clabe bank_details bank_info bank_information bank_number "
           "society_roll_number no_rek checking_account"),
     Entry("bank_account", "bank_account", "", owned="account number rib last last_four", owners="debits"),
-    Entry("bank_account", "bank_account", "", owned="account routing", owners="payments"),
+    Entry("bank_account", "bank_account", "", owned="account routing roll_number", owners="payments"),
     Entry("routing_number", "bank_account",
           "routing_number sort_code bank_code transit_number bank_routing routing_transit aba_routing "
           "institution_number",

@@ -37,6 +37,7 @@ ONLINE = (
           "login login_id handle nick db_user uname logon netid sign_in_name"),
     Entry("social_profile", "username", "", owned="aim", owners="reached"),
     Entry("username", "username", "", owned="handle", owners="identities"),
+    Entry("username", "username", "", owned="login", owners="accounts"),
     Entry("username", "username", "", owned="login identifier user", owners="sign_ins"),
     Entry("social_profile", "username", "", owned="author_url author_website", owners="signed"),
     Entry("social_profile", "username", "", "twitter facebook linkedin instagram skype telegram",
@@ -44,8 +45,9 @@ ONLINE = (
           "xmpp icq bluesky qq weibo viber venmo social_profile profile_url identity_url yahoo msn twitch "
           "reddit yim msnm im irc irc_nick gtalk hangouts line_id matrix_id messenger vk vkontakte xing "
           "flickr vimeo soundcloud tumblr myspace foursquare dribbble behance gitlab keybase strava kakao "
-          "viadeo dailymotion lastfm spotify deviantart goodreads stackoverflow researchgate patreon xbox "
-          "psn threema mention_name zalo cashapp paypal google_plus instant_messenger web_page personal_url"),
+          "medium_url viadeo dailymotion lastfm spotify deviantart goodreads stackoverflow researchgate "
+          "patreon xbox psn threema mention_name zalo cashapp paypal google_plus instant_messenger web_page "
+          "personal_url"),
     Entry("social_profile", "username", "", each(_NETWORKS, "name account profile user tag handle")),
     Entry("social_profile", "username", "", "social_media social_link social_handle social_network_url"),
     Entry("social_profile", "username", "", owned=each(_SERVICES, "profile handle"), owners="persons"),

@@ -40,7 +40,9 @@ OWNERS = {
         "issuedcertificate testimonial feedback guestbook formsubmission comment review petitionsignature "
         "guestbookentry prayerrequest complaint"
     ),
-    "addresses": _ADDRESSES | words("addressbook shipto billto"),
+    "addresses": _ADDRESSES
+    | words("addressbook shipto billto")
+    | joined("billing shipping home mailing delivery postal", "address"),
     "dwellings": words("address"),  # a bill's or a shipment's `number` is its own
     "places": _ADDRESSES | {"location"},
     "calls": words(
@@ -54,7 +56,7 @@ OWNERS = {
     "copied": _EMAILS | words("message thread conversation reply ticket article notification correspondence"),
     "agreements": words("agreement application consent contract waiver declaration petition"),
     "sent": _EMAILS
-    | words("message sms ticket notification newsletter campaign gift giftcard voucher letter"),
+    | words("message sms ticket notification newsletter campaign gift giftcard voucher letter post reply"),
     "leases": words("lease tenancy rent rental rentpayment apartment eviction"),
     "sign_ins": words("loginattempt loginhistory loginlog loginfailure failedlogin signinattempt"),
     "contacts": words(
@@ -144,7 +146,7 @@ TRAILING_OWNERS = PERSONS | _ADDRESSES | OWNERS["care"] | words("emergency nok")
 # These are told at the end of a run-together name even after a word that is not known: queuedmail.
 SUBJECTS = words(
     "employee staff patient student customer member person contact user address mail profile participant "
-    "attendee party token testimonial feedback"
+    "attendee party token testimonial feedback account"
 )
 
 # In a table that is called after personal data, one of these is that data: phone_numbers.number.

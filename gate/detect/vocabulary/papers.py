@@ -11,7 +11,7 @@ GOVERNMENT_IDS = (
           "vat_number vat_id fiscal_code fiscale_code cpf npwp pan_card pan_number tax_reference tax_ref "
           "taxpayer_number tax_payer_identification ptin kra_pin cuit cuil partita_iva "
           "identity_protection_pin",
-          "tin ein abn ird utr nif cnpj", "tax_code", "filed"),
+          "tin ein abn ird utr nif cnpj payer_document", "tax_code", "filed"),
     Entry("national_id", "national_id",
           "national_id national_identifier national_identity nino national_number national_insurance "
           "ni_number social_insurance aadhaar aadhar nric personnummer pesel curp government_id gov_id "

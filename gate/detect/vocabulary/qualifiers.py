@@ -56,7 +56,7 @@ ASKING = HAVING | words("allow hide require enable disable reject ignore include
 # Before personal data, these make a setting or a count of it: share_birthday. But a share_token is a secret.
 SETTING_VERBS = words(
     "want share ask trigger collect verify validate skip resend publish expose prefer prefers avg population "
-    "percent pct allow not show send use view block check edit change convert exporting deduct force"
+    "percent pct allow not show send use view bypass block check edit change convert exporting deduct force"
 )
 # After it, these do: email_bounces, dob_unknown.
 SETTING_NOUNS = words(
@@ -91,7 +91,7 @@ ABOUT = words(
     "algorithm algo version source bounced domain mode style config scope model service server host port "
     "queue set present exists score rate remaining interval timeout days unit currency call ms slug title "
     "backend folder dir ssl tls warning sequence per when layout theme placeholder prompt reminder alert "
-    "option component cycle period discount quota restriction fee width color"
+    "lifespan lifetime periodic option component cycle period discount quota restriction fee width color"
 )
 
 TIMES = words("at on")  # only as the last word: email_checked_at, but phone_at_work
