@@ -168,7 +168,7 @@ def uninstall(argv: list[str]) -> int:
             unread.append(str(error))
     # A hook without its filter would deny every command.
     if all(done) and not unread:
-        standby.stop(filter_script.filter_path())
+        standby.stop_all(filter_script.filter_path())
         memories = _memory_folders()
         own = [*(folder / store.FILE for folder in memories), *_own_files()]
         done += [step(f"Delete {path}", path.unlink) for path in own if path.exists()]

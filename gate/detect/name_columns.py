@@ -9,7 +9,9 @@ from collections.abc import Sequence
 from gate.detect import grammar, lexicon
 from gate.detect.lexicon import Kind
 
-_CELL = rf"{grammar.CAPITAL}(?:[^\W\d_]|['’\\.-])*(?: (?:[^\W\d_]|['’\\.-])+){{0,3}}"
+_LETTERS = r"(?:[^\W\d_]|['’\\.\u0300-\u036f-])"
+_CELL = rf"{grammar.CAPITAL}{_LETTERS}*(?:,? {_LETTERS}+){{0,3}}"
+_CODE = r"[A-Z]{1,3}"  # of a state or a currency
 _CONTACT = r"\w@[\w-]+\.\w|^\+\d[\d ()-]{8,}$|^\(?\d{3}[). -]+\d{2,3}[. -]\d{4}$"
 _ONLY_NAMES = (Kind.GIVEN, Kind.SURNAME)
 _GIVEN = (Kind.GIVEN, Kind.GIVEN_OR_WORD)
@@ -31,18 +33,21 @@ def name_columns(samples: Sequence[Sequence[str]]) -> list[int]:
 
 class _Column:
     def __init__(self, sample: Sequence[str]) -> None:
-        values = set(sample)
-        written = [text for text in values if re.fullmatch(_CELL, text) and not text.isupper()]
+        # A script with no capitals speaks neither for the column nor against it.
+        values = {text for text in sample if text.isascii() or text.lower() != text.upper()}
+        written = [text for text in values if re.fullmatch(_CELL, text) and not re.fullmatch(_CODE, text)]
         # Many a town is called after someone, but few names are those of towns.
         is_place = lexicon.is_place if len(written) > 1 else lexicon.is_region
         is_likely = _most(len(written), len(values)) and 2 * sum(map(is_place, written)) <= len(written)
-        self._cells = [text.split() for text in written] if is_likely else []
+        self._cells = [text.replace(",", "").split() for text in written] if is_likely else []
 
     def holds_names(self, are_contacts: bool) -> bool:
         """Beside an email or a phone number it takes less to show that."""
         if are_contacts:
             return self.plain_share >= 1 / 3 and self.may_hold_surnames
-        return len(self._cells) >= _ENOUGH and self.plain_share > 1 / 2
+        # Nearly any foreign word is a name somewhere, so over a third must be familiar ones.
+        familiar = sum(any(map(lexicon.is_familiar, map(str.lower, words))) for words in self._cells)
+        return _ENOUGH <= len(self._cells) < 3 * familiar and self.plain_share > 1 / 2
 
     @property
     def plain_share(self) -> float:

@@ -53,7 +53,7 @@ _AMOUNTS = ("salary", "gps", "cvv", "financial")
 _FIRM = (
     r"\b(?:Inc|LLC|Ltd|GmbH|Corp|Corporation|Company|Foundation|Team|Group|Contributors|Developers|Project)\b"
 )
-_NAME = r"[^\W\d_](?:[^\W\d_]|[ ,.'’-]){0,60}"
+_NAME = r"[^\W\d_][^\d_@:=<>{}]{0,60}"
 # A path, a qualified name, a constant, a subscript, or the code after a prompt such as 'Password: '.
 _SYMBOL = (
     r"""^(?:/[A-Za-z_.-]+){2,}$|^[A-Za-z]+(?:::[A-Z][a-z]\w+)+$|^[A-Z]+(?:_[A-Z]+\d?)+$|^\w+\[["']"""

@@ -24,7 +24,7 @@ def protect() -> list[Path]:
         if time.time() - os.stat(config_path()).st_mtime < filter_script.SETTLE_SECONDS:
             time.sleep(filter_script.SETTLE_SECONDS)
         filter_script.build(filter_script.filter_path())
-    standby.stop(filter_script.filter_path())
+    standby.stop_all(filter_script.filter_path())
     for path in paths:
         # The user now reads through the group. Others gain nothing: the config may hold a salt.
         mode = stat.S_IMODE(path.stat().st_mode)

@@ -1,5 +1,9 @@
 """What everyday tools print, and code and manuals. «value|type» marks what must be replaced."""
 
+import subprocess
+import sys
+from pprint import pformat
+
 import pytest
 
 from gate.redact import redact
@@ -35,6 +39,14 @@ NO_HEADER = [
     "«Quill|name»;«Ann|name»\r\n«Dulgarro|name»;«Marisol|name»\r\n",
     "7\t«Kowalski|name»\t«k@kestrel.io|email»\t12\t2024-01-02\n",
     "     1 | «Marisol|name» | «Quintero|name» | Austin\n     2 | «Ann|name» | «Quill|name» | Houston\n",
+    "(1, 'Laptop', 'Active')\n(2, 'Mouse', 'Pending')\ncustomers:\n(1, '«Maria|name»', '«Garcia|name»')\n",
+    "(1, '«Maria|name»', '«Garcia|name»', {'a': [1, ')']}, datetime.datetime(2024, 1, 2, tzinfo=zone(1)))\n",
+    " 0 | «bob jones|name»\n 1 | «Maria Garcia|name»\n 2 | «James Smith|name»\n 3 | «Priya Patel|name»\n"
+    " 4 | «de la Cruz|name»\n",
+    "1,«Maria|name»,«Garcia|name»\n2,«Robert (Bob)|name»,«Smith|name»\n3,«अनिल|name»,«शर्मा|name»\n",
+    "1|«MARIA|name»|«GARCIA|name»|USD\n2|«JAMES|name»|«DULGARRO|name»|EUR\n",
+    '1,"«Garcia, Maria|name»"\n2,"«Smith, James|name»"\n3,"«Dulgarro, Vrenk|name»"\n',
+    "1,Margherita,9.5\n2,Pepperoni,11\n3,Carbonara,12\n",
     "[(1, 'Ford', 'Focus'), (2, 'Toyota', 'Yaris'), (3, 'Mercedes', 'Sprinter')]\n",
     "1,Austin,Texas\n2,Charlotte,North Carolina\n3,Madison,Wisconsin\n",
     "brand,units,2024\nFord,1,2\nFerrari,3,4\nSuzuki,5,6\n",
@@ -123,6 +135,14 @@ def test_only_the_marked_values_change(case):
 def test_a_name_goes_again_however_it_is_written(name, again):
     done = redact(f"id,full_name,note\n1,{name},x\n2,Test User,x\n\nTest run by {again} today\n")
     assert done.text.endswith("\nTest run by [PII:name] today\n")
+
+
+def test_the_verdict_does_not_depend_on_the_order_of_a_set():
+    rows = [(1, "Maria", "Garcia", ["a", "b"]), (2, "Wei", "Zhang", ["c"]), (3, "Priya", "Patel", ["d"])]
+    code = f"from gate.redact import redact; print(redact({pformat(rows, width=20)!r}).text)"
+    for seed in "1234":
+        done = subprocess.run([sys.executable, "-c", code], env={"PYTHONHASHSEED": seed}, capture_output=True)
+        assert done.stdout.count(b"[PII:name]") == 6
 
 
 def test_the_pieces_of_a_row_that_a_newline_has_broken_all_go():

@@ -143,6 +143,14 @@ def test_column_names_reach_rows_that_are_far_away(order):
     assert redact(text(NAME), pii=QUIET).text == text("[PII:name]")
 
 
+@pytest.mark.parametrize(
+    "line", ["(1, 2) " * 60_000, "('a', " + "' \\" * 60_000 + ")"], ids=["brackets", "quotes"]
+)
+def test_a_long_line_of_brackets_or_open_quotes_is_read_in_one_pass(line):
+    text = f"Loaded ('a')\n{line}\n"
+    assert redact(text, pii=QUIET).text == text
+
+
 def test_no_regex_has_a_possessive_group():
     """Python 3.11.2, as on Debian 12, matches (?:...)*+ wrongly. (?>(?:...)*) means the same."""
     sources = list(Path(gate.redact.__file__).parent.rglob("*.py"))

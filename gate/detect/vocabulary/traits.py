@@ -39,7 +39,8 @@ DEMOGRAPHICS = (
     Entry("nationality", "nationality", "",
           owned="language country_of_origin citizen english_learner ell esl english_proficiency lep",
           owners="filed"),
-    Entry("marital_status", "demographic", "marital marital_status civil_status veteran_status wedlock family_situation",
+    Entry("marital_status", "demographic",
+          "marital marital_status civil_status veteran_status wedlock family_situation",
           "divorced widowed", "married separated relationship_status veteran unemployed refugee"),
     # These, like a marital status, are one of a few labels.
     Entry("marital_status", "demographic",

@@ -59,7 +59,7 @@ def _flat_hashes(text: str, start: int, end: int, tokens: Tokens, scope: Scope) 
 
 
 def _flat_rows(text: str, start: int, end: int, tree: Tree) -> list[Column]:
-    if not any(map(str.istitle, tree.lone_items())):
+    if not any(item[:1].isupper() for item in tree.lone_items()):
         return []
     from gate.find.readers.nameless import in_lists
 

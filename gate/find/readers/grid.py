@@ -74,18 +74,13 @@ class Grid:
             columns += self._spell(Column(field, [raw for _, raw in cells], [start for start, _ in cells]))
         return columns
 
-    def nameless(self, first: Sequence[Cell] = ()) -> dict[int, list[Column]]:
-        """By position, the columns of names in rows with no header. `first` is one more row, above them."""
-        top = [[cell] for cell in first] or [[]] * self.width
-        samples = [
-            [raw.strip(SPACE + '"') for _, raw in top[at]] + self.sample(at) for at in range(self.width)
-        ]
-        columns = {}
-        for at in with_names(samples):
-            raw = [*(raw for _, raw in top[at]), *self.raw[at]]
-            starts = [*(start for start, _ in top[at]), *self.starts[at]]
-            columns[at] = self._spell(Column(NAMES, raw, starts))
-        return columns
+    def nameless(self, first: Sequence[Cell]) -> dict[int, list[Column]]:
+        """By position, the columns of names in rows with no header. `first` is the row above the others."""
+        samples = [[raw.strip(SPACE + '"'), *self.sample(at)] for at, (_, raw) in enumerate(first)]
+        return {
+            at: self._spell(Column(NAMES, [first[at][1], *self.raw[at]], [first[at][0], *self.starts[at]]))
+            for at in with_names(samples)
+        }
 
     def transposed(self, positions: Sequence[int], scope: Scope) -> list[Column]:
         """The columns if each row starts with a label, and these positions hold a record each."""

@@ -17,8 +17,8 @@ _SERIES_LINE = r"(\S+(?: \S+)*?) {3,}(\S.*?) *\r?"
 _NAME = r"[a-z_][\w.:-]{0,40}"
 _QUOTED = r'"((?>(?:[^"\\]|\\.)*))"'
 _DTYPE = r"dtype=(?:\(numpy\.record, )?\[(\('[^\]]*+(?>(?:\]'[^\]]*+)*))"
-ITEM = rf"""b?'((?>(?:[^'\\]|\\.)*))'|b?{_QUOTED}|((?>(?:[^\s,'"()]|\([^()]*+\))+))"""
-_TUPLE = rf"\(((?>(?:{ITEM}|[\s,])*))\)"
+_ITEM = rf"""b?'((?>(?:[^'\\]|\\.)*))'|b?{_QUOTED}|((?>(?:[^\s,'"()]|\([^()]*+\))+))"""
+_TUPLE = rf"\(((?>(?:{_ITEM}|[\s,])*))\)"
 _LONGEST_HASH = 100_000  # characters
 
 Pair = tuple[re.Match[str], re.Match[str]]  # a name and its value, each in group 1
@@ -99,7 +99,7 @@ def _numpy(text: str, scope: Scope) -> Iterator[Node]:
         if start < 0:
             continue
         for row in re.compile(_TUPLE).finditer(text, start + len("array(["), dtype.start()):
-            for name, value in zip(names, re.compile(ITEM).finditer(text, *row.span(1)), strict=False):
+            for name, value in zip(names, re.compile(_ITEM).finditer(text, *row.span(1)), strict=False):
                 part = value.lastindex or 0
                 node.child(name, value.start()).add(value[part], value.start(part), SINGLE_QUOTED)
         yield node

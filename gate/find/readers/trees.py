@@ -44,7 +44,7 @@ class Tree:
             for step in place.path() if place is not NOWHERE else ():
                 self._below.setdefault(step.parent, {})[step] = None
         self._headers = dict(self._column_lists())
-        classes = () if is_json else re.findall(r"([A-Z]\w*)\(", "".join(tokens.distinct_gaps))
+        classes = () if is_json else re.findall(r"([A-Z]\w*)\(", "\0".join(tokens.distinct_gaps))
         self._is_of_people = any(map(is_role, classes))
         self._people: set[Place] = set()
         self._starts: dict[int, list[int]] = {}
@@ -72,7 +72,7 @@ class Tree:
         """Whether it has variables or calls in it, as a literal in a program may, and printed data not."""
         if self._is_json and not self._has_words:
             return self._is_assigned
-        gaps = " ".join(self._tokens.distinct_gaps)
+        gaps = "\0".join(self._tokens.distinct_gaps)
         return self._is_assigned or self._has_words or re.search(_OF_CODE, gaps) is not None
 
     def _in_code(self, column: Column) -> Column:

@@ -79,6 +79,13 @@ def start(filter_path: str, command: list[str]) -> None:
 
 def stop(filter_path: str) -> None:
     """A standby ends when its socket has gone."""
+    if path := socket_path(filter_path):
+        with suppress(OSError):
+            os.unlink(path)
+
+
+def stop_all(filter_path: str) -> None:
+    """Those of other configs and installations too."""
     folder = os.path.dirname(filter_path)
     with suppress(OSError):
         for name in os.listdir(folder):
