@@ -103,7 +103,7 @@ TERMS = words(
     "metformin steroid analgesic analgesia sedation transfusion uterus cervix ovary fetus foetus amniotic "
     "postpartum antepartum caesarean cesarean abortion miscarriage gestation gestational contraception "
     "anorexia bulimia psychotic autistic ischemia malignancy malignant remission comorbid sbp dbp "
-    "medicinal psychological cerebral phenotype congenital vdrl perineum resprate heartrate phq"
+    "pmh medicinal psychological cerebral phenotype congenital vdrl perineum resprate heartrate phq"
 )
 
 # fmt: off

@@ -59,7 +59,8 @@ ONLINE = (
     Entry("account_id", "id", "", owned=each(_SERVICES, "id uid") + " external_identifier", owners="persons"),
     Entry("account_id", "id", "", each(_SERVICES, "user_id customer_id") + " " + each(_NETWORKS, "id uid")),
     Entry("ip", "ip",
-          "ip_address ipv_address remote_address forwarded_for reg_ip client_ip remote_ip user_ip login_ip",
+          "create_ip write_ip update_ip edit_ip last_view_ip join_ip post_ip ip_address ipv_address "
+          "remote_address forwarded_for reg_ip client_ip remote_ip user_ip login_ip",
           "ip ipv client_addr"),
     Entry("ip", "ip", "", owned="hostname remote_host", owners="signed"),
     Entry("mac_address", "mac_address", "mac_address"),

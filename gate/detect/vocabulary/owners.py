@@ -114,7 +114,7 @@ OWNERS = {
         "healthinfo healthinformation healthquestionnaire healthdeclaration healthnote healthvisit "
         "mentalhealth sickleave sicknote sickness firstaid casenote wound dietary allergic comorbidity "
         "hospice palliative teleconsultation telemedicine echart preexisting addiction infection laboratory "
-        "problemlist problemnote pnote"
+        "workup problemlist problemnote pnote"
     )
     | words(f"{DISEASES} {ORGANS}"),
     # All that these hold, apart from their bookkeeping, is about someone's health.
@@ -123,7 +123,7 @@ OWNERS = {
     | joined("physical eye dental", "exam examination")
     | words(
         "anamnesis vitalsign formvital patientvital patienthistory familyhistory socialhistory soapnote "
-        "reviewofsystem neonatal pregnancy antenatal postnatal prenatal triage"
+        "workup reviewofsystem neonatal pregnancy antenatal postnatal prenatal triage"
     ),
 }
 

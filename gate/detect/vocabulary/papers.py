@@ -23,7 +23,7 @@ GOVERNMENT_IDS = (
           "kennitala isikukood tckn nisn nuptk bpjs kk_number no_kk ktp_number no_ktp ctps pis_pasep "
           "titulo_eleitor ahv_number rijksregisternummer burgerservicenummer philhealth pagibig "
           "registro_geral nssf nhif ghana_card cccd cmnd",
-          "sin nin dni nie bsn cpr hetu",
+          "sin nin dni nie bsn cpr hetu legal_identifier",
           "id_number identification document_number nic nik other_id identification_id permit_number "
           "id_proof personal_number personal_code national_code ic_number nrc rut rg bvn uan "
           "identification_number nid cin nip nir nss nuit dui cns pis legal_id id_document"),

@@ -47,7 +47,7 @@ ABBREVIATIONS = {
 FLAGS = words(
     "is has have can cannot must should allow allows show hide use uses enable disable require requires need "
     "needs send include accept accepts receive wants num count n nb total no non force notify max min with "
-    "without provide requesting had was were did does will"
+    "exclude optin without provide requesting had was were did does will"
 )
 # These flags say what someone is or has, and not what to do.
 HAVING = words("is has have had was were")
@@ -66,7 +66,7 @@ SETTING_NOUNS = words(
     "available notified newsletter header footer tracking integration sync synced sort position priority "
     "icon button help height percent percentage ratio threshold retries duration filter rule logo price cost "
     "charge credits batch job task log event module plugin feature provided approved protected authenticated "
-    "flood notify"
+    "flood notify known"
 )
 # But not after these kinds: medication_needed, salary_requested.
 SELDOM_SETTINGS = words("medical health salary")
@@ -120,7 +120,7 @@ ACTS = words("consented consent accepted acceptance agreed signed signup registe
 # Before a role, one of these makes the column a flag, a count or a price.
 BEFORE_NO_ROLE = FLAGS | words(
     "as for per all maximum minimum unique number new view edit search ban rename price super time assign "
-    "target active only"
+    "target active inactive deleted expected existing role only"
 )
 
 # Even a yes or a no gives these kinds away: has_diabetes, is_homeless.
