@@ -6,6 +6,7 @@ from functools import cached_property
 GAP = "\0\0"  # between two texts: one character to end a match, and one to start the next
 NUMBER_SIGNS = b"+()./ -"
 _MANY = 500  # texts. Fewer are as quickly searched as sorted by shape
+_GLANCE = 50  # characters, which mostly show that they are no numbers
 _ZEROED = bytes.maketrans(b"123456789", b"000000000")
 
 
@@ -35,7 +36,8 @@ class Batch(list[str]):
     @property
     def are_numbers(self) -> bool:
         """Whether they hold only digits, and the signs that numbers are written with."""
-        return not self.zeroed.translate(None, b"0\0" + NUMBER_SIGNS)
+        has_letter = any(map(str.isalpha, self.joined[:_GLANCE]))
+        return not has_letter and not self.zeroed.translate(None, b"0\0" + NUMBER_SIGNS)
 
     @cached_property
     def shapes(self) -> list[bytes]:

@@ -98,7 +98,7 @@ def explained(
 
 def with_names(samples: Sequence[Sequence[str]]) -> list[int]:
     """Which of these columns, that have no headings, hold names by the look of their first values."""
-    samples = [[text for text in sample if text not in NULLS] for sample in samples]
+    samples = [[text[:_LONGEST_LABEL] for text in sample if text not in NULLS] for sample in samples]
     if not any(text[0].isupper() and text[-3:].isalpha() for sample in samples for text in sample):
         return []
     from gate.detect.name_columns import name_columns  # slow to import, and most output never needs it

@@ -5,7 +5,6 @@ import signal
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from threading import Thread
 from typing import TYPE_CHECKING
 
 from gate.config.model import Config
@@ -17,6 +16,8 @@ from gate.lineage.plan import Plan
 from gate.redact.redactor import Redactor
 
 if TYPE_CHECKING:
+    from threading import Thread
+
     from gate.intercept.edge.tap import Tap
     from gate.intercept.net.memory import Memory
 
@@ -190,7 +191,9 @@ class Run:
         for warning in self._plan.warnings:
             self.output.summary.warn(warning)
 
-    def _beside(self, job: Callable[[], None]) -> Thread:
+    def _beside(self, job: Callable[[], None]) -> "Thread":
+        from threading import Thread  # a filter needs none
+
         def guarded() -> None:
             try:
                 job()

@@ -5,6 +5,7 @@ import io
 import json
 import random
 import re
+import tracemalloc
 from pathlib import Path
 
 import pytest
@@ -149,6 +150,19 @@ def test_column_names_reach_rows_that_are_far_away(order):
 def test_a_long_line_of_brackets_or_open_quotes_is_read_in_one_pass(line):
     text = f"Loaded ('a')\n{line}\n"
     assert redact(text, pii=QUIET).text == text
+
+
+@pytest.mark.parametrize(
+    "form", ['["Ann", "{}"]', '["surname", "{}"]', "(1, 'Ann', '{}')", 'body="[\\"{}\\"]"']
+)
+def test_a_long_string_takes_memory_in_step_with_its_length(form):
+    redact(form.format("Warm up"))
+    text = form.format("The parcel left the depot on time. " * 30_000)
+    tracemalloc.start()
+    redact(text)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 30 * len(text)
 
 
 def test_no_regex_has_a_possessive_group():

@@ -68,6 +68,7 @@ EMPLOYMENT = (
           "frequent_flyer teacher_reference_number"),
     Entry("staff_number", "id", "", owned="identifier file_number reference_number", owners="filed"),
     Entry("staff_number", "id", "",
-          owned="roll_number registration_number matricule matricula upn uln nis nim ine trn", owners="filed"),
+          owned="roll_number registration_number matricule matricula upn uln nis nim ine trn",
+          owners="filed"),
 )
 # fmt: on

@@ -8,7 +8,7 @@ from gate.find.reading import Column, Reading, Scope
 from gate.find.spellings import JSON_STRING
 
 STARTS = r"[^\n{\[]*+[{\[]"
-_ENCODED = r'"(?<!\\")((?=(?:[{\[][^"\\\n]*+)?\\")(?>(?:[^"\\\n]|\\.)*))"'  # JSON inside a JSON string
+_ENCODED = r'"(?<!\\")((?=(?:[{\[][^"\\\n]*+)?\\")(?>(?:[^"\\\n]++|\\.)*))"'  # JSON inside a JSON string
 
 
 def read(text: str, at: int, scope: Scope) -> Reading | None:

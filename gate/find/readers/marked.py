@@ -48,14 +48,14 @@ _ASCII = _Format(
     unfinished="",
     spelling=PLAIN,
 )
-_STRING = r'(?>(?:[^"\\\n]|\\.)*)'
+_STRING = r'(?>(?:[^"\\\n]++|\\.)*)'
 _TCL = _Format(
     opener=r'(?="\w+" ")',
     row=rf'("{_STRING}"(?: "{_STRING}")*)\r?(?:\n|\Z)',
     cell=rf'"(?P<text>{_STRING})"',
     spelling=JSON_STRING,
 )
-_ESCAPED = r"(?>(?:[^<]|<br />)*)"
+_ESCAPED = r"(?>(?:[^<]++|<br />)*)"
 _TD = rf'<t[hd](?: align="(?:left|right|center)")?>{_ESCAPED}</t[hd]>'
 _HTML = _Format(
     opener=r'(?i:<table border="?\d"?>|(?=<tr>))',

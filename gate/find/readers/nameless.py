@@ -22,7 +22,7 @@ _REVERSED = rf"(?:(?<!,)(?<!\n){_WORDS}, {_WORDS})"  # Lee, Ann
 _NAME_CELL = rf"([,;\t|])(?:(?<=\|) *+)?(?:{_CELL}|{_REVERSED})(?:\1|\r?\n)|\n{_CELL}([,;\t](?=\S)|\|)"
 # It may stand behind a log's prefix, but is no argument and is not assigned.
 _TUPLE_START = r"""(?<!\S)(?<![=,] )\((?=[\d'"-]|None|[\w.]+\()"""
-_TOKEN = r"""b?'((?>(?:[^'\\]|\\.)*))'?|b?"((?>(?:[^"\\]|\\.)*))"?|[,()\[\]{}]|[^\s,()\[\]{}'"]+"""
+_TOKEN = r"""b?'((?>(?:[^'\\]++|\\.)*))'?|b?"((?>(?:[^"\\]++|\\.)*))"?|[,()\[\]{}]|[^\s,()\[\]{}'"]+"""
 
 Row = list[Cell]
 
