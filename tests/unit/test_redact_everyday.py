@@ -46,6 +46,8 @@ NO_HEADER = [
     "1,«Maria|name»,«Garcia|name»\n2,«Robert (Bob)|name»,«Smith|name»\n3,«अनिल|name»,«शर्मा|name»\n",
     "1|«MARIA|name»|«GARCIA|name»|USD\n2|«JAMES|name»|«DULGARRO|name»|EUR\n",
     '1,"«Garcia, Maria|name»"\n2,"«Smith, James|name»"\n3,"«Dulgarro, Vrenk|name»"\n',
+    "Monthly report,,,\n,,,\n1,«Marisol|name»,«Quintero|name»,gold\n2,«Ann|name»,«Quill|name»,free\n",
+    "1, «Marisol|name», «Quintero|name», gold\n2, «Ann|name», «Quill|name», free\n",
     "1,Margherita,9.5\n2,Pepperoni,11\n3,Carbonara,12\n",
     "[(1, 'Ford', 'Focus'), (2, 'Toyota', 'Yaris'), (3, 'Mercedes', 'Sprinter')]\n",
     "1,Austin,Texas\n2,Charlotte,North Carolina\n3,Madison,Wisconsin\n",

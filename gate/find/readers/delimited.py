@@ -132,7 +132,12 @@ class _Table:
         names, fields = self.header.names, self._scope.fields
         if self.is_personal or self._scope.is_strict or not fields.guesses_names_in(self._scope.above):
             return []
-        if all(map(is_label, filter(None, names))) and not with_names([[name] for name in names]):
+        is_title = 2 * sum(map(bool, names)) < len(names)
+        if (
+            not is_title
+            and all(map(is_label, filter(None, names)))
+            and not with_names([[name] for name in names])
+        ):
             return []
         found = self.grid.nameless(self.header.cells)
         unheaded = (

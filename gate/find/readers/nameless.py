@@ -18,8 +18,11 @@ SIGNS = (",", ";", "\t", "|")
 _WORDS = rf"{CAPITAL}[^\W\d_][\w'’ .-]{{0,60}}+"
 _CELL = rf'(?:{_WORDS}|"{_WORDS}(?:, {_WORDS})?")'
 _REVERSED = rf"(?:(?<!,)(?<!\n){_WORDS}, {_WORDS})"  # Lee, Ann
-# A whole cell that starts with a capital. A comma with a space after it belongs to a sentence, or to code.
-_NAME_CELL = rf"([,;\t|])(?:(?<=\|) *+)?(?:{_CELL}|{_REVERSED})(?:\1|\r?\n)|\n{_CELL}([,;\t](?=\S)|\|)"
+# A whole cell that starts with a capital. A comma and a space belong to a sentence, unless an id comes first.
+_NAME_CELL = (
+    rf"([,;\t|])(?:(?<=\|) *+)?(?:{_CELL}|{_REVERSED})(?:\1|\r?\n)|\n{_CELL}([,;\t](?=\S)|\|)"
+    rf"|\n\d++([,;]) {_CELL}\3"
+)
 # It may stand behind a log's prefix, but is no argument and is not assigned.
 _TUPLE_START = r"""(?<!\S)(?<![=,] )\((?=[\d'"-]|None|[\w.]+\()"""
 _TOKEN = r"""b?'((?>(?:[^'\\]++|\\.)*))'?|b?"((?>(?:[^"\\]++|\\.)*))"?|[,()\[\]{}]|[^\s,()\[\]{}'"]+"""
@@ -58,7 +61,7 @@ def _delimited(text: str) -> Iterator[tuple[str, list[Row]]]:
     """Each table that has a cell like a name, with its delimiter."""
     lines, done = f"\n{text}\n", 0  # so a line's offset in the text is that of the newline before it here
     while found := re.compile(_NAME_CELL).search(lines, done):
-        sign, start = found[1] or found[2], lines.rfind("\n", 0, found.start() + 1)
+        sign, start = found[found.lastindex or 0], lines.rfind("\n", 0, found.start() + 1)
         rows, floor, done = [_row(lines, start, sign)], done, lines.index("\n", start + 1)
         if (width := len(rows[0])) < 2 or (sign != "|" and text[start] in " \t"):  # indented code
             continue
