@@ -7,6 +7,7 @@ later hands over the same. The rehearsal comes before any input is read, so no r
 import marshal
 import re
 import sys
+from contextlib import suppress
 from typing import Any
 
 import gate
@@ -38,11 +39,10 @@ def _rehearsed() -> Programs:
 
     def compile(regex: str | bytes, flags: int = 0) -> Any:
         compiled = usual(regex, flags)
-        code = list(map(int, _COMPILER._code(_COMPILER._parser.parse(regex, flags), flags)))
-        names = {number: name for name, number in compiled.groupindex.items()}
-        by_number = tuple(map(names.get, range(compiled.groups + 1)))
-        program = compiled.flags, code, compiled.groups, dict(compiled.groupindex), by_number
-        programs[regex, flags] = marshal.dumps(program)
+        with suppress(AttributeError, TypeError, ValueError):  # a later Python may do this in another way
+            program = _program(compiled, flags)
+            if _ENGINE.compile(regex, *marshal.loads(program)) == compiled:
+                programs[regex, int(flags)] = program
         return compiled
 
     re.purge()
@@ -52,3 +52,10 @@ def _rehearsed() -> Programs:
     finally:
         _COMPILER.compile = usual
     return programs
+
+
+def _program(compiled: re.Pattern[Any], flags: int) -> bytes:
+    code = list(map(int, _COMPILER._code(_COMPILER._parser.parse(compiled.pattern, flags), flags)))
+    names = {number: name for name, number in compiled.groupindex.items()}
+    by_number = tuple(map(names.get, range(compiled.groups + 1)))
+    return marshal.dumps((compiled.flags, code, compiled.groups, dict(compiled.groupindex), by_number))
