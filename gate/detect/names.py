@@ -199,6 +199,9 @@ def _given_away(words: list[str], parent: str) -> Category | None:
     if words[0] == "total":
         summed = _of_words(words[1:], parent)
         return summed if summed and summed.kind == "salary" else None
+    if words[0] in qualifiers.ALSO_SERVICES:
+        key = _of_words(words[1:], "")
+        return key if key and key.kind == "auth_token" else None
     if words[0] not in qualifiers.HAVING:
         return None
     table = "" if words[-1] in health.FREE_TEXT.split() else parent  # that a patient has_notes tells nothing

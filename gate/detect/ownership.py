@@ -66,6 +66,8 @@ def subject(parent: str) -> str:
 
 def table_words(parent: str) -> list[str]:
     words = in_english(split(parent.rpartition(".")[2]))
+    if words and (kind := words[-1].removesuffix("address")) not in ("", words[-1], *owners.NO_STREET):
+        words[-1:] = kind, "address"  # as a column, billingaddress is one phrase
     # Some tables end in the prefix of their columns: person_per.
     has_tag = len(words) > 1 and len(words[-1]) == _TAG and words[-2].startswith(words[-1])
     return words[:-1] if has_tag else words

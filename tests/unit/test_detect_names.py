@@ -130,6 +130,15 @@ def test_a_payslips_sums_count_and_its_settings_do_not():
     assert set(kinds("salary_slips/total_working_days invoices/rounded_total")) == {None}
 
 
+def test_a_run_together_table_of_addresses_is_one():
+    columns = "order_billingaddress/title order_shippingaddress/name order_billingaddress/line1"
+    assert kinds(f"{columns} account_emailaddress/line") == ["job_title", "full_name", "street", None]
+
+
+def test_a_services_key_is_no_flag():
+    assert kinds("notify_api_key notify_by_email send_password") == ["auth_token", None, None]
+
+
 def test_an_id_that_an_office_issued_is_no_key():
     assert kinds("claims/medicaid_id claims/email_id") == ["health_id", None]
 

@@ -40,9 +40,7 @@ OWNERS = {
         "issuedcertificate testimonial feedback guestbook formsubmission comment review petitionsignature "
         "guestbookentry prayerrequest complaint"
     ),
-    "addresses": _ADDRESSES
-    | words("addressbook shipto billto")
-    | joined("billing shipping home mailing delivery postal", "address"),
+    "addresses": _ADDRESSES | words("addressbook shipto billto"),
     "dwellings": words("address"),  # a bill's or a shipment's `number` is its own
     "places": _ADDRESSES | {"location"},
     "calls": words(
@@ -137,12 +135,14 @@ PAID = words(
     "deduction hourrate payrate taxable tips"
 )
 
+NO_STREET = words("email mail ip ipv mac remote wallet bitcoin btc")  # before `address`
+
 # These owners count anywhere in a table's name: patient_evaluations.notes, member_photos.photo.
 THROUGHOUT = ("care", "charts", "checks", "filed", "pay", "pictured")
 # Every table in a schema of one of these names is about care.
 CARE_SCHEMAS = words("clin clinical medical ehr emr")
 # These owners may also come last: name_father, city_billing, reason_for_encounter.
-TRAILING_OWNERS = PERSONS | _ADDRESSES | OWNERS["care"] | words("emergency nok")
+TRAILING_OWNERS = PERSONS | _ADDRESSES | OWNERS["care"] | words("emergency nok directdebit")
 # These are told at the end of a run-together name even after a word that is not known: queuedmail.
 SUBJECTS = words(
     "employee staff patient student customer member person contact user address mail profile participant "

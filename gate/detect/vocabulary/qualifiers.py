@@ -49,6 +49,7 @@ FLAGS = words(
     "needs send include accept accepts receive wants num count n nb total no non force notify max min with "
     "exclude optin without provide requesting had was were did does will"
 )
+ALSO_SERVICES = words("notify send")  # whose keys are no flags: notify_api_key
 # These flags say what someone is or has, and not what to do.
 HAVING = words("is has have had was were")
 # These make a flag in the middle of a name too: user_has_password.
