@@ -148,7 +148,7 @@ def terms(type: str, values: Iterable[str]) -> dict[str, str]:
         return {}
     distinct = set(values)
     joined = "\0".join(["", *distinct, ""])
-    if re.fullmatch(rf"(?:\0{_WHOLE_NUMBER})*+\0", joined):  # a column of phone numbers needs no sorting out
+    if re.fullmatch(rf"(?>(?:\0{_WHOLE_NUMBER})*)\0", joined):  # phone numbers alone need no sorting out
         return dict.fromkeys(_number_terms(distinct), type)
     numbers = set(re.findall(rf"\0({_WHOLE_NUMBER})(?=\0)", joined))
     names = _plain_names(joined) if type == "name" else set()

@@ -12,7 +12,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-import gate.redact
+import gate
+import gate_bus
 from gate.config.model import Pii
 from gate.find.blocks import Incoming
 from gate.redact import redact
@@ -167,6 +168,6 @@ def test_a_long_string_takes_memory_in_step_with_its_length(form):
 
 def test_no_regex_has_a_possessive_group():
     """Python 3.11.2, as on Debian 12, matches (?:...)*+ wrongly. (?>(?:...)*) means the same."""
-    sources = list(Path(gate.redact.__file__).parent.rglob("*.py"))
+    sources = [path for package in (gate, gate_bus) for path in Path(package.__file__).parent.rglob("*.py")]
     assert sources
     assert [path.name for path in sources if re.search(r"(?<!\\)\)[*+?]\+", path.read_text())] == []

@@ -28,7 +28,7 @@ _ABOVE_A_HEADER = ("manifest", "schema", "meta", "metadata", "resultsetmetadata"
 _LITERAL = r"(?:-?\d[\d.eE+-]*+|true|false|null|True|False|None|NaN|-?Infinity|[\w.]++\([\d, .']*\)|)"
 # A call, a comma that ends a list's last line, or Perl's and PHP's way to write a key.
 _OF_CODE = r"(?<![\w.])(?!array|datetime|set|frozenset)[a-z_][\w.]*\(|,\s*\n\s*[}\]]|[\w'] +=>"
-_PLAIN_LITERALS = r"(?:[0-9.\0-]++|(?<=\0)(?:null|true|false)\0)*+"
+_PLAIN_LITERALS = r"(?>(?:[0-9.\0-]++|(?<=\0)(?:null|true|false)\0)*)"
 _EVERYWHERE = (0, 1 << 62)
 _MOST_CONTEXT = 50  # members of an open object that a lead-in repeats
 

@@ -11,7 +11,7 @@ from gate.intercept.edge.channel import Shape
 # A letter beyond ASCII as JSON, a URL, Python's bytes or C writes it. It is part of its word.
 _ESCAPED_LETTER = r"\\u[0-9a-fA-F]{4}|%[89A-F][0-9A-F]|\\x[89a-f][0-9a-f]|\\[23][0-7]{2}|[\u0300-\u036f]"
 _ESCAPED_GAP = r"\\[nrt]|%[0-7][0-9A-F]"
-_WORD = re.compile(rf"{_ESCAPED_GAP}|((?:[^\W_]++|{_ESCAPED_LETTER})++)")
+_WORD = re.compile(rf"{_ESCAPED_GAP}|((?>(?:[^\W_]++|{_ESCAPED_LETTER})+))")
 
 
 class Lesson(NamedTuple):

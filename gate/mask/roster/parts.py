@@ -14,7 +14,7 @@ _UNIT = r"(?:apt|apartment|suite|ste|unit|flat|floor|fl|room|rm|bldg|building|no
 _STREET_WORD = rf"(?!{_UNIT})(?:[^\W\d_][^\s\d,;#]*|\d+(?:st|nd|rd|th)\b)"
 # The first words without a digit, after any flat and house number.
 _STREET = re.compile(
-    rf"(?i)(?:(?:{_UNIT}\.? ?\w*|\d+[a-z]?\b)[\s,/-]*)*+({_STREET_WORD}(?: +{_STREET_WORD})*)"
+    rf"(?i)(?>(?:(?:{_UNIT}\.? ?\w*|\d+[a-z]?\b)[\s,/-]*)*)({_STREET_WORD}(?: +{_STREET_WORD})*)"
 )
 
 

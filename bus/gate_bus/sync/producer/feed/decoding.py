@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 Key = tuple[bytes, ...]  # raw, as Postgres text in the database's encoding
 
-_NAME = rb'(?:(?:"[^"]*+")++|[a-z0-9_$]++)'
+_NAME = rb'(?:(?>(?:"[^"]*+")+)|[a-z0-9_$]++)'
 _HEAD = re.compile(rb"table (%b\.%b): (INSERT|UPDATE|DELETE):" % (_NAME, _NAME))
-_CELL = re.compile(rb""" (%b)\[(?:"[^"]*+"|[^":])*?\]:(?:B?((?:'[^']*+')++)|([^ ]++))""" % _NAME)
+_CELL = re.compile(rb""" (%b)\[(?:"[^"]*+"|[^":])*?\]:(?:B?((?>(?:'[^']*+')+))|([^ ]++))""" % _NAME)
 _OLD, _NEW = b" old-key:", b" new-tuple:"
 _ABSENT = (b"null", b"unchanged-toast-datum")
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from pgdumplib.models import Entry
 
-_STATEMENT = re.compile(r"""(?:[^'";]++|'[^']*+'|"[^"]*+")*+;\n""")
+_STATEMENT = re.compile(r"""(?>(?:[^'";]++|'[^']*+'|"[^"]*+")*);\n""")
 
 
 def with_separate_attachments(entries: Sequence[Entry]) -> Iterator[Entry]:
