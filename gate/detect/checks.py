@@ -216,7 +216,7 @@ def bare_password(text: str) -> bool:
 
 def token(text: str) -> bool:
     """Random, and so not a word or a name from a program: it has a digit, or changes case often."""
-    if re.fullmatch(rf"{_NAME}\d?(?:\.{_NAME}\d?)+", text) and text.islower():
+    if text.islower() and re.fullmatch(rf"{_NAME}\d?(?:\.{_NAME}\d?)+", text):
         return False
     return bool(digits(text)) or len(re.findall("[a-z][A-Z]", text)) > 3 or text.endswith("=")
 

@@ -34,13 +34,10 @@ def classify(name: str, parent: str = "") -> Category | None:
     if re.fullmatch(_CODE, name):
         return None
     words = split(name)
-    if (
-        (category := _of_column(in_english(words), parent))
-        or not words
-        or not parent
-        or _is_flag_or_count(words)
-    ):
+    if category := _of_column(in_english(words), parent):
         return category
+    if not words or not parent or _is_flag_or_count(words):
+        return None
     shorter = (_of_column(in_english(rest), parent) for rest in without_affix(name, parent))
     return next(filter(None, shorter), None)
 

@@ -92,11 +92,10 @@ def _compounds(words: Sequence[str]) -> set[str]:
 @lru_cache(maxsize=1024)
 def _is_topic(kind_of_owner: str, table: str) -> bool:
     """Whether such an owner is anywhere in a table's name, also run together: pastmedicalhistory."""
-    words = table_words(table)
     if is_lookup(table):
         return False
-    is_clinical = table.rpartition(".")[0].lower() in owners.CARE_SCHEMAS or any(map(is_medical, words))
-    if kind_of_owner == "care" and is_clinical:
+    words, schema = table_words(table), table.rpartition(".")[0].lower()
+    if kind_of_owner == "care" and (schema in owners.CARE_SCHEMAS or any(map(is_medical, words))):
         return True
     joined, topics = "".join(words), owners.OWNERS[kind_of_owner]
     return not topics.isdisjoint(_compounds(words)) or any(

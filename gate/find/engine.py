@@ -234,8 +234,8 @@ class Engine:
         found: Found = {}
         for at, findings in finder(visible).items():
             for finding in findings:
-                value, vetoes = texts[at][finding.start : finding.end], self._vetoes(finding.type)
-                if not vetoes or not any(veto(finding.type, value) for veto in vetoes):
+                value = texts[at][finding.start : finding.end]
+                if not any(veto(finding.type, value) for veto in self._vetoes(finding.type)):
                     found.setdefault(at, []).append(Finding(*finding[:5], value, *finding[6:]))
         return found
 
@@ -284,4 +284,4 @@ def _placed(column: Column, at: int, findings: Iterable[Finding]) -> Iterator[Fi
         start, end = (0, len(raw)) if spelling.is_atom else (offsets[finding.start], offsets[finding.end])
         column_name, spellings = finding.column or name, finding.spellings + outer
         for first, last in column.spans_of(at, start, end):
-            yield Finding(first, last, *finding[2:6], column_name, spellings, finding.confidence)
+            yield finding._replace(start=first, end=last, column=column_name, spellings=spellings)

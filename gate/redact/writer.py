@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import repeat
 from operator import sub
@@ -34,13 +34,10 @@ class Writer:
             starts += group.starts
             ends += group.ends
             news += self._replacements(group)
-        if any(IN_PADDED in group.like.spellings for group in groups):
-            for (first, last), padding in _paddings(
-                text, groups, dict(zip(starts, news, strict=True))
-            ).items():
-                starts.append(first)
-                ends.append(last)
-                news.append(padding)
+        for (first, last), padding in _paddings(text, groups, zip(starts, news, strict=True)).items():
+            starts.append(first)
+            ends.append(last)
+            news.append(padding)
         news.sort(key=partial(next, iter(starts)))  # by their starts, with no pair to be made for each
         pieces = [""] * (2 * len(starts) + 1)
         kept = zip([start, *sorted(ends)], [*sorted(starts), end], strict=True)
@@ -87,10 +84,14 @@ def _spelt(texts: list[str], like: Finding) -> list[str]:
     return texts
 
 
-def _paddings(text: str, groups: Sequence[Group], new_at: Mapping[int, str]) -> dict[tuple[int, int], str]:
-    """What keeps a table's columns in line, where only a part of a cell is replaced."""
+def _paddings(
+    text: str, groups: Sequence[Group], news: Iterable[tuple[int, str]]
+) -> dict[tuple[int, int], str]:
+    """What keeps a table's columns in line, where only a part of a cell is replaced. `news` are by start."""
+    padded = [group for group in groups if IN_PADDED in group.like.spellings]
+    new_at = dict(news) if padded else {}
     widths: dict[tuple[int, int], int] = {}
-    for group in (group for group in groups if IN_PADDED in group.like.spellings):
+    for group in padded:
         for start, end in zip(group.starts, group.ends, strict=True):
             if (padding := re.compile(_PADDING).match(text, end)) and _is_free(padding.start(1), groups):
                 width = widths.get(padding.span(1), len(padding[1]))

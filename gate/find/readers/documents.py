@@ -18,7 +18,7 @@ OPENER = r"""(?:\{\s*+(?:["'}]|:?[\w$]++ ?[:=]|\Z)|\[\s*+(?:["'{\[(\]]|\w++\(|-?
 STARTS = rf"\ufeff?[ \t]*+{OPENER}"
 
 MAX_UNNAMED = 32 * 1024 * 1024  # characters of rows that are held for their column names
-_LONGEST_NAME = 60
+_LONGEST_NAME = 60  # characters
 _LAST_VALUES = 2000  # among which a cut is looked for
 _JSON_GAP = r'(?>(?:[\s,{}\[\]]++|"(?>(?:[^"\\]++|\\.)*)"\s*+:)*)'
 _RESULT_KEYS = (*ENVELOPE, "rows", "columns", "data", "result", "results", "meta")
@@ -60,7 +60,7 @@ def _flat_hashes(text: str, start: int, end: int, tokens: Tokens, scope: Scope) 
 
 
 def _flat_rows(text: str, start: int, end: int, tree: Tree) -> list[Column]:
-    if not any(item[:1].isupper() and len(item) < _LONGEST_NAME for item in tree.lone_items()):
+    if not any(item[:1].isupper() and len(item) < _LONGEST_NAME for item in tree.lone_items):
         return []
     from gate.find.readers.nameless import in_lists
 

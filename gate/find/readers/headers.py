@@ -57,9 +57,7 @@ def cut_header(text: str, at: int, sign: str) -> Header:
     has_code = any(re.search(r"[(){}\[\]=;<>'*]", name) and not is_label(name) for name in names)
     has_code |= any(re.search(r"^[A-Z]+ '", name) for name in names)  # a keyword of SQL, and a string
     # `smtp  25/tcp  mail` among lines like it is one of them.
-    is_among_rows = bool(sign) and sign in text[text.rfind("\n", 0, max(0, at - 1)) + 1 : at].rstrip(
-        sign + "\r\n"
-    )
+    is_among_rows = bool(sign) and sign in _line_above(text, at).rstrip(sign + "\r\n")
     has_value = is_among_rows and any(re.match(r"\d+[/.:]\w+$", name) for name in names)
     return Header(cutter, cells, names, end, not (is_spaced or has_code or has_value))
 
@@ -101,8 +99,11 @@ def _heads_a_result(header: Header, text: str, fields: Fields) -> bool:
 
 def _goes_on(text: str, start: int) -> bool:
     """Whether the line carries on with a list or a sentence, far below where a sheet's titles would be."""
-    above = text[text.rfind("\n", 0, max(0, start - 1)) + 1 : start]
-    return start > _TITLES and bool(above.strip(", \r\n"))
+    return start > _TITLES and bool(_line_above(text, start).strip(", \r\n"))
+
+
+def _line_above(text: str, at: int) -> str:
+    return text[text.rfind("\n", 0, max(0, at - 1)) + 1 : at]
 
 
 def _is_likely(header: Header, text: str, scope: Scope) -> bool:

@@ -4,6 +4,7 @@ import json
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import compress, pairwise
 
 from gate.detect.names import classify, is_role
@@ -52,7 +53,7 @@ class Tree:
         self.is_single = not re.search(r"[}\]]\s*[{\[]", "\0".join(tokens.distinct_gaps))
 
     def columns(self) -> list[Column]:
-        items = [item for item in self.lone_items() if item not in NULLS]
+        items = [item for item in self.lone_items if item not in NULLS]
         are_names = all(item[0].isupper() for item in items) and bool(with_names([items]))
         above = self._scope.above._replace(holds_names=are_names)
         columns = self._under(self._tokens.root, above, _EVERYWHERE)
@@ -60,6 +61,7 @@ class Tree:
             return [column for column in columns if column.raw]
         return [self._in_code(column) for column in columns if column.raw]
 
+    @cached_property
     def lone_items(self) -> list[str]:
         """The first values of a flat list, if there is no key, query or variable to say what it holds."""
         item = self._tokens.root.children.get(ITEM)

@@ -44,7 +44,8 @@ def serve(filter_path: str, answer: Answer, deadline: int) -> None:
 
 def _listening(path: str) -> socket:
     """Of several that start at once, the last one keeps the name."""
-    listener, private = socket(AF_UNIX), f"{path[:-8]}{os.getpid():x}"
+    listener = socket(AF_UNIX)
+    private = os.path.join(os.path.dirname(path), f"{client.PREFIX}{os.getpid():x}")
     usual = os.umask(0o077)
     listener.bind(private)
     os.umask(usual)
